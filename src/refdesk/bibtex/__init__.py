@@ -1,0 +1,1 @@
+"""Pure BibTeX: rendering entries, and reading and editing .bib text."""

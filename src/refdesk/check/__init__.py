@@ -1,0 +1,1 @@
+"""A bibliography entry against its record: verdicts and fixes."""

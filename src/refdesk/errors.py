@@ -1,0 +1,80 @@
+"""Every error that refdesk raises on purpose. `code` is the stable name that programs match on.
+
+RefdeskError
+├── InvalidInputError           a reference, argument, file or setting that cannot be used
+├── NotFoundError               the sources answered, and hold no such paper
+├── AmbiguousError              several works fit; see `candidates`
+├── FulltextUnavailableError    no copy of the text can be had
+├── ExtractionError             a file could not be turned into text
+└── ServiceError                could not ask: says nothing about the paper
+    ├── RateLimitedError        told to wait, or still waiting at the deadline
+    ├── UnavailableError        unreachable, blocked, or refdesk is offline
+    │   └── TimedOutError
+    ├── TooLargeError           the answer passed a size limit
+    └── BadAnswerError          the answer was not in the service's format
+"""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+
+class RefdeskError(Exception):
+    code: ClassVar[str]
+
+    def __init__(self, message: str, *, candidates: Sequence[Any] = ()) -> None:
+        super().__init__(message)
+        self.message = message
+        self.candidates = tuple(candidates)
+        """The `Paper`s that may have been meant."""
+
+    def to_json(self) -> dict[str, Any]:
+        shape: dict[str, Any] = {"code": self.code, "message": self.message}
+        if self.candidates:
+            shape["candidates"] = [paper.to_json() for paper in self.candidates]
+        return shape
+
+
+class InvalidInputError(RefdeskError):
+    code = "LITERATURE_INVALID_REF"
+
+
+class NotFoundError(RefdeskError):
+    code = "LITERATURE_NO_RESULT"
+
+
+class AmbiguousError(RefdeskError):
+    code = "LITERATURE_AMBIGUOUS"
+
+
+class FulltextUnavailableError(RefdeskError):
+    code = "LITERATURE_FULLTEXT_UNAVAILABLE"
+
+
+class ExtractionError(RefdeskError):
+    code = "LITERATURE_EXTRACTION_FAILED"
+
+
+class ServiceError(RefdeskError):
+    """The message names the service."""
+
+    code = "LITERATURE_FETCH_FAILED"
+
+
+class RateLimitedError(ServiceError):
+    code = "LITERATURE_RATE_LIMITED"
+
+
+class UnavailableError(ServiceError):
+    code = "LITERATURE_PROVIDER_UNAVAILABLE"
+
+
+class TimedOutError(UnavailableError):
+    pass
+
+
+class TooLargeError(ServiceError):
+    pass
+
+
+class BadAnswerError(ServiceError):
+    pass

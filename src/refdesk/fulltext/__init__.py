@@ -1,0 +1,1 @@
+"""Getting a paper's text and turning it into Markdown."""

@@ -1,0 +1,1 @@
+"""Serving the tools: the MCP server and the DeepSeek Harness worker."""

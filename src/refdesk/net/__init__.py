@@ -1,0 +1,1 @@
+"""The only code that opens a connection: the client, its gates and the address guard."""

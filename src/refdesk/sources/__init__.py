@@ -1,0 +1,1 @@
+"""One source for each service, turning its format into records."""

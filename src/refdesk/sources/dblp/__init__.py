@@ -1,0 +1,1 @@
+"""dblp, from a local index or by SPARQL."""

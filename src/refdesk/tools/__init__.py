@@ -1,0 +1,1 @@
+"""The model-facing tools, defined once for every host."""
