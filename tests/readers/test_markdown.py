@@ -126,6 +126,6 @@ def test_long_text_is_wrapped_and_kept(make, unit):
 @given(st.text(st.sampled_from("#`~ \n\r\t\x00\x1b\x1f\x85\u2028\ud800a-")))
 def test_any_text_gives_printable_lines_and_no_heading(text):
     markdown = written(Paragraph(text), Formula(text), Caption("", text), Items([[Paragraph(text)]]))
-    assert not re.search(r"^[- ]*(#+ |```|~~~)", markdown.replace("--", "x"), re.MULTILINE)
+    assert not re.search(r"^ *(- )*(#+ |```|~~~)", markdown, re.MULTILINE)
     for output in (markdown, written(Code(text, text), Table([[text]]), Heading(1, text))):
         assert not any(unicodedata.category(c) in ("Cc", "Cs", "Zl") for c in output.replace("\n", ""))
