@@ -1,0 +1,188 @@
+"""Find the article in a page, and judge whether it is whole."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from refdesk.errors import ExtractionError
+from refdesk.fulltext.document import Block, Document, Heading, Items, Paragraph, Quote, Table
+from refdesk.fulltext.html.flow import Flow
+from refdesk.fulltext.html.nodes import attribute, plain_text
+from refdesk.fulltext.markdown import escape
+from refdesk.text import decode
+
+# Controls, and the copies of a formula that are drawn beside its source.
+_NEVER_TEXT = """style, script:not([type^="math/tex"]), noscript, template, button, select, textarea, nav, dialog,
+    iframe, .sr-only, .visually-hidden, .katex-html, mjx-math, mjx-container > svg, .MathJax_Preview"""
+_DRAWN_BY_MATHJAX = ".MathJax, .MathJax_Display, .MathJax_SVG, .MathJax_CHTML"
+_LATEXML_EXTRAS = """.ltx_ERROR, .ltx_TOC, .ltx_page_header, .ltx_page_footer, .ltx_page_navbar, .ltx_phantom,
+    .ltx_bib_cited, .ltx_listing_data, .ltx_title_abstract, .ltx_title_bibliography, .ltx_rdf,
+    .ltx_author_before, .package-alerts"""
+_SITE_EXTRAS = """footer, aside, body > header, [hidden], [role=navigation], [role=banner], [role=contentinfo],
+    [role=dialog], [role=search], div[class*=cookie-banner], div[id*=cookie], div[id*=consent]"""
+_FATAL_NOTICE = "Conversion to HTML had a Fatal error"
+_WALL = re.compile(
+    r"captcha|not a (ro)?bot|you are (a )?human|enable (javascript|cookies)|access denied|just a moment"
+    r"|\b(sign|log) ?in\b|subscri(be|ption)|purchase|not found|no html|unavailable",
+    re.IGNORECASE,
+)
+# In words: less than a few sentences is no article, and less than a page is at best its abstract.
+_FEW_SENTENCES, _ONE_PAGE = 40, 400
+
+
+def read_html(data: bytes) -> Document:
+    """Raises `ExtractionError` for a page that holds no article."""
+    source = decode(data)
+    page = LexborHTMLParser(source)
+    if page.body is None:
+        raise _no_article(page)
+    _remove(page.body, _NEVER_TEXT)
+    if page.css_first('script[type^="math/tex"]'):
+        _remove(page.body, _DRAWN_BY_MATHJAX)
+    if page.css_first(".ltx_document, .ltx_section, .ltx_para"):
+        document = _read_latexml(page.body, source)
+    else:
+        document = _read_other(page, page.body)
+    if not document.abstract and not _has_text(document.blocks):
+        raise _no_article(page)
+    _number_levels(document.blocks)
+    if _is_cut_off(source):
+        _mark_damaged(document, "The HTML file is cut off: the end of the paper is missing.")
+    return document
+
+
+def _remove(root: LexborNode, selector: str) -> None:
+    for node in root.css(selector):
+        if node.mem_id != root.mem_id:
+            node.decompose(recursive=False)
+
+
+def _no_article(page: LexborHTMLParser) -> ExtractionError:
+    title = page.css_first("title")
+    named = f' (its title is "{plain_text(title)[:80]}")' if title and plain_text(title) else ""
+    return ExtractionError(
+        f"The HTML page holds no article text{named}. It may be a sign-in page, a bot check or a list of files."
+    )
+
+
+def _mark_damaged(document: Document, warning: str) -> None:
+    document.damaged = True
+    document.warnings.append(warning)
+
+
+def _is_cut_off(source: str) -> bool:
+    if source.rfind("<") > source.rfind(">"):
+        return "</article>" not in source
+    if re.search(r"</(html|body)\s*>", source[-20_000:], re.IGNORECASE):
+        return False
+    # A fragment has no end of the page to look for, and a page may leave it out, but these tags come in pairs.
+    return any(source.count(f"<{tag}") > source.count(f"</{tag}") for tag in ("article", "section", "div"))
+
+
+def _read_latexml(body: LexborNode, source: str) -> Document:
+    # arXiv's banners and footer borrow the class of the article.
+    candidates = body.css("article.ltx_document") or body.css("div.ltx_document:not(.package-alerts)")
+    root = candidates[0] if candidates else body
+    document = Document()
+    if _FATAL_NOTICE in source:
+        _mark_damaged(document, "The page says that its conversion to HTML failed: text may be missing.")
+    if errors := len(root.css(".ltx_ERROR.undefined")):
+        document.warnings.append(f"LaTeX commands that the page could not convert are left out: {errors}.")
+    if missing := len(root.css(".ltx_missing_citation")):
+        document.warnings.append(f"Citations that show a key and have no entry in the page: {missing}.")
+    _remove(root, _LATEXML_EXTRAS)
+    flow = Flow(document, root, latexml=True)
+    if title := root.css_first(".ltx_title_document"):
+        document.title = flow.line(title, styled=False)
+        title.decompose(recursive=False)
+    if authors := root.css_first(".ltx_authors"):
+        document.authors = _authors(authors, flow)
+        authors.decompose(recursive=False)
+    document.blocks = flow.read(root)
+    if document.abstract and not _has_text(document.blocks):
+        _mark_damaged(document, "The page holds only the title and abstract: its conversion to HTML failed.")
+    return document
+
+
+def _authors(node: LexborNode, flow: Flow) -> list[str]:
+    """The lines of the author block. LaTeXML does not tell names from affiliations typed among them."""
+    _remove(node, ".ltx_role_footnotemark")
+    for line_break in node.css(".ltx_personname br"):
+        line_break.replace_with(" &")
+    text = " &".join(flow.line(part, styled=False) for part in node.css(".ltx_creator") or [node])
+    return [name for part in re.split(r"(?:^| )&", text) if (name := part.strip(" ,"))]
+
+
+def _read_other(page: LexborHTMLParser, body: LexborNode) -> Document:
+    _remove(body, _SITE_EXTRAS)
+    size = len(plain_text(body))
+    root = body
+    for candidate in body.css("article, main, [role=main], #content, #main-content")[:20]:
+        if 2 * len(plain_text(candidate)) > size:
+            root = candidate
+    heading = root.css_first("h1") or body.css_first("h1")
+    shown = heading or page.css_first("title")
+    titles = _meta(page, "citation_title") or [escape(plain_text(shown)) if shown else ""]
+    document = Document(title=titles[0], authors=_meta(page, "citation_author"))
+    text = plain_text(root)
+    if heading and escape(plain_text(heading)) == document.title:
+        heading.decompose(recursive=False)
+    document.blocks = Flow(document, root, latexml=False).read(root)
+    _take_abstract(document)
+    if (
+        len(text.split()) < _ONE_PAGE
+        and len(text) < 10 * _ONE_PAGE
+        and _WALL.search(f"{document.title} {text}")
+    ):
+        if not document.abstract:
+            raise _no_article(page)
+        _mark_damaged(document, "The page seems to show only the abstract, not the paper.")
+    return document
+
+
+def _meta(page: LexborHTMLParser, name: str) -> list[str]:
+    contents = (attribute(node, "content").strip() for node in page.css(f"meta[name={name}]"))
+    return [escape(content) for content in contents if content]
+
+
+def _take_abstract(document: Document) -> None:
+    blocks = document.blocks
+    headings = [(index, block) for index, block in enumerate(blocks) if isinstance(block, Heading)]
+    for start, heading in headings:
+        if heading.title.lower().rstrip(".:") == "abstract":
+            ends = (index for index, other in headings if index > start and other.level <= heading.level)
+            end = next(ends, next((index for index, _ in headings if index > start), len(blocks)))
+            document.abstract = blocks[start + 1 : end]
+            del blocks[start:end]
+            return
+
+
+def _has_text(blocks: list[Block]) -> bool:
+    """Whether there are a few sentences, or at least one under a heading. Menus and file lists have none."""
+    words = _prose_words(blocks)
+    return words >= _FEW_SENTENCES or (words > 0 and any(isinstance(block, Heading) for block in blocks))
+
+
+def _prose_words(blocks: list[Block]) -> int:
+    count = 0
+    for block in blocks:
+        match block:
+            case Paragraph(text) if text.count(" ") >= 8 or re.search(r"[.?!。]\W*$", text[-5:]):
+                # Chinese and Japanese have no spaces.
+                count += max(text.count(" ") + 1, len(text) // 12)
+            case Items(items):
+                count += sum(map(_prose_words, items))
+            case Quote(inner):
+                count += _prose_words(inner)
+            case Table(rows):
+                count += _prose_words([Paragraph(cell) for row in rows for cell in row])
+    return count
+
+
+def _number_levels(blocks: list[Block]) -> None:
+    """Turn the headings' ranks into levels that start at 1 and skip none."""
+    open_ranks: list[int] = []
+    for block in blocks:
+        if isinstance(block, Heading):
+            open_ranks = [rank for rank in open_ranks if rank < block.level] + [block.level]
+            block.level = len(open_ranks)
