@@ -1,0 +1,73 @@
+"""Brings the many spellings of a title or name to one form, for comparison only."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_ACCENT_MARKS = dict(
+    zip(
+        "'`\"^~=.cvHrukdb",
+        "\u0301\u0300\u0308\u0302\u0303\u0304\u0307\u0327\u030c\u030b\u030a\u0306\u0328\u0323\u0331",
+        strict=True,
+    )
+)
+_TEX_LETTERS = dict(
+    zip(
+        ["o", "O", "l", "L", "ss", "ae", "AE", "oe", "OE", "aa", "AA", "i", "j", "dh", "DH", "dj", "DJ", "th"],
+        "øØłŁßæÆœŒåÅijðÐđĐþ",
+        strict=True,
+    )
+) | {"ell": "ℓ", "infty": "∞", "times": "×", "textendash": "–", "textemdash": "—", "textquotesingle": "'"}
+_GREEK = dict(
+    zip(
+        "αβγδεζηθικλμνξπρστυφχψω",
+        "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon "  # noqa: SIM905
+        "phi chi psi omega".split(),
+        strict=True,
+    )
+)
+_TEX_LETTERS |= {name: letter for letter, name in _GREEK.items()}
+_TEX_LETTERS |= {name.title(): letter.upper() for letter, name in _GREEK.items()}
+_UNDECOMPOSED = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+_TO_LATIN = str.maketrans(_GREEK | _UNDECOMPOSED | {"∞": "infty"})
+
+_TEX = (
+    r"\\(?P<accent>['`\"^~=.]|[cvHrukdb](?![A-Za-z]))\s*\{?\s*\\?(?P<letter>[A-Za-z])"
+    r"|\\unicode\{(?P<code>\d{1,5})\}|\\(?P<command>[A-Za-z]+)(?P<gap> ?)|\\(?P<symbol>.)|[{}$~]"
+)
+_STYLING = r"(text|math)[a-z]+|emph|em|it|bf|rm|sc|tt|sf|sl|cal|bm|[mh]box|ensuremath|boldsymbol|url|relax"
+_WORD = re.compile(r"[^\W_]+")
+
+
+def _untexed(match: re.Match[str]) -> str:
+    if match["accent"]:
+        return unicodedata.normalize("NFC", match["letter"] + _ACCENT_MARKS[match["accent"]])
+    if match["code"]:
+        return chr(int(match["code"]))
+    if command := match["command"]:
+        if letter := _TEX_LETTERS.get(command.removeprefix("var")):
+            return letter
+        return "" if re.fullmatch(_STYLING, command) else command + match["gap"]
+    if symbol := match["symbol"]:
+        return symbol if symbol in "&%#_$" else " " * (symbol in " ,;\\")
+    return " " * (match[0] == "~")
+
+
+def untex(text: str) -> str:
+    """Accents and letters decoded; braces, dollars and font commands dropped."""
+    return re.sub(_TEX, _untexed, text) if any(mark in text for mark in "\\{$~") else text
+
+
+def fold(text: str) -> str:
+    """Lower case, without TeX or accents, and with Greek letters spelled out."""
+    text = untex(text)
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text).casefold().translate(_TO_LATIN)
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+@lru_cache(maxsize=20_000)
+def words(text: str) -> tuple[str, ...]:
+    """The folded runs of letters and digits."""
+    return tuple(_WORD.findall(fold(text)))

@@ -1,0 +1,169 @@
+"""One work, merged from the records that describe it."""
+
+import re
+from typing import Any, Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from .names import author_line
+from .record import Record
+
+Status = Literal["published", "preprint", "unknown"]
+
+_WITHDRAWAL = (
+    r"(?i)^\W*withdra(wn|wal)\b|\b(paper|article|submission|manuscript|work|preprint|draft)"
+    r"( has been| have been| is being| is| was)? withdrawn\b(?! from)|\bwe (\w+ ){0,4}withdraw"
+)
+
+
+class Paper(Struct, frozen=True, omit_defaults=True):
+    id: str
+    """Every verb accepts this back, and gives the same work."""
+    records: tuple[Record, ...]
+    """The most authoritative first. It supplies the title, authors, year and venue."""
+    status: Status
+    """`preprint`: we asked, and found no publication. `unknown`: we could not ask."""
+    candidates: tuple[Record, ...] = ()
+    """Publications that may be this preprint under another title."""
+    notes: tuple[str, ...] = ()
+    """What a reader should know about this answer."""
+    warnings: tuple[str, ...] = ()
+    """What could not be asked, or came from an expired cache entry."""
+
+    @property
+    def best(self) -> Record:
+        return self.records[0]
+
+    @property
+    def title(self) -> str:
+        return self.best.title
+
+    @property
+    def authors(self) -> tuple[str, ...]:
+        return self.best.authors or self.best.editors
+
+    @property
+    def year(self) -> int | None:
+        return self.best.year
+
+    @property
+    def venue(self) -> str:
+        return "" if self.best.is_mirror else self.best.venue
+
+    @property
+    def doi(self) -> str:
+        return self.best.doi
+
+    @property
+    def arxiv_id(self) -> str:
+        return next((record.arxiv_id for record in self.records if record.arxiv_id), "")
+
+    @property
+    def dblp_key(self) -> str:
+        """The key of the record that is cited, or of the preprint's mirror."""
+        return next((r.dblp_key for r in self.records if r.dblp_key and r.formal == self.best.formal), "")
+
+    @property
+    def published(self) -> bool:
+        return self.status == "published"
+
+    @property
+    def preprint(self) -> Record | None:
+        """arXiv's record, or failing that dblp's mirror of it."""
+        return next((record for record in self.records if record.arxiv_id and not record.formal), None)
+
+    @property
+    def other_versions(self) -> list[Record]:
+        """Further publications of the same work, such as the journal version of a conference paper."""
+        return [record for record in self.records[1:] if record.formal and not _same_publication(record, self.best)]
+
+    @property
+    def abstract(self) -> str:
+        return next((record.abstract for record in self.records if record.abstract), "")
+
+    @property
+    def url(self) -> str:
+        if self.best.links and not self.best.is_mirror:
+            return self.best.links[0]
+        if self.arxiv_id:
+            return f"https://arxiv.org/abs/{self.arxiv_id}"
+        return f"https://dblp.org/rec/{self.dblp_key}" if self.dblp_key else ""
+
+    @property
+    def open_access_url(self) -> str:
+        if self.arxiv_id:
+            return f"https://arxiv.org/pdf/{self.arxiv_id}"
+        return next((record.open_link for record in self.records if record.open_link), "")
+
+    @property
+    def sources(self) -> list[str]:
+        return list(dict.fromkeys(record.source for record in self.records))
+
+    @property
+    def retraction(self) -> str:
+        """A publisher's or dblp's word that the cited record was retracted or withdrawn."""
+        return next((r.retraction for r in self.records if r.retraction and _same_publication(r, self.best)), "")
+
+    @property
+    def withdrawal(self) -> str:
+        """arXiv has no flag for this, so it is read from the comment and may be wrong."""
+        preprint = self.preprint
+        if preprint and re.search(_WITHDRAWAL, preprint.comment):
+            return f"Possibly withdrawn from arXiv. Its comment reads: {preprint.comment}"
+        return ""
+
+    @property
+    def remarks(self) -> list[str]:
+        """Everything to tell the reader about the work itself, gravest first."""
+        remarks = [self.retraction, self.withdrawal, *self.notes]
+        if others := self.other_versions:
+            remarks.append("Also published in " + "; ".join(f"{r.place} ({r.id})" for r in others) + ".")
+        remarks += [f'It may have been published as "{r.title}", {r.place} ({r.id}).' for r in self.candidates]
+        return [remark for remark in remarks if remark]
+
+    def noting(self, *notes: str) -> "Paper":
+        return replace(self, notes=tuple(dict.fromkeys((*self.notes, *notes))))
+
+    def warning(self, *warnings: str) -> "Paper":
+        return replace(self, warnings=tuple(dict.fromkeys((*self.warnings, *warnings))))
+
+    def __str__(self) -> str:
+        return " | ".join(filter(None, (self.id, self.title, author_line(self.authors), self.best.place)))
+
+    def to_json(self) -> dict[str, Any]:
+        preprint = self.preprint
+        extras = {
+            "url": self.url,
+            "openAccessUrl": self.open_access_url,
+            "abstract": self.abstract,
+            "arxivVersion": preprint and preprint.version,
+            "categories": preprint and list(preprint.categories),
+            "retraction": self.retraction,
+            "otherVersions": [_brief(record) for record in self.other_versions],
+            "candidates": [_brief(record) for record in self.candidates],
+            "notes": self.remarks,
+            "dblpSnapshot": next((record.as_of for record in self.records if record.as_of), ""),
+        }
+        return {
+            "id": self.id,
+            "title": self.title,
+            "authors": list(self.authors),
+            "year": self.year,
+            "venue": self.venue or None,
+            "doi": self.doi or None,
+            "arxivId": self.arxiv_id or None,
+            "dblpKey": self.dblp_key or None,
+            "status": self.status,
+            "published": self.published,
+            "sources": self.sources,
+        } | {name: value for name, value in extras.items() if value}
+
+
+def _same_publication(a: Record, b: Record) -> bool:
+    return a.id == b.id or (bool(a.doi) and a.doi.lower() == b.doi.lower())
+
+
+def _brief(record: Record) -> dict[str, Any]:
+    known = {"venue": record.venue, "year": record.year, "doi": record.doi, "dblpKey": record.dblp_key}
+    return {"id": record.id, "title": record.title} | {name: value for name, value in known.items() if value}

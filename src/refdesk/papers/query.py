@@ -1,0 +1,89 @@
+"""A search, as every source receives it."""
+
+import re
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from ..errors import InvalidInputError
+from ..text import one_line, shorten
+from .folding import words
+from .refs import MAX_LENGTH
+from .venues import venue_aliases
+
+Sort = Literal["relevance", "newest", "oldest"]
+SORTS: tuple[Sort, ...] = get_args(Sort)
+
+
+class Query(Struct, frozen=True, kw_only=True):
+    text: str = ""
+    """Plain words, all of which must match. Words in double quotes are a phrase."""
+    author: str = ""
+    venue: str = ""
+    first_year: int | None = None
+    last_year: int | None = None
+    category: str = ""
+    """An arXiv category (cs.LG) or archive (cs)."""
+    sort: Sort = "relevance"
+    limit: int = 10
+    """How many records to return."""
+
+    @property
+    def venue_names(self) -> tuple[str, ...]:
+        """The venue as typed, and as dblp has known it."""
+        return venue_aliases(self.venue)
+
+    def allows_year(self, year: int | None) -> bool:
+        if self.first_year is None and self.last_year is None:
+            return True
+        return year is not None and (self.first_year or 0) <= year <= (self.last_year or 9999)
+
+
+def make_query(
+    text: str, *, author: str = "", venue: str = "", year: int | str | None = None, category: str = "", sort: str = ""
+) -> Query:
+    """Checks what a user typed. `year` is 2020, 2019-2022, 2019- or -2022."""
+    for name, value in {"query": text, "author": author, "venue": venue, "category": category, "sort": sort}.items():
+        if not isinstance(value, str) or len(value) > MAX_LENGTH:
+            raise InvalidInputError(f"The {name} must be text of at most {MAX_LENGTH:,} characters.")
+    if not (words(text) or words(author) or words(venue) or category.strip()):
+        raise InvalidInputError("The query is empty. Give some words, an author, a venue or a category.")
+    first_year, last_year = _years(year)
+    return Query(
+        text=one_line(text),
+        author=one_line(author),
+        venue=one_line(venue),
+        first_year=first_year,
+        last_year=last_year,
+        category=_category(category.strip()),
+        sort=_sort(sort),
+    )
+
+
+def _years(year: object) -> tuple[int | None, int | None]:
+    if year is None or year == "":
+        return None, None
+    match = re.fullmatch(r"(?a)(\d{4})?(-+|–|\.\.|:|to)?(\d{4})?", str(year).replace(" ", ""))
+    if match and (match[1] or match[3]) and (match[2] or not match[3]):
+        first = int(match[1]) if match[1] else None
+        last = (int(match[3]) if match[3] else None) if match[2] else first
+        if (first or 0) <= (last or 9999):
+            return first, last
+    raise InvalidInputError(f"The year {shorten(str(year))!r} is not like 2020, 2019-2022, 2019- or -2022.")
+
+
+def _category(category: str) -> str:
+    match = re.fullmatch(r"([A-Za-z-]+)(?:\.\*|\.([A-Za-z-]+))?", category)
+    if category and not match:
+        raise InvalidInputError(f"The category {shorten(category)!r} is not like cs.LG, hep-th or math.")
+    if not match or not match[2]:
+        return match[1].lower() if match else ""
+    return f"{match[1].lower()}.{match[2].upper() if len(match[2]) == 2 else match[2].lower()}"
+
+
+def _sort(typed: str) -> Sort:
+    name = {"": "relevance", "date": "newest", "year": "newest"}.get(typed.lower(), typed.lower())
+    for sort in SORTS:
+        if sort == name:
+            return sort
+    raise InvalidInputError(f"Cannot sort by {shorten(typed)!r}. Choose from {', '.join(SORTS)}.")

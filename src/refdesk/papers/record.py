@@ -1,0 +1,89 @@
+"""What one source says about one version of a work."""
+
+from msgspec import Struct
+
+
+class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Only `source` and `title` are required. Text is Unicode; arXiv's titles may also hold TeX."""
+
+    source: str
+    title: str
+    authors: tuple[str, ...] = ()
+    """Given names first."""
+    year: int | None = None
+    """For a preprint, the year of its first version."""
+    formal: bool = False
+    """A publication, as opposed to a preprint or another informal report."""
+    venue: str = ""
+    """The short name: "NIPS", "J. Mach. Learn. Res."."""
+
+    dblp_key: str = ""
+    doi: str = ""
+    """The publisher's DOI for this very record, never arXiv's own."""
+    arxiv_id: str = ""
+    """Without a version."""
+    links: tuple[str, ...] = ()
+    """The main one first."""
+    open_link: str = ""
+
+    kind: str = "misc"
+    """The BibTeX entry type."""
+    title_markup: str = ""
+    """The title as escaped XML with `<i>`, `<sub>`, `<sup>` or `<tt>`, if it has any of them."""
+    family_names: tuple[str, ...] = ()
+    """One for each author, if the source marks the split. An organisation's is its whole name."""
+    editors: tuple[str, ...] = ()
+    booktitle: str = ""
+    """The full title of the proceedings or book."""
+    journal: str = ""
+    series: str = ""
+    volume: str = ""
+    number: str = ""
+    pages: str = ""
+    publisher: str = ""
+    school: str = ""
+    isbn: str = ""
+
+    abstract: str = ""
+    version: int | None = None
+    """The arXiv version that this record describes."""
+    submitted: str = ""
+    """When the first version was posted, in ISO 8601."""
+    updated: str = ""
+    """When this version was posted."""
+    categories: tuple[str, ...] = ()
+    """The primary one first."""
+    comment: str = ""
+    journal_ref: str = ""
+    claimed_dois: tuple[str, ...] = ()
+    """Where the authors told arXiv that it was published. They do mistype these."""
+
+    retraction: str = ""
+    """The publisher's or dblp's word that the work was retracted or withdrawn, as a sentence."""
+    as_of: str = ""
+    """The date of the dblp snapshot, if the record comes from the local index."""
+
+    @property
+    def is_arxiv(self) -> bool:
+        """arXiv's own description of a preprint, or DataCite's copy of it; not dblp's mirror."""
+        return bool(self.arxiv_id) and not self.dblp_key and not self.formal
+
+    @property
+    def is_mirror(self) -> bool:
+        """dblp's CoRR record of an arXiv preprint."""
+        return bool(self.arxiv_id and self.dblp_key) and not self.formal
+
+    @property
+    def id(self) -> str:
+        """A reference that leads back to this record."""
+        if self.arxiv_id and not self.formal:
+            return f"arxiv:{self.arxiv_id}"
+        if self.dblp_key:
+            return f"dblp:{self.dblp_key}"
+        return f"doi:{self.doi.lower()}" if self.doi else f"title:{self.title}"
+
+    @property
+    def place(self) -> str:
+        """Such as "NIPS 2017"."""
+        venue = "arXiv" if self.arxiv_id and not self.formal else self.venue
+        return f"{venue} {self.year or ''}".strip()

@@ -1,0 +1,188 @@
+"""References: the one parser for whatever a user or a model calls a paper."""
+
+import re
+from urllib.parse import unquote, urlsplit
+
+from msgspec import Struct
+
+from ..errors import InvalidInputError
+from ..text import one_line, shorten
+
+MAX_LENGTH = 2048
+ARXIV_DOI_PREFIX = "10.48550/arxiv."
+FORMS = (
+    "Give a title, an arXiv id (1706.03762), a DOI (10.1109/CVPR.2016.90), "
+    "a dblp key (conf/cvpr/HeZRS16) or a link to one of them."
+)
+
+
+class ArxivRef(Struct, frozen=True):
+    id: str
+    version: int | None = None
+
+    @property
+    def versioned(self) -> str:
+        return f"{self.id}v{self.version}" if self.version else self.id
+
+    @property
+    def year(self) -> int:
+        """The year in the id, which is that of the first version."""
+        digits = int(self.id.rpartition("/")[2][:2])
+        return digits + (1900 if digits > 90 else 2000)
+
+    def __str__(self) -> str:
+        return f"arxiv:{self.versioned}"
+
+
+class DoiRef(Struct, frozen=True):
+    doi: str
+    """In lower case."""
+
+    def __str__(self) -> str:
+        return f"doi:{self.doi}"
+
+
+class DblpRef(Struct, frozen=True):
+    key: str
+
+    def __str__(self) -> str:
+        return f"dblp:{self.key}"
+
+
+class TitleRef(Struct, frozen=True):
+    text: str
+    loose: bool = False
+    """Asks a source for near misses as well, which costs more."""
+    authors: tuple[str, ...] = ()
+    """If known, tells works of one title apart."""
+
+    def __str__(self) -> str:
+        return f"title:{self.text}"
+
+
+class UrlRef(Struct, frozen=True):
+    """A page or file that is not at arXiv, dblp or doi.org."""
+
+    url: str
+
+    def __str__(self) -> str:
+        return self.url
+
+
+Ref = ArxivRef | DoiRef | DblpRef | TitleRef | UrlRef
+
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"))
+_ARXIV_ID = (
+    r"(?ai)(?:(?P<month>\d{4})\.(?P<number>\d{4,5})|(?P<archive>[a-z]+(?:-[a-z]+)?)(?:\.[a-z-]{2,})?/(?P<old>\d{7}))"
+    r"(?:v(?P<version>\d{1,4}))?(?:\.pdf)?(?: ?\[[a-z.-]+\])?"
+)
+_LOOKS_LIKE_ARXIV = r"\d{4}\.\d\S*|[a-z-]+(\.[A-Za-z-]+)?/\d{5,}\S*"
+_DOI = r"10\.\d{4,9}(\.\d+)*/\S+"
+_DBLP_KEY = r"(?a)(conf|journals|books|series|phd|ms|reference|tr|data|dblpnote|persons|www)(/[\w.+=@-]+)+"
+_KNOWN_SITE = r"(?i)(\w+\.)?(arxiv\.org|doi\.org|dblp\.org|dblp\.uni-trier\.de|dblp\.dagstuhl\.de)(/|$)"
+_WRAPPERS = {"<": ">", '"': '"', "'": "'", "“": "”", "`": "`", "(": ")", "[": "]", "{": "}"}
+
+
+def parse_ref(text: object) -> Ref:
+    """Raises `InvalidInputError` for what is empty, too long, or meant as an id but malformed."""
+    if not isinstance(text, str):
+        raise InvalidInputError(f"A reference must be text, not {type(text).__name__}. {FORMS}")
+    if len(text) > MAX_LENGTH:
+        raise InvalidInputError(f"A reference may have {MAX_LENGTH:,} characters; this one has {len(text):,}.")
+    typed = one_line(text).translate(_INVISIBLE).strip()
+    bare = typed.rstrip(".,;")
+    while len(bare) > 1 and _WRAPPERS.get(bare[0]) == bare[-1]:
+        bare = bare[1:-1].strip().rstrip(".,;")
+    if identifier := _identifier(bare):
+        return identifier
+    title = typed[6:].strip() if typed[:6].lower() == "title:" else typed
+    if not any(character.isalnum() for character in title):
+        raise InvalidInputError(f"The reference is empty. {FORMS}")
+    return TitleRef(title)
+
+
+def _identifier(text: str) -> Ref | None:
+    if prefixed := re.fullmatch(r"(?i)(arxiv|doi|dblp|corr)(?: preprint)?( ?: ?| )(\S+(?: \[\S+\])?)", text):
+        scheme, separator, rest = prefixed[1].lower(), prefixed[2], prefixed[3]
+        # "DOI Lookup" is a title; "doi:lookup" is a malformed id.
+        if ":" in separator or any(character.isdigit() for character in rest):
+            found = _identifier(rest.removeprefix("abs/"))
+            if found is None or isinstance(found, UrlRef):
+                raise _malformed(text, {"doi": "DOI", "dblp": "dblp key"}.get(scheme, "arXiv id"))
+            return found
+    if text.lower() in ("arxiv:", "doi:", "dblp:"):
+        raise _malformed(text, "id")
+    if re.match(r"(?i)[a-z][a-z+.-]*://", text):
+        return _from_url(text)
+    if re.match(_KNOWN_SITE, text) and " " not in text:
+        return _from_url("https://" + text)
+    if re.fullmatch(_ARXIV_ID, text) or re.fullmatch(_LOOKS_LIKE_ARXIV, text):
+        return _arxiv(text)
+    if re.fullmatch(r"10\.\d{3,}\S*", text):
+        return _doi(text)
+    if re.fullmatch(_DBLP_KEY, text):
+        return DblpRef(text.removesuffix(".bib"))
+    return _arxiv(text[4:]) if re.fullmatch(r"abs/\S+", text) else None
+
+
+def _malformed(text: str, what: str) -> InvalidInputError:
+    return InvalidInputError(f"{shorten(text)!r} is not a valid {what}. {FORMS}")
+
+
+def _arxiv(text: str) -> ArxivRef:
+    match = re.fullmatch(_ARXIV_ID, text)
+    if not match:
+        raise _malformed(text, "arXiv id")
+    version = int(match["version"]) if match["version"] else None
+    month, number = (match["month"], match["number"]) if match["month"] else (match["old"][:4], match["old"][4:])
+    if not 1 <= int(month[2:]) <= 12 or not int(number) or version == 0:
+        raise _malformed(text, "arXiv id")
+    if match["archive"]:
+        return ArxivRef(f"{match['archive'].lower()}/{match['old']}", version)
+    if month < "0704":
+        raise _malformed(text, "arXiv id")
+    if month >= "1501" and len(number) == 4:
+        # More likely a digit lost from the end than a leading zero, so padding would give another paper.
+        raise InvalidInputError(f"{text!r} is not a valid arXiv id: since 2015 they have five digits after the dot.")
+    return ArxivRef(f"{month}.{number.removeprefix('0') if month < '1501' and len(number) == 5 else number}", version)
+
+
+def _doi(text: str) -> ArxivRef | DoiRef:
+    doi = re.sub(r"\{?\\([_%&#])\}?", r"\1", text).lower()
+    if "/" not in doi:
+        doi = unquote(doi)
+    if doi.startswith(ARXIV_DOI_PREFIX):
+        return _arxiv(doi.removeprefix(ARXIV_DOI_PREFIX))
+    if not re.fullmatch(_DOI, doi):
+        raise _malformed(text, "DOI")
+    return DoiRef(doi)
+
+
+def _from_url(url: str) -> Ref:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        raise _malformed(url, "URL") from None
+    if parts.scheme not in ("http", "https") or not parts.hostname or "@" in parts.netloc:
+        raise InvalidInputError("A link must be http or https, with a host and without a user name or password.")
+    site = re.match(_KNOWN_SITE, parts.hostname)
+    path = unquote(parts.path).strip("/")
+    if not site:
+        return UrlRef(url)
+    if site[2] == "arxiv.org":
+        return _arxiv(re.sub(r"^(abs|pdf|html|src|e-print|format|ps|bibtex)/", "", path))
+    if site[2] == "doi.org":
+        return _doi(path)
+    key = re.sub(r"^rec/((bibtex|bib\d?|html|xml|rdf)/)?|\.(html|bib|xml|rdf|nt|ttl|ris|txt)$", "", path)
+    if not path.startswith("rec/") or not re.fullmatch(_DBLP_KEY, key):
+        raise _malformed(url, "link to a dblp record")
+    return DblpRef(key)
+
+
+def identifier_in(text: str) -> ArxivRef | DoiRef | DblpRef | None:
+    """The id that a link or a field of a record is, if it is one."""
+    try:
+        ref = parse_ref(text)
+    except InvalidInputError:
+        return None
+    return ref if isinstance(ref, ArxivRef | DoiRef | DblpRef) else None

@@ -1,0 +1,139 @@
+"""Settings: arguments, then `REFDESK_<NAME>`, then `config.toml`, validated once."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from .errors import InvalidInputError
+
+VERSION = "0.1.0"
+ENV_PREFIX = "REFDESK_"
+MB = 1_000_000
+
+Count = Annotated[int, Meta(gt=0)]
+Seconds = Annotated[float, Meta(gt=0, le=86_400)]
+Factor = Annotated[float, Meta(ge=0, le=1000)]
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    """Each setting is described in docs/settings.md."""
+
+    home: str = ""
+    offline: bool = False
+    sources: tuple[str, ...] = ()
+    allow_hosts: tuple[str, ...] = ()
+    pace: Factor = 1.0
+    mailto: str = ""
+    user_agent: str = ""
+    http_token: str = ""
+
+    arxiv_api_url: str = "https://export.arxiv.org"
+    arxiv_web_url: str = "https://arxiv.org"
+    dblp_sparql_url: str = "https://sparql.dblp.org/sparql"
+    dblp_snapshot_url: str = "https://drops.dagstuhl.de"
+    datacite_url: str = "https://api.datacite.org"
+    crossref_url: str = "https://api.crossref.org"
+    doi_url: str = "https://doi.org"
+    openalex_url: str = "https://api.openalex.org"
+
+    deadline: Seconds = 50.0
+    timeout: Seconds = 30.0
+    arxiv_timeout: Seconds = 15.0
+    download_timeout: Seconds = 60.0
+    backoff: Seconds = 3.0
+    tries: Count = 5
+    max_redirects: Annotated[int, Meta(ge=0)] = 5
+
+    search_max_results: Count = 10
+    summary_max_chars: Count = 4000
+    landing_page_max_chars: Count = 20_000
+    max_url_length: Count = 2048
+    api_max_bytes: Count = 20 * MB
+    arxiv_max_bytes: Count = 2 * 1024 * 1024
+    download_max_bytes: Count = 100 * MB
+    archive_max_bytes: Count = 1000 * MB
+    archive_max_members: Count = 20_000
+    pdf_max_pages: Count = 3000
+    bib_max_bytes: Count = 200 * MB
+    cache_max_bytes: Count = 1000 * MB
+
+    def folder(self, kind: Literal["config", "cache", "data", "state"]) -> Path:
+        """Where refdesk keeps one kind of file. It may not exist yet."""
+        if self.home:
+            home = Path(self.home).expanduser().absolute()
+            return home if kind == "config" else home / kind
+        from platformdirs import PlatformDirs
+
+        folder: Path = getattr(PlatformDirs("refdesk", appauthor=False), f"user_{kind}_path")
+        return folder
+
+
+_TYPES: dict[str, Any] = Settings.__annotations__
+
+
+def load_settings(arguments: Mapping[str, Any] = {}) -> Settings:
+    """Raises `InvalidInputError`, naming the setting and where it came from. None means "not given"."""
+    given = _from_environment() | _validated(arguments, "an argument")
+    config_file = Settings(home=given.get("home", "")).folder("config") / "config.toml"
+    return Settings(**(_from_file(config_file) | given))
+
+
+def _from_environment() -> dict[str, Any]:
+    values = {
+        name.removeprefix(ENV_PREFIX).lower(): value
+        for name, value in os.environ.items()
+        if name.startswith(ENV_PREFIX) and value
+    }
+    # Scripts may use the prefix for names of their own, so only a near miss counts as misspelt.
+    ours = {name: value for name, value in values.items() if name in _TYPES or _nearest(name, 0.8)}
+    return _validated(ours, f"the environment ({ENV_PREFIX}…)")
+
+
+def _from_file(path: Path) -> dict[str, Any]:
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises in an unreadable home)
+        return {}
+    try:
+        values = msgspec.toml.decode(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError, msgspec.DecodeError) as problem:
+        raise InvalidInputError(f"Cannot read {path}: {problem}") from None
+    return _validated(values, str(path))
+
+
+def _nearest(name: str, cutoff: float) -> str:
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(name, _TYPES, 1, cutoff)), "")
+
+
+def _validated(values: Mapping[str, Any], origin: str) -> dict[str, Any]:
+    checked = {}
+    for name, value in values.items():
+        if name not in _TYPES:
+            guess = _nearest(name, 0.6)
+            advice = f" Did you mean {guess}?" if guess else ""
+            raise InvalidInputError(f"Unknown setting {name!r} in {origin}.{advice}")
+        if value is not None:
+            try:
+                checked[name] = _converted(name, value)
+            except (msgspec.ValidationError, ValueError) as problem:
+                raise InvalidInputError(f"Bad value for the setting {name} in {origin}: {problem}") from None
+    return checked
+
+
+def _converted(name: str, value: Any) -> Any:
+    if isinstance(value, os.PathLike):
+        value = os.fspath(value)
+    if isinstance(value, str) and _TYPES[name] == tuple[str, ...]:
+        value = [part.strip() for part in value.split(",") if part.strip()]
+    value = msgspec.convert(value, _TYPES[name], strict=False)
+    if name.endswith("_url"):
+        if not value.startswith(("http://", "https://")):
+            raise ValueError("it must start with http:// or https://")
+        return value.rstrip("/")
+    if name in ("user_agent", "mailto") and not (value.isascii() and value.isprintable()):
+        raise ValueError("it is sent in a header, so it must be plain ASCII")
+    return value
