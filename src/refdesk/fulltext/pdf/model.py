@@ -1,0 +1,81 @@
+"""What is known of the printed page. Distances are in points, and `y` grows downwards."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+
+class Font(Struct, frozen=True):
+    name: str
+    bold: bool
+    italic: bool
+
+
+class Cell(Struct):
+    text: str
+    left: float
+    right: float
+
+
+class Line(Struct, gc=False):
+    text: str
+    left: float
+    right: float
+    y: float
+    """The baseline."""
+    size: float
+    font: Font
+    """That of the first word."""
+    lead: int
+    """How many characters are in that font before another takes over; 0 if none does."""
+    turned: bool
+    """Printed sideways. Its coordinates are then those of the page turned to read it."""
+    cells: list[Cell]
+    """The parts between wide gaps, if there are any."""
+
+
+class Page(Struct):
+    height: float
+    lines: list[Line]
+
+
+class Bookmark(Struct):
+    title: str
+    level: int
+    page: int | None
+
+
+class Passage(Struct):
+    """A paragraph, or whatever else is set apart like one."""
+
+    lines: list[Line]
+    page: int
+    opens_block: bool = False
+    """Space, or the top of a column, comes before it."""
+    indented: bool = False
+    ends_short: bool = False
+    role: Literal["text", "heading", "caption", "table", "footnote"] = "text"
+    level: int = 0
+    number: str = ""
+
+    @property
+    def text(self) -> str:
+        """Line by line, with hyphens as printed."""
+        return "\n".join([line.text for line in self.lines])
+
+    @property
+    def size(self) -> float:
+        return self.lines[len(self.lines) // 2].size
+
+
+class Body(Struct):
+    """The type in which most of the paper is set."""
+
+    font: Font
+    size: float
+    leading: float
+    """From one baseline to the next, as a multiple of the size."""
+
+
+def same_size(one: float, other: float) -> bool:
+    return abs(one - other) <= 0.06 * other
