@@ -1,0 +1,219 @@
+"""Classes, packages and included files, and the document's beginning and end."""
+
+import posixpath
+import re
+
+from refdesk.fulltext.latex import presets
+from refdesk.fulltext.latex.definitions import take_file_name
+from refdesk.fulltext.latex.engine import Engine, assignment, command, environment
+from refdesk.fulltext.latex.tokens import VERBATIM, Tokens, tokenize
+
+_MAX_OPEN_FILES = 30
+_END_OF_FILE = "\\@endoffile"
+# Copies of these travel with papers. We know what they mean, and their insides would only mislead.
+_KNOWN_PACKAGES = re.compile(
+    r"(?:natbib|fancyhdr|algorithm|algpseudo|hyperref|url|cleveref|caption|subfig|subcaption|booktabs|multirow|"
+    r"lineno|eso-pic|epsf|psfig|graphic|xcolor|color|amsmath|amssym|amsthm|amsfonts|cite|pgf|tikz|pictex|xy|"
+    r"siunitx|listings|enumitem|microtype|times|aas_macros|aaspp|aasms|deluxetable|emulateapj|longtable|"
+    r"authblk|titlesec|etoolbox|todonotes|tcolorbox|diagrams|axodraw|feynm|slashed|bm$|comment|soul$|ulem|float|"
+    r"wrapfig|setspace|appendix$|breakurl|ifthen|mathtools|mhchem|xspace|apacite|babel|glyphtounicode)"
+    r"(?![\w-]*(?:macro|def|command|setup|style))"
+)
+_LAYOUT = re.compile(r"\\(?:@startsection|@?maketitle)\b")
+
+
+class NewVerbatimError(Exception):
+    """The preamble has declared verbatim environments, so the body must be split into tokens again."""
+
+
+def _set_up(tex: Engine, name: str, options: str) -> None:
+    paper = tex.paper
+    paper.packages[name] = options
+    flags = set(re.findall(r"[\w-]+", options))
+    lower = name.lower()
+    if lower.startswith(presets.NUMERIC_CITATIONS):
+        paper.numeric_citations = not flags & {"authoryear", "rmp", "author-year"}
+    elif flags & {"numbers", "super", "authoryear"} and (name == "natbib" or name == paper.document_class):
+        paper.numeric_citations = "authoryear" not in flags
+    for start, preset in presets.BY_NAME.items():
+        is_ieee_package = start == "ieee" and (name != paper.document_class or "compsoc" in flags)
+        if lower.startswith(start) and not is_ieee_package:
+            _run_preset(tex, preset)
+    if name == "algorithm2e":
+        _run_preset(tex, presets.ALGORITHM2E)
+
+
+def _run_preset(tex: Engine, preset: str) -> None:
+    tex.execute(tokenize(preset.replace("\n", "")))
+
+
+def start(tex: Engine) -> None:
+    _run_preset(tex, presets.LATEX + presets.PLAIN)
+
+
+@command("documentclass documentstyle LoadClass")
+def _documentclass(tex: Engine, token: str) -> None:
+    options, name = tex.string(tex.optional() or []), tex.name()
+    if name in presets.PLAIN_PACKAGES:
+        _run_preset(tex, presets.PLAIN_PACKAGES[name])
+        return
+    if tex.paper.began:
+        return
+    for plain_only in ("\\proclaim", "\\beginsection"):
+        tex.define(plain_only, None)
+    tex.paper.document_class = posixpath.basename(name) or "article"
+    _set_up(tex, tex.paper.document_class, options)
+    if path := tex.sources.find(name, ".cls"):
+        _skim_class(tex, tex.sources.text(path))
+    if token == "\\documentstyle":
+        for package in options.split(","):
+            _load_package(tex, package.strip(), "")
+
+
+def _skim_class(tex: Engine, source: str) -> None:
+    """Running a class costs much and teaches little. Its one-line definitions are kept for when they are needed."""
+    definition = r"\n *(\\(?:def|newcommand\*?|DeclareMathOperator\*?) *\{?(\\[A-Za-z]+)[^\n%]*)"
+    for line, name in re.findall(definition, source):
+        line = line.replace("\\ref@jnl", "")
+        if "@" not in line and line.count("{") == line.count("}") > 0 and "\\if" not in line:
+            tex.sources.class_macros[name] = line
+    for line in re.findall(r"\n *(\\newtheorem\*?\{\w+\}[^\n%@#]*)(?=[\n%])", source):
+        tex.execute(tokenize(line))
+
+
+@command("usepackage RequirePackage")
+def _usepackage(tex: Engine, _: str) -> None:
+    options, names = tex.string(tex.optional() or []), tex.names()
+    tex.optional()
+    for name in names:
+        _load_package(tex, name, options)
+
+
+def _load_package(tex: Engine, name: str, options: str) -> None:
+    base = posixpath.basename(name)
+    if base in tex.paper.packages:
+        return
+    _set_up(tex, base, options)
+    if _KNOWN_PACKAGES.match(base) or not (path := tex.sources.find(name, ".sty")):
+        return
+    source = tex.load(path)
+    sources = tex.sources
+    saved = sources.in_layout_style, tex.open_conditionals
+    sources.in_layout_style = bool(_LAYOUT.search(source))
+    tex.divert()
+    try:
+        tex.execute(tex.lex(source))
+    finally:
+        tex.collect()
+        sources.in_layout_style, tex.open_conditionals = saved
+
+
+@assignment("input include subfile InputIfFileExists @input @@input expandableinput")
+def _input(tex: Engine, token: str) -> None:
+    _include(tex, take_file_name(tex), optional=token in ("\\InputIfFileExists", "\\@input"))
+
+
+@assignment("import subimport inputfrom subinputfrom includefrom subincludefrom")
+def _import(tex: Engine, _: str) -> None:
+    tex.take("*")
+    _include(tex, posixpath.join(tex.name(), tex.name()))
+
+
+def _include(tex: Engine, name: str, *, optional: bool = False) -> None:
+    sources = tex.sources
+    stem, suffix = posixpath.splitext(posixpath.basename(name))
+    if stem in presets.PLAIN_PACKAGES:
+        _run_preset(tex, presets.PLAIN_PACKAGES[stem])
+        return
+    if suffix == ".sty":
+        _load_package(tex, name.removesuffix(suffix), "")
+        return
+    if suffix in (".pgf", ".pdf_tex", ".pstex_t", ".pdf_t", ".tikz", ".eps_tex", ".aux"):
+        return
+    if not tex.paper.began and re.fullmatch(
+        r"epsf|psfig|pictex|xy|xypic|amssym|diagrams|glyphtounicode", stem
+    ):
+        return
+    path = sources.find(name, ".tex", "")
+    if path is None:
+        if not optional:
+            tex.warn(f"The included file {name[:100]} is missing.")
+            tex.paper.missing_files += tex.paper.began
+    elif path in sources.open or len(sources.open) > _MAX_OPEN_FILES:
+        tex.warn(f"{path} includes itself or is nested too deeply, and was not read again.")
+    elif suffix == ".bbl":
+        tex.push(["\\@bbl", "{", path, "}"])
+    else:
+        push_file(tex, path)
+
+
+def push_file(tex: Engine, path: str) -> None:
+    tokens = tex.lex(tex.load(path))
+    if tex.paper.began:
+        tokens = _body(tokens)
+    tex.sources.open.append(path)
+    tex.push([*tokens, _END_OF_FILE])
+    tex.progress()
+
+
+def _body(tokens: Tokens) -> Tokens:
+    """A subfile or a standalone figure is a document of its own."""
+    if "\\begin{document}" not in tokens:
+        return tokens
+    tokens = tokens[tokens.index("\\begin{document}") + 1 :]
+    return tokens[: tokens.index("\\end{document}")] if "\\end{document}" in tokens else tokens
+
+
+@assignment(_END_OF_FILE[1:])
+def _end_of_file(tex: Engine, _: str) -> None:
+    del tex.sources.open[max(len(tex.sources.open) - 1, 1) :]
+
+
+@command("endinput")
+def _endinput(tex: Engine, _: str) -> None:
+    while tex.stack and tex.stack[-1] != _END_OF_FILE:
+        tex.stack.pop()
+
+
+@command("ExplSyntaxOn")
+def _skip_expl3(tex: Engine, _: str) -> None:
+    tex.until(["\\ExplSyntaxOff"])
+
+
+@command("AtBeginDocument")
+def _at_begin_document(tex: Engine, _: str) -> None:
+    tokens = tex.argument()
+    if not tex.sources.in_layout_style:
+        tex.paper.postponed.append(lambda: tex.execute(tokens))
+
+
+@command("includepdf")
+def _includepdf(tex: Engine, _: str) -> None:
+    tex.optional()
+    tex.warn(f"The pages of {tex.name()[:100]} are included as a PDF, and are not in this text.")
+    tex.paper.missing_files += 1
+
+
+@environment("document")
+def _begin_document(tex: Engine, _: str) -> None:
+    tex.groups.pop()  # What the body defines must last until the references are read.
+    if tex.paper.began:
+        return
+    if tex.sources.verbatim != VERBATIM and not tex.sources.second_pass:
+        raise NewVerbatimError
+    tex.paper.began = True
+    tex.text, tex.blocks, tex.floats = [], [], []
+    tex.update(font=0)
+    run_postponed(tex)
+
+
+def run_postponed(tex: Engine) -> None:
+    actions, tex.paper.postponed = tex.paper.postponed, []
+    for action in actions:
+        action()
+
+
+@command("end{document} bye enddocument")
+def end_document(tex: Engine, _: str) -> None:
+    tex.paper.ended = True
+    tex.stack.clear()
