@@ -27,8 +27,8 @@ _STYLES = {
     **dict.fromkeys(["i", "em", "ltx_font_italic"], ITALIC),
     **dict.fromkeys(["code", "tt", "kbd", "samp", "ltx_font_typewriter"], CODE),
 }
-_BLOCKS = """p div section article main header footer aside figure dl dt dd li hr address center details summary
-    ltx_p ltx_para ltx_item ltx_block"""
+_BLOCKS = """p div section article main header footer aside figure dl dd li hr address center details summary
+    ltx_p ltx_para ltx_block"""
 # LaTeXML's divisions, widest first. Its choice of h1 to h6 has varied.
 _DIVISIONS = ["part", "chapter", "section", "subsection", "subsubsection", "paragraph", "subparagraph"]
 _RANKS = {f"ltx_title_{name}": rank for rank, name in enumerate(_DIVISIONS)}
@@ -222,7 +222,7 @@ class Flow:
     def _take_tag(self, node: LexborNode) -> str:
         """Remove the number or label that opens an element, and return it."""
         for candidate in elements(node)[:1]:
-            if "ltx_tag" in classes(candidate):
+            if {"ltx_tag", "ltx_bibtag"}.intersection(classes(candidate)):
                 text = self.line(candidate, styled=False)
                 candidate.decompose()
                 return text
@@ -235,14 +235,19 @@ class Flow:
             rank = self._appendix_rank
         elif not self._latexml and (node.tag or "")[1:].isdecimal():
             rank = int((node.tag or "")[1:])
+        if rank is None or self._one_line:
+            self._term(node, style)
+        else:
+            number = self._take_tag(node).rstrip(".:")
+            self._add(Heading(rank, self.line(node, styled=False).rstrip(".:"), number))
+
+    def _term(self, node: LexborNode, style: int) -> None:
+        """A theorem's name or a defined term, which opens the paragraph after it."""
         if self._one_line:
             self._block(node, style | BOLD)
-        elif rank is not None:
-            number = self._take_tag(node).rstrip(".:")
-            self._add(Heading(rank, self.line(node, styled=False), number))
-        elif title := self.line(node, styled=False):
+        elif term := self.line(node, styled=False):
             self._start_block()
-            self._lead = f"**{title}**"
+            self._lead = f"**{term}**"
 
     def _abstract(self, node: LexborNode, style: int) -> None:
         self._start_block()
@@ -279,6 +284,7 @@ class Flow:
         label = self._take_tag(node)
         if label[:1] in ("[", "("):
             label = label[1:-1]
+        label = re.sub(r" ?[\[(](\d{4}[a-z]?)[\])]$", r", \1", label)
         label = self._cited_as.get(node.id or "", label.rstrip("."))
         self._document.references.append(Labelled(label, self.line(node)))
 
@@ -339,6 +345,7 @@ _KINDS: dict[Callable[[Flow, LexborNode, int], None], str] = {
     Flow._picture: "svg",
     Flow._image: "img",
     Flow._heading: "h1 h2 h3 h4 h5 h6 ltx_title",
+    Flow._term: "dt",
     Flow._abstract: "ltx_abstract",
     Flow._caption: "figcaption ltx_caption",
     Flow._quote: "blockquote",

@@ -17,8 +17,12 @@ _DECORATION = re.compile(
 )
 _BRACED_DELIMITER = re.compile(r"(\\[Bb]igg?[lrm]?)\{([()\[\]|/.]|\\[{}|]|\\[A-Za-z]+)\}")
 _INNER_FORMULA = re.compile(r"(?<!\\)\$((?:\\.|[^\\$])*)\$")
-_SPECIAL = re.compile(r"[{}$%#&_]")
-_INVISIBLE_OPERATORS = dict.fromkeys(range(0x2061, 0x2065))
+_LITERALS = {
+    **{ord(special): f"\\{special}" for special in "{}$%#&_"},
+    ord("\\"): "\\backslash ",
+    # MathML's invisible times, comma, plus and function application.
+    **dict.fromkeys(range(0x2061, 0x2065), ""),
+}
 _LAYOUTS = {
     "msub": "{}_{{{}}}",
     "msup": "{}^{{{}}}",
@@ -55,7 +59,7 @@ def as_text(text: str) -> str:
 
 
 def _literal(text: str) -> str:
-    return _SPECIAL.sub(r"\\\g<0>", text.translate(_INVISIBLE_OPERATORS)).replace("\\\\", "\\backslash ")
+    return text.translate(_LITERALS)
 
 
 def _from_mathml(node: LexborNode, depth: int) -> str:
@@ -75,7 +79,8 @@ def _from_mathml(node: LexborNode, depth: int) -> str:
         case "msqrt":
             return f"\\sqrt{{{''.join(parts)}}}"
         case "mfenced":
-            return f"{_literal(node.attrs.sget('open', '('))}{','.join(parts)}{_literal(node.attrs.sget('close', ')'))}"
+            opening, closing = node.attrs.sget("open", "("), node.attrs.sget("close", ")")
+            return _literal(opening) + ",".join(parts) + _literal(closing)
         case "mtable":
             return "\\begin{matrix}" + " \\\\ ".join(parts) + "\\end{matrix}"
         case "mtr" | "mlabeledtr":

@@ -2,7 +2,7 @@
 
 from selectolax.lexbor import LexborNode
 
-MAX_DEPTH = 120
+MAX_DEPTH = 80
 """Elements nested deeper than this give their bare text, which keeps recursion within Python's limit."""
 
 

@@ -9,31 +9,34 @@ from refdesk.fulltext.document import Block, Document, Heading, Items, Paragraph
 from refdesk.fulltext.html.flow import Flow
 from refdesk.fulltext.html.nodes import attribute, plain_text
 from refdesk.fulltext.markdown import escape
-from refdesk.text import decode
+from refdesk.text import shorten
 
 # Controls, and the copies of a formula that are drawn beside its source.
-_NEVER_TEXT = """style, script:not([type^="math/tex"]), noscript, template, button, select, textarea, nav, dialog,
-    iframe, .sr-only, .visually-hidden, .katex-html, mjx-math, mjx-container > svg, .MathJax_Preview"""
+_NEVER_TEXT = """style, script:not([type^="math/tex"]), noscript, template, button, select, textarea, nav,
+    dialog, iframe, .sr-only, .visually-hidden, .katex-html, mjx-math, mjx-container > svg,
+    .MathJax_Preview"""
 _DRAWN_BY_MATHJAX = ".MathJax, .MathJax_Display, .MathJax_SVG, .MathJax_CHTML"
 _LATEXML_EXTRAS = """.ltx_ERROR, .ltx_TOC, .ltx_page_header, .ltx_page_footer, .ltx_page_navbar, .ltx_phantom,
     .ltx_bib_cited, .ltx_listing_data, .ltx_title_abstract, .ltx_title_bibliography, .ltx_rdf,
     .ltx_author_before, .package-alerts"""
-_SITE_EXTRAS = """footer, aside, body > header, [hidden], [role=navigation], [role=banner], [role=contentinfo],
-    [role=dialog], [role=search], div[class*=cookie-banner], div[id*=cookie], div[id*=consent]"""
-_FATAL_NOTICE = "Conversion to HTML had a Fatal error"
+_SITE_EXTRAS = """footer, body > header, body > aside, [role=navigation], [role=banner], [role=contentinfo],
+    [role=dialog], [role=search], [role=complementary], div[class*=cookie-banner], div[id*=cookie]"""
+_FATAL_NOTICE = b"Conversion to HTML had a Fatal error"
 _WALL = re.compile(
     r"captcha|not a (ro)?bot|you are (a )?human|enable (javascript|cookies)|access denied|just a moment"
     r"|\b(sign|log) ?in\b|subscri(be|ption)|purchase|not found|no html|unavailable",
     re.IGNORECASE,
 )
-# In words: less than a few sentences is no article, and less than a page is at best its abstract.
-_FEW_SENTENCES, _ONE_PAGE = 40, 400
+_FEW_SENTENCES = 40
+"""Words, fewer than which are no article."""
+_ONE_PAGE = 3000
+"""Characters, fewer than which are at best an article's abstract."""
 
 
 def read_html(data: bytes) -> Document:
     """Raises `ExtractionError` for a page that holds no article."""
-    source = decode(data)
-    page = LexborHTMLParser(source)
+    page = LexborHTMLParser(data, encoding=True, scripting=True)
+    source = page.raw_html
     if page.body is None:
         raise _no_article(page)
     _remove(page.body, _NEVER_TEXT)
@@ -57,11 +60,17 @@ def _remove(root: LexborNode, selector: str) -> None:
             node.decompose(recursive=False)
 
 
-def _no_article(page: LexborHTMLParser) -> ExtractionError:
+def _window_title(page: LexborHTMLParser) -> str:
     title = page.css_first("title")
-    named = f' (its title is "{plain_text(title)[:80]}")' if title and plain_text(title) else ""
+    return plain_text(title) if title else ""
+
+
+def _no_article(page: LexborHTMLParser) -> ExtractionError:
+    title = shorten(_window_title(page))
+    named = title and f' (its title is "{title}")'
     return ExtractionError(
-        f"The HTML page holds no article text{named}. It may be a sign-in page, a bot check or a list of files."
+        f"The HTML page holds no article text{named}. "
+        "It may be a sign-in page, a bot check or a list of files."
     )
 
 
@@ -70,16 +79,15 @@ def _mark_damaged(document: Document, warning: str) -> None:
     document.warnings.append(warning)
 
 
-def _is_cut_off(source: str) -> bool:
-    if source.rfind("<") > source.rfind(">"):
-        return "</article>" not in source
-    if re.search(r"</(html|body)\s*>", source[-20_000:], re.IGNORECASE):
+def _is_cut_off(source: bytes) -> bool:
+    if re.search(rb"</(html|body)\s*>", source[-20_000:], re.IGNORECASE):
         return False
-    # A fragment has no end of the page to look for, and a page may leave it out, but these tags come in pairs.
-    return any(source.count(f"<{tag}") > source.count(f"</{tag}") for tag in ("article", "section", "div"))
+    # A fragment has no end of the page to look for, and a page may leave it out, but these come in pairs.
+    pairs = [b"article"] if b"<article" in source else [b"section", b"div"]
+    return any(source.count(b"<" + tag) > source.count(b"</" + tag) for tag in pairs)
 
 
-def _read_latexml(body: LexborNode, source: str) -> Document:
+def _read_latexml(body: LexborNode, source: bytes) -> Document:
     # arXiv's banners and footer borrow the class of the article.
     candidates = body.css("article.ltx_document") or body.css("div.ltx_document:not(.package-alerts)")
     root = candidates[0] if candidates else body
@@ -108,9 +116,10 @@ def _authors(node: LexborNode, flow: Flow) -> list[str]:
     """The lines of the author block. LaTeXML does not tell names from affiliations typed among them."""
     _remove(node, ".ltx_role_footnotemark")
     for line_break in node.css(".ltx_personname br"):
-        line_break.replace_with(" &")
-    text = " &".join(flow.line(part, styled=False) for part in node.css(".ltx_creator") or [node])
-    return [name for part in re.split(r"(?:^| )&", text) if (name := part.strip(" ,"))]
+        line_break.replace_with(" &&")
+    text = " &&".join(flow.line(part, styled=False) for part in node.css(".ltx_creator") or [node])
+    # Some styles' `\\And` comes through as an ampersand that touches the next name.
+    return [name for part in re.split(r"(?:^| )&(?:&+|(?=\w))", text) if (name := part.strip(" ,"))]
 
 
 def _read_other(page: LexborHTMLParser, body: LexborNode) -> Document:
@@ -121,19 +130,17 @@ def _read_other(page: LexborHTMLParser, body: LexborNode) -> Document:
         if 2 * len(plain_text(candidate)) > size:
             root = candidate
     heading = root.css_first("h1") or body.css_first("h1")
-    shown = heading or page.css_first("title")
-    titles = _meta(page, "citation_title") or [escape(plain_text(shown)) if shown else ""]
+    titles = _meta(page, "citation_title") or [
+        escape(plain_text(heading) if heading else _window_title(page))
+    ]
     document = Document(title=titles[0], authors=_meta(page, "citation_author"))
     text = plain_text(root)
     if heading and escape(plain_text(heading)) == document.title:
         heading.decompose(recursive=False)
     document.blocks = Flow(document, root, latexml=False).read(root)
     _take_abstract(document)
-    if (
-        len(text.split()) < _ONE_PAGE
-        and len(text) < 10 * _ONE_PAGE
-        and _WALL.search(f"{document.title} {text}")
-    ):
+    is_short = len(text) < _ONE_PAGE
+    if is_short and _WALL.search(f"{_window_title(page)} {text}"):
         if not document.abstract:
             raise _no_article(page)
         _mark_damaged(document, "The page seems to show only the abstract, not the paper.")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from selectolax.lexbor import LexborNode
 
 from refdesk.fulltext.document import Block, Formula, Paragraph
-from refdesk.fulltext.html.maths import as_text, tex_of
+from refdesk.fulltext.html.maths import as_text, tex_of, tidy
 from refdesk.fulltext.html.nodes import attribute, classes, elements
 
 Line = Callable[[LexborNode], str]
@@ -20,7 +20,8 @@ _MAX_SPANNED = 64
 def rows_of(table: LexborNode) -> list[list[LexborNode]]:
     rows = []
     for child in elements(table):
-        if child.tag in _ROW_GROUPS or _ROW_GROUPS.intersection(classes(child)):
+        names = classes(child)
+        if child.tag in _ROW_GROUPS or _ROW_GROUPS.intersection(names) or (child.tag == "span" and not names):
             rows += elements(child)
         elif child.tag not in ("caption", "colgroup"):
             rows.append(child)
@@ -63,7 +64,7 @@ def equations(table: LexborNode, line: Line) -> Iterator[Block]:
             if "ltx_eqn_eqno" in names or cell.css_first(".ltx_tag_equation"):
                 number = line(cell).removeprefix("(").removesuffix(")").replace("$", "")
                 last_row = index + _span(cell, "rowspan") - 1
-            elif (cell.parent and "ltx_intertext" in classes(cell.parent)) or _is_prose(cell, cells):
+            elif _is_prose(cell, cells):
                 yield from _aligned(pending, "")
                 pending = []
                 yield Paragraph(line(cell))
@@ -78,12 +79,11 @@ def equations(table: LexborNode, line: Line) -> Iterator[Block]:
 
 
 def _is_prose(cell: LexborNode, row: list[LexborNode]) -> bool:
-    """Words between the rows of a formula fill a row alone; a paragraph or table set as a formula is one too."""
-    alone = len(row) == 1 and _span(cell, "colspan") > 1
-    return alone or (
-        cell.css_first(".ltx_p, .ltx_tabular, .ltx_note, cite") is not None
-        and not all(child.tag == "math" for child in elements(cell))
-    )
+    """Words between the rows of a formula, or a paragraph or table that is set in a formula's place."""
+    if len(row) == 1 and _span(cell, "colspan") > 1:
+        return True
+    others = (child for child in elements(cell) if child.tag != "math")
+    return any(child.css_first(".ltx_p, .ltx_tabular, .ltx_note, cite") for child in others)
 
 
 def _cell_tex(cell: LexborNode) -> str:
@@ -96,7 +96,7 @@ def _cell_tex(cell: LexborNode) -> str:
         elif node.is_text_node:
             parts.append(as_text(node.text_content or ""))
         elif label := node.is_element_node and "mjx-math" in classes(node) and attribute(node, "aria-label"):
-            parts.append(label)
+            parts.append(tidy(label))
         else:
             stack += reversed(list(node.iter(include_text=True)))
     return " ".join(filter(None, parts))

@@ -11,8 +11,8 @@ from refdesk.fulltext.pdf.layout import BULLET, CAPTION, NOTE_MARK, SENTENCE_END
 from refdesk.fulltext.pdf.model import Body, Passage, same_size
 from refdesk.fulltext.pdf.tables import grid
 
-_WORDS = re.compile(r"[^\W\d_]{2},? [^\W\d_]{2,},? [^\W\d_]|[\u3040-\u9fff]{6}")
-_NOTE_POINTER = re.compile(rf"(?:(?<=[^\W\d]{{3}})|(?<=[.,;:”)\]]))[{RAISED_DIGITS}]+")
+_WORDS = re.compile(r"[^\W\d_]{2},? [^\W\d_]{2,},? [^\W\d_]|[^\W\da-zA-Z]{12}")
+_NOTE_POINTER = re.compile(rf"(?:(?<=[^\W\d]{{3}})|(?<=[.,;:”)\]])|(?<=[.,] )|(?<=[A-Z]))[{RAISED_DIGITS}]+")
 # Stands for the start of a footnote's mark until the text has been escaped. `clean` has removed any other.
 _POINTER = "\ue000"
 

@@ -8,19 +8,20 @@ _RAISE = str.maketrans("0123456789−–+", RAISED_DIGITS + "⁻⁻⁺")
 _LOWER = str.maketrans(RAISED_DIGITS, "0123456789")
 _NUMBER = re.compile(r"[\d−–+,]*\d")
 
-# Where TeX's fonts keep ligatures and quotes. They come through as control codes if a font has no Unicode map.
+# Where TeX's fonts keep ligatures. They come through as control codes if a font has no Unicode map.
 _TEX_LIGATURES = dict(
     zip("\x0b\x0c\r\x0e\x0f\x1b\x1c\x1d\x1e\x1f", ["ff", "fi", "fl", "ffi", "ffl"] * 2, strict=True)
 )
 _TEX_LIGATURE = re.compile(r"(?<=[A-Za-z][a-z])[\x0b-\x0f\x1b-\x1f]|[\x0b-\x0f\x1b-\x1f](?=[a-z]{2})")
 _ACCENTS = dict(
-    zip("´¨ˆ˜ˇ˘˚˝¸`", "\u0301\u0308\u0302\u0303\u030c\u0306\u030a\u030b\u0327\u0300", strict=True)
+    zip("´¨ˆ˜ˇ˘˚˝¸`¯", "\u0301\u0308\u0302\u0303\u030c\u0306\u030a\u030b\u0327\u0300\u0304", strict=True)
 )
-_LOOSE_ACCENT = re.compile(r"([´¨ˆ˜ˇ˘˚˝¸]|(?<=[a-z])`(?=[aeiou]))([A-Za-zı])")
+ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
 _PRESENTATION_FORMS = re.compile("[\ufb00-\ufb06\U0001d400-\U0001d7ff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _NO_MEANING = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ue000-\uf8ff\uffff]")
-_ODD = re.compile("[^ -_a-~‘’“”–—−×α-ω]")
+_LEADER = re.compile(r"(?: ?\.){6,} ?")
+_ODD = re.compile("[^ -~‘’“”–—−×α-ω]")
 
 
 def raised(text: str) -> str:
@@ -32,18 +33,29 @@ def lowered(text: str) -> str:
     return text.translate(_LOWER)
 
 
+def is_unspaced(character: str) -> bool:
+    """Whether it belongs to a script that is written without spaces."""
+    return "\u3000" <= character <= "\u9fff" or "\uff00" <= character <= "\uffef"
+
+
 def clean(text: str) -> str:
+    if ". . . . . ." in text or "......" in text:
+        text = _LEADER.sub(" … ", text).strip()
+    if text.endswith(("\ufffe", "\xad", "\u2010")):
+        text = text[:-1] + "-"
     if not _ODD.search(text):
         return text
     if _SURROGATE.search(text):
         text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore")
     text = _TEX_LIGATURE.sub(lambda found: _TEX_LIGATURES[found[0]], text)
     text = _PRESENTATION_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-    text = _LOOSE_ACCENT.sub(_accented, text)
-    if text.endswith(("\ufffe", "\xad", "\u2010")):
-        text = text[:-1] + "-"
+    if "\x0f" in text:
+        # A bullet in TeX's symbol font, and an epsilon in its italic one.
+        text = re.sub("^\x0f ", "• ", text).replace("\x0f", "ϵ")
     return " ".join(_NO_MEANING.sub("", text.replace("\uf0b7", "•")).split())
 
 
-def _accented(found: re.Match[str]) -> str:
-    return unicodedata.normalize("NFC", found[2].replace("ı", "i") + _ACCENTS[found[1]])
+def accented(letter: str, accent: str) -> str:
+    """The one character that joins the two, or nothing if there is none."""
+    joined = unicodedata.normalize("NFC", letter.replace("ı", "i") + _ACCENTS[accent])
+    return joined if len(joined) == 1 else ""

@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from refdesk.fulltext.pdf.headings import letters
-from refdesk.fulltext.pdf.model import Body, Passage, same_size
+from refdesk.fulltext.pdf.model import Body, Line, Passage, same_size
 
 _ABSTRACT = re.compile(
     r"(?:A ?(?:bstract|BSTRACT)|(?i:a b s t r a c t)|摘 ?要)(?:\s*[.:：—–-]+\s*|\s+(?=[A-Z])|$)"
@@ -29,7 +29,7 @@ def take_title(passages: list[Passage], stated: str, body: Body) -> tuple[Passag
         text = passage.text
         if (
             passage.role == "text"
-            and 4 < len(letters(text))
+            and len(letters(text)) > 4
             and len(text) < 300
             and not passage.lines[0].turned
         ):
@@ -50,12 +50,13 @@ def take_title(passages: list[Passage], stated: str, body: Body) -> tuple[Passag
     if title.size < 1.05 * body.size and not title.lines[0].font.bold and not title.text.isupper():
         return None, 0
     del passages[index]
-    for _ in range(3):
-        last = title.lines[-1]
-        if index < len(passages) and (line := passages[index].lines[0]).font == last.font:
-            if line.size == last.size and 0 < line.y - last.y < 2.1 * line.size:
-                title.lines += passages.pop(index).lines
+    while index < len(passages) and _is_next_line(title.lines[-1], passages[index].lines[0]):
+        title.lines += passages.pop(index).lines
     return title, index
+
+
+def _is_next_line(last: Line, line: Line) -> bool:
+    return line.font == last.font and line.size == last.size and 0 < line.y - last.y < 2.1 * line.size
 
 
 def find_abstract(passages: list[Passage]) -> int | None:

@@ -12,23 +12,32 @@ NUMBER = re.compile(
     r"(?:§ ?)?((?:(?i:appendix|chapter|section) )?(?:\d{1,2}|[IVX]{1,5}|[A-Z])(?:\.\d{1,2}){0,3})"
     r"([.:)]\s*|\s+(?:[|—–] )?)(?=[^\W\d_]|[\d“\"(]\S*[A-Za-z])"
 )
-REFERENCES = re.compile(
-    r"references?(?: and notes| cited)?|bibliography|literature(?: cited)?|works cited|literatur\w*|références|参考文献",
+_REFERENCES = re.compile(
+    r"references?(?: and notes| cited)?|bibliography|literature(?: cited)?|works cited"
+    r"|literatur(?:verzeichnis)?|références|参考文献",
     re.IGNORECASE,
 )
 _USUAL = re.compile(
-    r"(?:introduction|background|related works?|(?:materials and )?methods|results(?: and discussion)?|discussion"
-    r"|conclusions?|summary|limitations|acknowledge?ments?|appendi(?:x|ces)(?: [A-Z])?|ethics statement"
-    rf"|supplementary materials?|{REFERENCES.pattern})[.:]?",
+    r"(?:introduction|background|related works?|(?:materials and )?methods|results(?: and discussion)?"
+    r"|discussion|conclusions?|summary|limitations|acknowledge?ments?|appendi(?:x|ces)(?: [A-Z])?"
+    rf"|ethics statement|supplementary materials?|{_REFERENCES.pattern})[.:]?",
     re.IGNORECASE,
 )
+# Of the usual names, those that a paper with numbered sections also gives to a mere paragraph.
+_INNER = re.compile(r"background|methods|results|discussion|summary", re.IGNORECASE)
+_SENTENCE = re.compile(r"^(?:.{80}|.{40,}\.$)", re.DOTALL)
+_YEAR = re.compile(r"\b(?:19|20)\d\d")
 _STATEMENT = re.compile(
     r"(?:theorem|lemma|proposition|corollary|definition|remark|example|proof|claim|case|step|assumption)\b"
     r"(?: [A-Z]?[\d.]+|\.|$)|key ?words|index terms",
     re.IGNORECASE,
 )
-_NOT_A_TITLE = re.compile(r"[=@]|(?:\. ?){4}|[,;]$")
-_ROMAN = "I II III IV V VI VII VIII IX X XI XII XIII XIV XV XVI XVII XVIII XIX XX".split()
+_NOT_A_TITLE = re.compile(r"[=@]|… |[,;]$")
+_ROMAN = [
+    tens + units
+    for tens in ("", "X")
+    for units in ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
+]
 
 Style = tuple[Font, int, bool]
 Place = tuple[int, ...]
@@ -36,7 +45,7 @@ Place = tuple[int, ...]
 
 
 def letters(text: str) -> str:
-    return re.sub(r"[\W\d_]", "", text).lower()
+    return "".join(filter(str.isalpha, text)).lower()
 
 
 def mark_headings(passages: list[Passage], bookmarks: list[Bookmark], body: Body) -> list[Passage]:
@@ -47,6 +56,10 @@ def mark_headings(passages: list[Passage], bookmarks: list[Bookmark], body: Body
     _mark_numbered([passages[index] for index in candidates if _is_titled(passages, index, body)], body)
     _mark_by_style(passages, candidates, body)
     return passages
+
+
+def is_references(passage: Passage) -> bool:
+    return _REFERENCES.fullmatch(_title(passage).rstrip(".:")) is not None
 
 
 def _style(passage: Passage) -> Style:
@@ -156,7 +169,7 @@ def _places(number: str, mark: str, before: Place, roman: bool) -> list[Place]:
         if roman and not tail:
             return [(*before[:2], int(head))] if len(before) > 1 else []
         return [] if mark.startswith(")") else [(int(head), *tail)]
-    places = [(_ROMAN.index(head) + 1, *tail)] if roman and head in _ROMAN else []
+    places = [(_ROMAN.index(head), *tail)] if roman and head in _ROMAN else []
     if len(head) == 1:
         count = ord(head) - ord("A") + 1
         if roman and not tail and " " not in number and before:
@@ -213,7 +226,7 @@ class _Link:
 def _opens_prose(passages: list[Passage], index: int, body: Body) -> bool:
     """Whether running text follows, at once or after one more heading. Labels in a figure have none."""
     for after in passages[index + 1 : index + 3]:
-        if after.role == "heading" or (same_size(after.size, body.size) and len(after.text) > 80):
+        if after.role == "heading" or (same_size(after.size, body.size) and _SENTENCE.search(after.text)):
             return after.role in ("heading", "text") and not after.text[0].islower()
         if not _stands_out(after, body):
             return False
@@ -224,38 +237,37 @@ def _mark_by_style(passages: list[Passage], candidates: list[int], body: Body) -
     """Headings without a number: the usual names, then whatever is in a heading's type."""
     levels = {_style(p): p.level for p in reversed(passages) if p.role == "heading"}
     is_outlined = sum(passage.role == "heading" for passage in passages) >= 3
-    rest = [index for index in candidates if passages[index].role == "text"]
-    for index in rest:
+    loose = []
+    for index in candidates:
         passage = passages[index]
-        name = (
-            _title(passage)
-            if NUMBER.match(passage.text) and not _USUAL.fullmatch(passage.text)
-            else passage.text
-        )
-        if _USUAL.fullmatch(name) and (
-            REFERENCES.match(name) or (_stands_out(passage, body) and _opens_prose(passages, index, body))
-        ):
+        if passage.role != "text":
+            continue
+        if is_references(passage):
+            if any(_YEAR.search(after.text) for after in passages[index + 1 : index + 6]):
+                _mark(passage, 1)
+        elif not _stands_out(passage, body) or not _opens_prose(passages, index, body):
+            continue
+        elif _USUAL.fullmatch(_title(passage)) and (not is_outlined or not _INNER.match(passage.text)):
             _mark(passage, levels.get(_style(passage), 1))
-            if not is_outlined and _stands_out(passage, body):
-                levels.setdefault(_style(passage), 1)
-    loose = [
-        passage
-        for index in rest
-        if (passage := passages[index]).role == "text"
-        and passage.opens_block
-        and _stands_out(passage, body)
-        and not any(line.lead for line in passage.lines)
-        and not passage.text[0].islower()
-        and passage.text[-1] not in ".:"
-        and _opens_prose(passages, index, body)
-    ]
+        elif passage.opens_block and _is_whole_title(passage):
+            loose.append(passage)
+        if passage.level and not is_outlined and _stands_out(passage, body):
+            levels.setdefault(_style(passage), 1)
     counts = Counter(map(_style, loose))
-    for style in sorted(counts, key=lambda style: (-style[1], not style[2], not style[0].bold)):
+    for style in sorted(
+        counts.keys() - levels.keys(), key=lambda s: (-s[1], not s[2], not s[0].bold, s[0].name)
+    ):
         font, size, capitals = style[0], style[1] / 2, style[2]
         strong = size > 1.1 * body.size or (font.bold and size > 0.94 * body.size)
-        if style not in levels and (strong or (not is_outlined and (capitals or font.italic))):
-            if counts[style] >= 2 or size > 1.15 * body.size:
-                levels[style] = 1 + max((n for other, n in levels.items() if other[1] >= style[1]), default=0)
+        weak = not is_outlined and (capitals or font.italic)
+        if (strong or weak) and (counts[style] >= 2 or size > 1.15 * body.size):
+            levels[style] = 1 + max((n for other, n in levels.items() if other[1] >= style[1]), default=0)
     for passage in loose:
         if level := levels.get(_style(passage)):
             _mark(passage, level)
+
+
+def _is_whole_title(passage: Passage) -> bool:
+    text = passage.text
+    in_one_font = not any(line.lead for line in passage.lines)
+    return in_one_font and not text[0].islower() and text[-1] not in ".:" and text.count(",") < 3

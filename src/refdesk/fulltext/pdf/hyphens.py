@@ -7,44 +7,49 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-_PUNCTUATION = ".,;:!?()[]{}\"'“”‘’*⁰¹²³⁴⁵⁶⁷⁸⁹"
+from refdesk.fulltext.pdf.characters import is_unspaced
+
+_WORD = re.compile(r"[^\W\d_⁰¹²³⁴-⁹]+")
+_PAIR = re.compile(r"(?<![^\W\d_])(?=([^\W\d_]+-[^\W\d_]+))")
 _LEFT = re.compile(r"(?:[^\W\d_]+-)?[^\W\d_]*$")
 _RIGHT = re.compile(r"[^\W\d_]*(?:-(?=\w))?")
-_ADDRESS = re.compile(
-    r"(?:https?:|www\.|doi\.org|\b10\.\d{4}/)\S*(?:[/=_-]|(?<=http):|(?<=https):|(\.))$|https?:$"
+_ADDRESS = re.compile(r"https?:|www\.|10\.\d{4}/")
+_REST_OF_ADDRESS = re.compile(
+    r"(?!https?:|www\.|doi:|arXiv:)(?:\S*(?:/|[\w-][._]\w\w)|[.-]\w|(?:html?|pdf|org|com)\b)"
 )
-_UNSPACED_SCRIPT = re.compile("[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]{2}")
 # English words that are also the first or last syllables of longer ones.
-_PREFIXES = frozenset(
-    """a al an any are as at back be by can con de dis do down ex every for fore frame further he her here how im
-    in inter is it key like man may me mean more net never no not of on or other out over per pre pro re so some
-    sub the there through to under up us we what when where with""".split()
+_PREFIX = re.compile(
+    "a|al|an|any|are|as|at|back|be|by|can|con|de|dis|do|down|ex|every|for|fore|frame|further|he|her|here|how"
+    "|im|in|inter|is|it|key|like|man|may|me|mean|more|net|never|no|not|of|on|or|other|out|over|per|pre|pro"
+    "|re|so|some|sub|the|there|through|to|under|up|us|we|what|when|where|with"
 )
-_SUFFIXES = frozenset(
-    "able ability age al ally an as at be ed er ing in ion ions is it less ment on or out ward".split()
+_ENDING = re.compile(
+    "(?:[ai]bilit(?:y|ies)|[ai]bl[ey]|age|al|ally|alit(?:y|ies)|i[sz](?:ation|ed?|ing)|[ai]?tion(?:al|ally)?"
+    "|ical(?:ly)?|an|as|at|be|ed|er|ing(?:ly)?|in|ion|is|it|ities|less(?:ly)?|ment(?:al|ary|ation)?|ness"
+    "|on|or|out|ward|ship|fully)s?"
 )
 # Parts that nearly always take a hyphen.
-_OPENERS = frozenset(
-    "self well cross fine first second third high low long short large small two three half".split()
+_OPENER = re.compile(
+    "self|non|multi|well|cross|fine|first|second|third|high|low|long|short|large|small|two|three|half"
 )
-_CLOSERS = frozenset(
-    """aware based dependent dimensional driven free grained independent induced known level like order
-    oriented related scale specific tuned tuning type""".split()
+_CLOSER = re.compile(
+    "aware|based|dependent|dimensional|driven|free|grained|independent|induced|known|level|like|order"
+    "|oriented|related|scale|specific|tuned|tuning|type"
 )
 
 
 class Joiner:
     def __init__(self, lines: list[str]) -> None:
-        text = "\n".join(lines).lower()
         # The halves of divided words are not words.
-        whole = re.sub(r"-\n\S*", "-? ", text)
-        self._counts: Counter[str] = Counter()
-        for token, count in Counter(whole.split()).items():
-            if not token.endswith("-?"):
-                parts = token.strip(_PUNCTUATION).split("-")
-                for word in (*parts, *map("-".join, pairwise(parts))):
-                    self._counts[word] += count
-        self._stems = {word[:-cut] for word in self._counts if "-" not in word for cut in (1, 2, 3)}
+        pieces = "\n".join(lines).lower().split("-\n")
+        tokens: Counter[str] = Counter()
+        for index, piece in enumerate(pieces):
+            tokens.update(piece.split()[index > 0 : -1 if index + 1 < len(pieces) else None])
+        self._counts: Counter[str] = Counter({token: n for token, n in tokens.items() if token.isalpha()})
+        for token in tokens.keys() - self._counts.keys():
+            for word in _WORD.findall(token) + (_PAIR.findall(token) if "-" in token else []):
+                self._counts[word] += tokens[token]
+        self._stems = {word[:-cut] for word in self._counts if len(word) > 5 for cut in (1, 2, 3)}
         ends = [(left, right) for left, right in pairwise(lines) if left.endswith("-")]
         divided = sum(self._seen_whole(*_halves(left, right)) for left, right in ends)
         # Word processors seldom divide words, so there a hyphen is the author's.
@@ -52,17 +57,20 @@ class Joiner:
 
     def join(self, lines: list[str]) -> str:
         parts = lines[:1]
-        for line in lines[1:]:
-            before = parts[-1]
-            address = _ADDRESS.search(before[-200:].rpartition(" ")[2])
-            if address and (not address[1] or re.match(r"[a-z\d]\S*[/.\d]", line)):
-                pass
-            elif before.endswith("-") and before[-2:-1].strip():
+        in_address = False
+        for before, line in pairwise(lines):
+            _, space, word = before.rpartition(" ")
+            in_address = (in_address and not space) or _ADDRESS.search(word) is not None
+            if in_address and (word.endswith(("-", "_", "=", ":", "//")) or _REST_OF_ADDRESS.match(line)):
+                parts.append(line)
+                continue
+            in_address = False
+            if len(word) > 1 and word[-1] == "-":
                 if re.match(r"(and|or) \S+-", line):
                     parts.append(" ")
                 elif self._is_divided(before, line):
                     parts[-1] = before[:-1]
-            elif not (re.fullmatch(r"\S[–—]", before[-2:]) or _UNSPACED_SCRIPT.match(before[-1:] + line[:1])):
+            elif _needs_space(word, line):
                 parts.append(" ")
             parts.append(line)
         return "".join(parts)
@@ -82,20 +90,41 @@ class Joiner:
         whole, compound = counts[left + right], counts[f"{left}-{right}"]
         if whole or compound:
             return whole > compound
-        if (second[0].isupper() != first[-1].isupper()) or len(first) == 1:
+        if second[0].isupper() or first[-1].isupper():
             return False
-        if right in _SUFFIXES and not in_compound:
+        if _ENDING.fullmatch(right) and not (in_compound and right in counts):
             return True
-        word = left + right
-        if len(right) > 3 and any(w in counts or w in self._stems for w in (word, word[:-1])):
+        if _CLOSER.fullmatch(right) and not _PREFIX.fullmatch(left):
+            return False
+        if _OPENER.fullmatch(left) and (len(right) > 4 or right in counts):
+            return False
+        if len(right) > 3 and self._is_known(left + right):
             return True
-        if right in _CLOSERS and left not in _PREFIXES:
+        if _PREFIX.fullmatch(left) and not in_compound:
+            return self._divides_words or right not in counts
+        return self._divides_words and not self._are_words(left, right, 2 if in_compound else 3)
+
+    def _is_known(self, word: str) -> bool:
+        """Whether the paper has this word, perhaps with another ending."""
+        stems = {word, word.removesuffix("s"), word.removesuffix("ed"), word.removesuffix("ing"), word[:-1]}
+        return word in self._counts or any(
+            len(stem) > 4 and (stem in self._counts or stem in self._stems) for stem in stems
+        )
+
+    def _are_words(self, left: str, right: str, shortest: int) -> bool:
+        if min(len(left), len(right)) < shortest:
             return False
-        if left in _OPENERS and (len(right) > 4 or right in counts):
-            return False
-        if left in counts and right in counts and len(right) > 1:
-            return not in_compound and (left in _PREFIXES or len(left) < 3 or len(right) < 3)
-        return self._divides_words
+        if self._is_known(right):
+            return left in self._counts or (len(left) > 5 and len(right) > 4)
+        is_participle = len(right) > 5 and right.endswith(("ed", "ing")) and left[-1] != right[0]
+        return is_participle and len(left) > 3 and (left in self._counts or left.endswith("ly"))
+
+
+def _needs_space(word: str, line: str) -> bool:
+    """Not after a dash that touches its word, nor within Chinese or Japanese."""
+    if len(word) > 1 and word[-1] in "–—":
+        return False
+    return not (word and line and is_unspaced(word[-1]) and is_unspaced(line[0]))
 
 
 def _halves(before: str, after: str) -> tuple[str, str]:

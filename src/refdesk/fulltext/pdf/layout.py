@@ -9,7 +9,8 @@ from refdesk.fulltext.pdf.model import Body, Font, Line, Page, Passage, same_siz
 from refdesk.fulltext.pdf.tables import table_spans
 
 CAPTION = re.compile(
-    r"((?:Supplementary |Extended Data )?(?i:figure|fig\.?|table|tab\.|algorithm|listing) ?[A-Z]?\.?(?:\d+(?:\.\d+)?|[IVX]+\b))"
+    r"((?:Supplementary |Extended Data )?(?i:figure|fig\.?|table|tab\.|algorithm|listing)"
+    r" ?[A-Z]?\.?(?:\d+(?:\.\d+)?|[IVX]+\b))"
     r"(?:\s*[.:|—–](?!\d)\s*|\s*$|\s+(?=[A-Z]))"
 )
 BULLET = re.compile(r"[•◦▪■●‣]\s*")
@@ -46,7 +47,7 @@ def find_body(pages: list[Page]) -> Body:
 
 def passages(page: Page, number: int, body: Body) -> list[Passage]:
     found: list[Passage] = []
-    lines = _attach_drop_caps(page.lines, body)
+    lines = page.lines
     tables = {id(lines[start]): lines[start:end] for start, end in table_spans(lines, CAPTION)}
     in_tables = {id(line) for rows in tables.values() for line in rows[1:]}
     blocks = _blocks([line for line in lines if id(line) not in in_tables], set(tables), body)
@@ -57,17 +58,6 @@ def passages(page: Page, number: int, body: Body) -> list[Passage]:
             found += _paragraphs(block, number, body)
     _mark_asides(found, page, body)
     return found
-
-
-def _attach_drop_caps(lines: list[Line], body: Body) -> list[Line]:
-    kept = []
-    for line, following in zip(lines, [*lines[1:], None], strict=False):
-        large = len(line.text) == 1 and line.text.isupper() and line.size > 1.8 * body.size
-        if large and following and abs(following.left - line.right) < body.size and following.y < line.y:
-            following.text, following.left = line.text + following.text, line.left
-        else:
-            kept.append(line)
-    return kept
 
 
 def _blocks(lines: list[Line], alone: set[int], body: Body) -> list[Block]:
@@ -95,15 +85,23 @@ def _overlap(one: Line, other: Line) -> bool:
 
 
 def _is_below(above: Line, line: Line, body: Body) -> bool:
-    step = (line.y - above.y) / line.size
+    step = (line.y - above.y) / max(line.size, above.size)
     # A sentence that goes on may have been pushed down by a tall formula.
     slack = 0.65 if line.text[0].islower() or line.size > 1.15 * body.size else 0.22
     return (
         0.6 < step < body.leading + slack
         and above.turned == line.turned
-        and same_size(above.size, line.size)
+        and (same_size(above.size, line.size) or _only_seems_resized(above, line))
         and _overlap(above, line)
     )
+
+
+def _only_seems_resized(above: Line, line: Line) -> bool:
+    """Small capitals are smaller than their line, and typewriter type is often larger."""
+    ratio = min(above.size, line.size) / max(above.size, line.size)
+    if above.text.isupper() and line.text.isupper():
+        return ratio > 0.75 and above.font == line.font
+    return ratio > 0.85 and (line.text[0].islower() or "/" in above.text + line.text)
 
 
 class _Box:
@@ -120,7 +118,7 @@ class _Box:
 
 
 def _in_reading_order(blocks: list[Block], body: Body) -> list[Block]:
-    """The order of drawing is nearly always the author's. Only where the prose defies it do we go by place."""
+    """The order of drawing is nearly always the author's. We go by place only where the prose defies it."""
     prose = [
         _Box(block)
         for block in blocks
@@ -177,7 +175,7 @@ def _paragraphs(block: Block, page: int, body: Body) -> list[Passage]:
 
 def _starts_paragraph(paragraph: list[Line], line: Line, right: float, body: Body) -> bool:
     above, text = paragraph[-1], line.text
-    if BULLET.match(text) or (line.size < body.size and NOTE_MARK.match(text)):
+    if BULLET.match(text) or (NOTE_MARK.match(text) and (line.size < body.size or above.text[-1] == ".")):
         return True
     if above.text.endswith("-") or text[0].islower():
         return False
@@ -206,23 +204,18 @@ def _starts_paragraph(paragraph: list[Line], line: Line, right: float, body: Bod
 
 
 def _mark_asides(found: list[Passage], page: Page, body: Body) -> None:
-    """Mark captions, and the small notes below a column's last line of text."""
-    floor = [
-        passage.lines[-1]
-        for passage in found
-        if passage.size > 0.96 * body.size and len(passage.lines[0].text) > 25
-    ][-_MAX_ORDERED:]
-    for passage in found:
+    """Mark captions, and the notes below a column's last line of text."""
+    floor: list[Line] = []
+    for passage in sorted(found, key=lambda passage: -passage.lines[0].y):
         first = passage.lines[0]
         if passage.role != "text":
             continue
+        mark = NOTE_MARK.match(first.text)
+        is_small = passage.size < 0.96 * body.size
         if CAPTION.match(first.text) and passage.opens_block:
             passage.role = "caption"
-        elif (
-            passage.size < 0.96 * body.size
-            and first.y > page.height / 2
-            and NOTE_MARK.match(first.text)
-            and len(first.text) > 8
-            and not any(line.y > first.y and _overlap(line, first) for line in floor)
-        ):
-            passage.role = "footnote"
+        elif mark and len(first.text) > 8 and (is_small or first.text[mark.end(1) :][:1].isupper()):
+            if first.y > page.height / 2 and not any(_overlap(line, first) for line in floor):
+                passage.role = "footnote"
+        elif not is_small and len(passage.lines) > 1 and len(floor) < _MAX_ORDERED:
+            floor.append(first)

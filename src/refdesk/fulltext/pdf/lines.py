@@ -5,10 +5,11 @@ of each such run are measured: enough to place it, and to join it to the line th
 """
 
 import re
+from bisect import bisect_right
 from itertools import pairwise
 from typing import Any
 
-from refdesk.fulltext.pdf.characters import clean, raised
+from refdesk.fulltext.pdf.characters import ACCENT, accented, clean, raised
 from refdesk.fulltext.pdf.glyphs import Glyphs
 from refdesk.fulltext.pdf.model import Cell, Font, Line
 
@@ -20,11 +21,14 @@ _TOKEN = re.compile(r"[^ ]+")
 _NUMBERS = re.compile(r"\d[%)]? [-−+(]?[\d.]+[%)]? [-−+(]?\d")
 # Where a footnote's mark or a power may hide: "word2", "word.2", "103".
 _MAYBE_RAISED = re.compile(
-    r"[\d−](?:(?<=[a-z)”].)|(?<=[^\d ][.,;:].)|(?<=\b10.))\d{0,2}(?:[,–]\d{1,3})*(?!\d)"
+    r"[\d−](?:(?<=^.)|(?<=[a-z)”].)|(?<=[^\d ][.,;:].)|(?<=\b10.))\d{0,2}(?:[,–]\d{1,3})*(?!\d)"
 )
-_MARK = re.compile(r"\d{1,2}(?= ?\D)")
 _LINE_NUMBER = re.compile(r"^(\d{1,4})(?: +|$)| (\d{1,4}) *$")
 _WORDY = re.compile(r"[a-z]{2,},? [a-z]{2,},? [a-z]{2}")
+
+_DROP_CAP = 20
+"""Points. A first letter above this size may be an ornament, two or three lines tall."""
+_LONGEST_LINE = 300
 
 Span = tuple[int, int]
 
@@ -38,7 +42,7 @@ def read_lines(page: Any, top: float) -> list[Line]:
             lines.append(run)
     for line in lines:
         if line.lead:
-            line.lead = len(clean(line.text[: line.lead]))
+            line.lead = len(clean(line.text[: line.lead]).rstrip())
         line.text = clean(line.text)
     return [line for line in lines if line.text]
 
@@ -120,23 +124,26 @@ def _measure(glyphs: Glyphs, start: int, end: int) -> Line:
     first = word.start() if word else start
     glyphs.aim(first)
     left, y = glyphs.origin(start)
-    size, font, lead = glyphs.size(first), glyphs.font(first), 0
-    marks = [found.span() for found in _MAYBE_RAISED.finditer(text, start, end)]
-    if first > start:
+    size = glyphs.size(first)
+    if size > _DROP_CAP and end - first > 20:
+        first += 1
+        glyphs.aim(first)
+        size = glyphs.size(first)
+        y = glyphs.origin(first)[1]
+    elif first > start:
         y = max(y, glyphs.origin(first)[1])
-        if mark := _MARK.match(text, start, end):
-            marks.insert(0, mark.span())
+    font, lead = glyphs.font(first), 0
     if end - first > 8 and (last_word := _LAST_WORD.match(text, first, end)):
         last = last_word.start(1)
         if glyphs.font(last) != font:
             lead = _lead(glyphs, first, end, font) - start
+        if lead or text[first + 1].isupper():
+            # The first word may be a subscript, or in small capitals.
             glyphs.aim(last)
-            size = max(size, glyphs.size(last))
+            if (last_size := glyphs.size(last)) > 1.12 * size or (lead and 0.88 * size < last_size < size):
+                size = last_size
     right = max(glyphs.right(end - 1), left)
-    printed = text[start:end]
-    for begin, stop in marks:
-        if 0.2 * size < y - glyphs.origin(begin)[1] < 0.7 * size:
-            printed = printed[: begin - start] + raised(text[begin:stop]) + printed[stop - start :]
+    printed = _with_marks(glyphs, start, end, y, size)
     cells = []
     if right - left > 0.56 * size * (end - start) or _NUMBERS.search(printed):
         at, edge = 0, left
@@ -146,6 +153,30 @@ def _measure(glyphs: Glyphs, start: int, end: int) -> Line:
         if cells:
             cells.append(Cell(printed[at:], edge, right))
     return Line(printed, left, right, y, round(size, 1), font, lead, glyphs.turn != 0, cells)
+
+
+def _with_marks(glyphs: Glyphs, start: int, end: int, y: float, size: float) -> str:
+    """A run's text, at the same length, with raised numbers marked and accents on their letters."""
+    text = glyphs.text[start:end]
+    for number in _MAYBE_RAISED.finditer(text):
+        if 0.2 * size < y - glyphs.origin(start + number.start())[1] < 0.7 * size:
+            text = text[: number.start()] + raised(number[0]) + text[number.end() :]
+    if text.isascii() and "`" not in text:
+        return text
+    # TeX draws an accent by itself, and it may come anywhere in the line.
+    for accent in ACCENT.finditer(text, 0, _LONGEST_LINE):
+        at = accent.start()
+        middle = (glyphs.origin(start + at)[0] + glyphs.right(start + at)) / 2
+        places = [
+            index for index, letter in enumerate(text[:_LONGEST_LINE]) if letter.isalpha() and index != at
+        ]
+        count = bisect_right(places, middle, key=lambda index: glyphs.origin(start + index)[0])
+        below = places[count - 1] if count else at
+        if count and glyphs.right(start + below) > middle and (letter := accented(text[below], accent[0])):
+            characters = list(text)
+            characters[below], characters[at] = letter, "\0"
+            text = "".join(characters)
+    return text
 
 
 def _lead(glyphs: Glyphs, start: int, end: int, font: Font) -> int:
@@ -162,15 +193,22 @@ def _extend(line: Line, run: Line, *, spaced: bool) -> bool:
     size = max(line.size, run.size)
     gap = run.left - line.right
     rise = line.y - run.y
-    if abs(rise) > 0.62 * size or run.turned != line.turned or gap < -2 * size or run.left < line.left:
+    if (
+        abs(rise) > (0.62 if size < _DROP_CAP or len(line.text) > 1 else 0.9) * size
+        or run.turned != line.turned
+        or gap < -5 * size
+        or run.left < line.left
+    ):
         return False
     if gap > size and _WORDY.search(line.text) and _WORDY.search(run.text):
         return False
-    if run.size > 1.2 * line.size and len(line.text) <= 3:
+    if len(line.text) == 1 and line.size > max(_DROP_CAP, 1.8 * run.size):
+        line.y, line.size = run.y, run.size
+    elif run.size > 1.2 * line.size and len(line.text) <= 3:
         # The line so far was a mark before its first word.
         line.text = raised(line.text) if rise < -0.2 * size else line.text
         line.y, line.size = run.y, run.size
-    elif run.size < 0.9 * line.size and rise > 0.2 * size and gap < 0.3 * size:
+    elif run.size < 0.9 * line.size and rise > 0.2 * size and gap < 0.6 * size:
         run.text = raised(run.text)
     space = " " if spaced or gap > 0.15 * size else ""
     if not _WORD.search(line.text):

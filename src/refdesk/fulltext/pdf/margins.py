@@ -55,4 +55,4 @@ def _edge_lines(page: Page, body: Body) -> list[Line]:
             if is_last or abs(ordered[index + 1].y - line.y) > 1.55 * min(line.size, body.size):
                 found += ordered[: index + 1]
                 break
-    return [line for line in found if line.size < 1.25 * body.size and not CAPTION.match(line.text)]
+    return [line for line in found if line.size < 1.4 * body.size and not CAPTION.match(line.text)]

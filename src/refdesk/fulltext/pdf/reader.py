@@ -7,7 +7,7 @@ from refdesk.fulltext.document import Document
 from refdesk.fulltext.pdf import front, layout
 from refdesk.fulltext.pdf.blocks import Writer
 from refdesk.fulltext.pdf.file import read_file
-from refdesk.fulltext.pdf.headings import mark_headings
+from refdesk.fulltext.pdf.headings import letters, mark_headings
 from refdesk.fulltext.pdf.hyphens import Joiner
 from refdesk.fulltext.pdf.margins import drop_margins
 from refdesk.fulltext.pdf.model import Body, Page, Passage
@@ -32,11 +32,14 @@ def read_pdf(data: bytes, *, max_pages: int) -> Document:
     title, after_title = front.take_title(passages, contents.title, body)
     if title:
         document.title = writer.prose(title.text.split("\n")).rstrip("∗†‡ ").removesuffix("\\*")
-    passages = _take_front(
-        mark_headings(passages, contents.bookmarks, body), after_title, body, writer, document
-    )
+    passages = mark_headings(passages, contents.bookmarks, body)
+    for passage in passages:
+        # A cover page's title is printed again over the text.
+        if title and passage.role == "heading" and letters(passage.text) == letters(title.text):
+            passage.role = "text"
     document.references = take_references(passages, writer.prose)
     document.footnotes = writer.take_footnotes(passages)
+    passages = _take_front(passages, after_title, body, writer, document)
     document.blocks = writer.blocks(passages)
     return document
 
@@ -67,15 +70,19 @@ def _check_text(pages: list[Page], document: Document) -> None:
     texts = ["".join(line.text for line in page.lines) for page in pages]
     if not any(texts):
         raise ExtractionError(
-            "The PDF has no text, only pictures of its pages: it is a scan. Run it through OCR, or find another copy."
+            "The PDF holds no text: it seems to be a scan. Run it through OCR, or find another copy."
         )
     sample = "".join(text[:500] for text in texts[:40]).replace(" ", "")
     if 2 * len(re.sub(r"\W", "", sample)) < len(sample):
         raise ExtractionError("The PDF's text is unreadable: its fonts do not say which letters they draw.")
+    if sum(text.count("=") for text in texts) > 20:
+        document.warnings.append(
+            "Formulas from a PDF are flat text, and may have lost symbols or their layout."
+        )
     empty = [number for number, text in enumerate(texts, 1) if not text]
     if empty:
         listed = ", ".join(map(str, empty[:20])) + (", …" if len(empty) > 20 else "")
         document.warnings.append(
-            f"No text on {len(empty)} of {len(pages)} pages ({listed}): they are scanned, blank or unreadable."
+            f"No text on {len(empty)} of {len(pages)} pages ({listed}): scanned, blank or unreadable."
         )
         document.damaged = 2 * len(empty) > len(pages)

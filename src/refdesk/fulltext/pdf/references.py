@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from refdesk.fulltext.document import Labelled
 from refdesk.fulltext.pdf.characters import lowered
-from refdesk.fulltext.pdf.headings import NUMBER, REFERENCES
-from refdesk.fulltext.pdf.model import Line, Passage, same_size
+from refdesk.fulltext.pdf.headings import is_references
+from refdesk.fulltext.pdf.model import Line, Passage
 
 _LABEL = re.compile(r"\[([^\]\s]{1,12}(?: ?\d\d[a-z]?)?)\]\s*|\(?(\d{1,3})[.)]?(?:\s+|(?=[A-Z]))")
 
@@ -19,8 +19,8 @@ def take_references(passages: list[Passage], prose: Callable[[list[str]], str]) 
     if not texts:
         return []
     # Floats and their labels may stand among the entries.
-    size = texts[0].size
-    listed = [passage for passage in texts if same_size(passage.size, size) or passage.text[0] == "["]
+    size = texts[0].lines[0].size
+    listed = [passage for passage in texts if abs(passage.size - size) < 0.13 * size]
     lines = [line for passage in listed for line in passage.lines]
     starts = _labelled_starts(lines) or _unlabelled_starts(listed, lines)
     taken = set(map(id, listed))
@@ -37,10 +37,8 @@ def take_references(passages: list[Passage], prose: Callable[[list[str]], str]) 
 def _find_list(passages: list[Passage]) -> tuple[int, int]:
     """The index of the list's heading and of its first entry. Physics journals print no heading."""
     for index, passage in enumerate(passages):
-        if passage.role == "heading":
-            number = NUMBER.match(passage.text)
-            if REFERENCES.fullmatch(passage.text[number.end() if number else 0 :].rstrip(".:")):
-                return index, index + 1
+        if passage.role == "heading" and is_references(passage):
+            return index, index + 1
     for index in range(len(passages) - 1, len(passages) // 4, -1):
         if passages[index].text.startswith(("[1] ", "1. ", "¹")):
             lines = [line for passage in passages[index : index + 12] for line in passage.lines]
@@ -53,18 +51,19 @@ def _find_list(passages: list[Passage]) -> tuple[int, int]:
 def _labelled_starts(lines: list[Line]) -> dict[int, tuple[str, int]]:
     """By line: the label of the entry that starts there, and the length of it in print."""
     starts: dict[int, tuple[str, int]] = {}
-    count = 0
+    count, bracketed = 0, False
     for index, line in enumerate(lines):
         if index > 3 and not starts:
             break
-        if found := _LABEL.match(lowered(line.text[:24])):
+        found = _LABEL.match(lowered(line.text[:24]))
+        if found and (not starts or bracketed == bool(found[1])):
             label = found[1] or found[2]
             # A volume or page at the start of a line is no label, unless it is the very next number.
             if label.isdecimal() and not 0 < int(label) - count <= (3 if found[1] else 1):
                 continue
             if label.isdecimal() or not count:
                 starts[index] = label, found.end()
-                count = int(label) if label.isdecimal() else 0
+                count, bracketed = int(label) if label.isdecimal() else 0, bool(found[1])
     return starts if 12 * len(starts) > min(len(lines), 60) else {}
 
 

@@ -24,8 +24,9 @@ def table_spans(lines: list[Line], caption: re.Pattern[str]) -> Iterator[tuple[i
     for index, line in enumerate([*lines, None]):
         goes_on = (
             line is not None
-            and index > 0
-            and abs(line.y - lines[index - 1].y) < 3 * line.size
+            and bool(rows)
+            # A label that spans several rows is drawn half-way down them.
+            and (abs(line.y - lines[rows[-1]].y) < (2 + index - rows[-1]) * line.size or not line.cells)
             and not caption.match(line.text)
         )
         is_row = line is not None and _is_row(line) and not caption.match(line.text)
