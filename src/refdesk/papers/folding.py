@@ -13,7 +13,26 @@ _ACCENT_MARKS = dict(
 )
 _TEX_LETTERS = dict(
     zip(
-        ["o", "O", "l", "L", "ss", "ae", "AE", "oe", "OE", "aa", "AA", "i", "j", "dh", "DH", "dj", "DJ", "th"],
+        [
+            "o",
+            "O",
+            "l",
+            "L",
+            "ss",
+            "ae",
+            "AE",
+            "oe",
+            "OE",
+            "aa",
+            "AA",
+            "i",
+            "j",
+            "dh",
+            "DH",
+            "dj",
+            "DJ",
+            "th",
+        ],
         "øØłŁßæÆœŒåÅijðÐđĐþ",
         strict=True,
     )

@@ -51,7 +51,9 @@ def same_person(a: str, b: str) -> bool:
 def _perhaps_same_person(a: str, b: str) -> bool:
     """Also lets a nickname or a misspelt given name through."""
     first, second = name_parts(a), name_parts(b)
-    return same_person(a, b) or (bool(first and second) and first[-1] == second[-1] and first[0][0] == second[0][0])
+    return same_person(a, b) or (
+        bool(first and second) and first[-1] == second[-1] and first[0][0] == second[0][0]
+    )
 
 
 def shared_authors(a: Sequence[str], b: Sequence[str], *, lenient: bool = False) -> int:
@@ -64,7 +66,12 @@ def shared_authors(a: Sequence[str], b: Sequence[str], *, lenient: bool = False)
     taken: set[int] = set()
     for name in a:
         parts = name_parts(name)
-        nearby = (place for part in (*parts[::-1], "".join(parts)) if len(part) > 1 for place in holders.get(part, ()))
+        nearby = (
+            place
+            for part in (*parts[::-1], "".join(parts))
+            if len(part) > 1
+            for place in holders.get(part, ())
+        )
         match = next((place for place in nearby if place not in taken and fits(name, b[place])), None)
         if match is not None:
             taken.add(match)
@@ -84,3 +91,13 @@ def author_line(authors: Sequence[str], shown: int = 3) -> str:
     if len(authors) <= shown + 1:
         return ", ".join(authors)
     return f"{', '.join(authors[:shown])} and {len(authors) - shown} more"
+
+
+def split_people(text: str) -> list[str]:
+    """Splits "Jane Roe, Max Poe and Ana Doe", but not "Roe, Jane"."""
+    people = [part.strip() for part in re.split(r";| and | & ", text)]
+    if len(people) == 1 or text.count(",") != len(people):
+        pieces = [piece.strip() for person in people for piece in person.split(",") if piece.strip()]
+        if len(pieces) > 2 or all(" " in piece for piece in pieces):
+            people = pieces
+    return [person for person in people if words(person)]

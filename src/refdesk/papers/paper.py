@@ -24,24 +24,32 @@ class Paper(Struct, frozen=True, omit_defaults=True):
     """The most authoritative first. It supplies the title, authors, year and venue."""
     status: Status
     """`preprint`: we asked, and found no publication. `unknown`: we could not ask."""
+    version: int | None = None
+    """The arXiv version that was asked for, if one was."""
     candidates: tuple[Record, ...] = ()
     """Publications that may be this preprint under another title."""
     notes: tuple[str, ...] = ()
     """What a reader should know about this answer."""
     warnings: tuple[str, ...] = ()
     """What could not be asked, or came from an expired cache entry."""
+    retraction_unchecked: bool = False
+    """We meant to ask about a retraction, and could not."""
 
     @property
     def best(self) -> Record:
         return self.records[0]
 
     @property
+    def _described(self) -> Record:
+        return (self.preprint if self.version else None) or self.best
+
+    @property
     def title(self) -> str:
-        return self.best.title
+        return self._described.title
 
     @property
     def authors(self) -> tuple[str, ...]:
-        return self.best.authors or self.best.editors
+        return self._described.authors or self.best.editors
 
     @property
     def year(self) -> int | None:
@@ -76,7 +84,11 @@ class Paper(Struct, frozen=True, omit_defaults=True):
     @property
     def other_versions(self) -> list[Record]:
         """Further publications of the same work, such as the journal version of a conference paper."""
-        return [record for record in self.records[1:] if record.formal and not _same_publication(record, self.best)]
+        return [
+            record
+            for record in self.records[1:]
+            if record.formal and not _same_publication(record, self.best)
+        ]
 
     @property
     def abstract(self) -> str:
@@ -103,7 +115,9 @@ class Paper(Struct, frozen=True, omit_defaults=True):
     @property
     def retraction(self) -> str:
         """A publisher's or dblp's word that the cited record was retracted or withdrawn."""
-        return next((r.retraction for r in self.records if r.retraction and _same_publication(r, self.best)), "")
+        return next(
+            (r.retraction for r in self.records if r.retraction and _same_publication(r, self.best)), ""
+        )
 
     @property
     def withdrawal(self) -> str:
@@ -119,8 +133,17 @@ class Paper(Struct, frozen=True, omit_defaults=True):
         remarks = [self.retraction, self.withdrawal, *self.notes]
         if others := self.other_versions:
             remarks.append("Also published in " + "; ".join(f"{r.place} ({r.id})" for r in others) + ".")
-        remarks += [f'It may have been published as "{r.title}", {r.place} ({r.id}).' for r in self.candidates]
+        remarks += [
+            f'It may have been published as "{r.title}", {r.place} ({r.id}).' for r in self.candidates
+        ]
         return [remark for remark in remarks if remark]
+
+    def called(self, name: str) -> "Paper":
+        return replace(self, id=name)
+
+    def unconfirmed(self) -> "Paper":
+        """For when someone who might know of a publication could not be asked."""
+        return self if self.published else replace(self, status="unknown")
 
     def noting(self, *notes: str) -> "Paper":
         return replace(self, notes=tuple(dict.fromkeys((*self.notes, *notes))))

@@ -8,6 +8,7 @@ from msgspec import Struct
 from ..errors import InvalidInputError
 from ..text import one_line, shorten
 from .folding import words
+from .names import split_people
 from .refs import MAX_LENGTH
 from .venues import venue_aliases
 
@@ -29,6 +30,12 @@ class Query(Struct, frozen=True, kw_only=True):
     """How many records to return."""
 
     @property
+    def author_words(self) -> list[str]:
+        """What a source can search for: the first person named, without initials."""
+        people = split_people(self.author)
+        return [word for word in words(people[0]) if len(word) > 1][:6] if people else []
+
+    @property
     def venue_names(self) -> tuple[str, ...]:
         """The venue as typed, and as dblp has known it."""
         return venue_aliases(self.venue)
@@ -40,10 +47,22 @@ class Query(Struct, frozen=True, kw_only=True):
 
 
 def make_query(
-    text: str, *, author: str = "", venue: str = "", year: int | str | None = None, category: str = "", sort: str = ""
+    text: str,
+    *,
+    author: str = "",
+    venue: str = "",
+    year: int | str | None = None,
+    category: str = "",
+    sort: str = "",
 ) -> Query:
     """Checks what a user typed. `year` is 2020, 2019-2022, 2019- or -2022."""
-    for name, value in {"query": text, "author": author, "venue": venue, "category": category, "sort": sort}.items():
+    for name, value in {
+        "query": text,
+        "author": author,
+        "venue": venue,
+        "category": category,
+        "sort": sort,
+    }.items():
         if not isinstance(value, str) or len(value) > MAX_LENGTH:
             raise InvalidInputError(f"The {name} must be text of at most {MAX_LENGTH:,} characters.")
     if not (words(text) or words(author) or words(venue) or category.strip()):

@@ -88,7 +88,9 @@ def parse_ref(text: object) -> Ref:
     if not isinstance(text, str):
         raise InvalidInputError(f"A reference must be text, not {type(text).__name__}. {FORMS}")
     if len(text) > MAX_LENGTH:
-        raise InvalidInputError(f"A reference may have {MAX_LENGTH:,} characters; this one has {len(text):,}.")
+        raise InvalidInputError(
+            f"A reference may have {MAX_LENGTH:,} characters; this one has {len(text):,}."
+        )
     typed = one_line(text).translate(_INVISIBLE).strip()
     bare = typed.rstrip(".,;")
     while len(bare) > 1 and _WRAPPERS.get(bare[0]) == bare[-1]:
@@ -134,7 +136,9 @@ def _arxiv(text: str) -> ArxivRef:
     if not match:
         raise _malformed(text, "arXiv id")
     version = int(match["version"]) if match["version"] else None
-    month, number = (match["month"], match["number"]) if match["month"] else (match["old"][:4], match["old"][4:])
+    month, number = (
+        (match["month"], match["number"]) if match["month"] else (match["old"][:4], match["old"][4:])
+    )
     if not 1 <= int(month[2:]) <= 12 or not int(number) or version == 0:
         raise _malformed(text, "arXiv id")
     if match["archive"]:
@@ -143,8 +147,12 @@ def _arxiv(text: str) -> ArxivRef:
         raise _malformed(text, "arXiv id")
     if month >= "1501" and len(number) == 4:
         # More likely a digit lost from the end than a leading zero, so padding would give another paper.
-        raise InvalidInputError(f"{text!r} is not a valid arXiv id: since 2015 they have five digits after the dot.")
-    return ArxivRef(f"{month}.{number.removeprefix('0') if month < '1501' and len(number) == 5 else number}", version)
+        raise InvalidInputError(
+            f"{text!r} is not a valid arXiv id: since 2015 they have five digits after the dot."
+        )
+    return ArxivRef(
+        f"{month}.{number.removeprefix('0') if month < '1501' and len(number) == 5 else number}", version
+    )
 
 
 def _doi(text: str) -> ArxivRef | DoiRef:
@@ -164,7 +172,9 @@ def _from_url(url: str) -> Ref:
     except ValueError:
         raise _malformed(url, "URL") from None
     if parts.scheme not in ("http", "https") or not parts.hostname or "@" in parts.netloc:
-        raise InvalidInputError("A link must be http or https, with a host and without a user name or password.")
+        raise InvalidInputError(
+            "A link must be http or https, with a host and without a user name or password."
+        )
     site = re.match(_KNOWN_SITE, parts.hostname)
     path = unquote(parts.path).strip("/")
     if not site:

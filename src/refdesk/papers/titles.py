@@ -1,9 +1,11 @@
 """Comparing titles."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from .folding import words
+from .record import Record
 
 STOP_WORDS = frozenset(
     "a an and are as at be but by for from if in into is it no not of on or such that the their then there "  # noqa: SIM905
@@ -55,6 +57,18 @@ def is_typo_of(typed: str, title: str) -> bool:
     if any("a" + word in extra and len(word) > 5 for word in missing):
         return False
     # A slip in "of" or "in" leaves a stray letter, which is no numbering.
-    return numbering(typed) == numbering(title) or (bool(missing) and missing <= STOP_WORDS) or (
-        not missing and not extra - STOP_WORDS
+    return (
+        numbering(typed) == numbering(title)
+        or (bool(missing) and missing <= STOP_WORDS)
+        or (not missing and not extra - STOP_WORDS)
     )
+
+
+def nearest_titles(typed: str, records: Iterable[Record]) -> list[Record]:
+    """Those worth offering as candidates, likeliest first: a similar title, or one that the text is part of."""
+    key = title_key(typed)
+
+    def closeness(record: Record) -> float:
+        return similarity(typed, record.title) + 0.5 * (key in title_key(record.title))
+
+    return sorted((record for record in records if closeness(record) > 0.68), key=closeness, reverse=True)

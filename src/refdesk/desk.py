@@ -1,0 +1,230 @@
+"""The library's face. It wires the parts together and holds no policy of its own."""
+
+from collections.abc import Callable, Coroutine, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from .bib.citation import Citation, check_style, cite, with_unique_keys
+from .cache.store import Cache
+from .errors import InvalidInputError
+from .lookup.batch import Batch, Runner
+from .lookup.registry import Sources
+from .lookup.resolver import Resolver
+from .net.client import Client
+from .papers.paper import Paper
+from .papers.query import make_query
+from .papers.refs import ArxivRef, parse_ref
+from .settings import load_settings
+from .sources.protocol import Answer, Source
+from .text import shorten
+from .workspace import Workspace
+
+if TYPE_CHECKING:
+    from httpx2 import AsyncBaseTransport
+
+    from .checking.checker import Checker
+    from .checking.report import Fix, Report
+    from .fulltext.library import LandingPage, Library, LinkPicker, PaperText, SavedText
+    from .lookup.search import SearchResult
+    from .net.guard import Resolver as HostResolver
+
+T = TypeVar("T")
+StrPath = str | Path
+
+_WAIT_WORTH_A_HINT = 5.0
+_INDEX_HINT = (
+    "dblp allows one request in 10 s, and you have had to wait for it. "
+    "`refdesk index build` downloads all of dblp once (about 1.1 GB), after which its answers are instant."
+)
+
+
+class Desk:
+    """Use as `async with Desk() as desk:`. Keyword arguments are settings; see docs/settings.md.
+
+    `transport` replaces the network, and `resolver` the look-up of host names. With `isolated`, as in a
+    server, papers are converted in a subprocess that can be killed.
+    """
+
+    def __init__(
+        self,
+        *,
+        transport: "AsyncBaseTransport | None" = None,
+        resolver: "HostResolver | None" = None,
+        isolated: bool = False,
+        **settings: Any,
+    ) -> None:
+        self.settings = load_settings(settings)
+        self.client = Client(self.settings, transport, resolver)
+        self.cache = Cache(self.settings)
+        self.sources = Sources(self.client, self.cache)
+        self._resolver = Resolver(self.sources, self.cache)
+        self._runner = Runner()
+        self._isolated = isolated
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        await self._runner.close()
+        if "_library" in vars(self):
+            await self._library.close()
+        await self.client.close()
+        self.sources.index.close()
+        self.cache.close()
+
+    def register_source(self, source: Source) -> Callable[[], None]:
+        """Refuses a name that is taken. Returns a function that removes the source again."""
+        return self.sources.register(source)
+
+    async def within(self, timeout: float | None, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
+        """Raises `RateLimitedError` at the time-out, but lets the work go on, so that a repeat finds it done."""
+        return await self._runner.within(timeout, work)
+
+    def notices(self) -> list[str]:
+        """What the user should hear about the set-up. The hint about the index is given once a month."""
+        notices = [self.cache.trouble] if self.cache.trouble else []
+        has_waited = self.client.time_paced(self.client.services.dblp) > _WAIT_WORTH_A_HINT
+        if has_waited and not self.sources.index.snapshot() and self.cache.is_first_time("index hint"):
+            notices.append(_INDEX_HINT)
+        return notices
+
+    async def search(
+        self,
+        query: str = "",
+        *,
+        limit: int | None = None,
+        offset: int = 0,
+        author: str = "",
+        venue: str = "",
+        year: int | str | None = None,
+        category: str = "",
+        sort: str = "relevance",
+        sources: Sequence[str] = (),
+    ) -> "SearchResult":
+        """One record a paper. An id or a link as the query gives that paper."""
+        from .lookup.search import search
+
+        wanted = make_query(query, author=author, venue=venue, year=year, category=category, sort=sort)
+        chosen = self.sources.to_search([sources] if isinstance(sources, str) else sources)
+        limit = self.settings.search_max_results if limit is None else limit
+        result = await search(self._resolver, wanted, chosen, limit, offset)
+        result.warnings.extend(self.notices())
+        return result
+
+    async def resolve(self, ref: str) -> Paper:
+        """The paper, with its abstract if it is on arXiv, checked for a retraction."""
+        paper = await self._resolver.resolve(parse_ref(ref), thorough=True)
+        return await self._resolver.check_retraction(paper)
+
+    async def resolve_many(self, refs: Sequence[str], *, timeout: float | None = None) -> Batch[Paper]:
+        return self._noticed(await self._runner.batch(refs, self.resolve, timeout=timeout, field="paper"))
+
+    async def bibtex(self, ref: str, *, preprint: bool = False, style: str = "dblp") -> Citation:
+        """The most authoritative entry, or with `preprint` the arXiv one."""
+        paper = await self._resolver.resolve(parse_ref(ref), thorough=preprint)
+        return cite(paper, preprint=preprint, style=style)
+
+    async def bibtex_many(
+        self,
+        refs: Sequence[str],
+        *,
+        preprint: bool = False,
+        style: str = "dblp",
+        add_to: StrPath | None = None,
+        workspace: Workspace | None = None,
+        timeout: float | None = None,
+    ) -> Batch[Citation]:
+        """The references share their requests. `add_to` appends the entries that a `.bib` file lacks."""
+        check_style(style)
+        workspace = workspace or Workspace.of_user()
+        if add_to:
+            workspace.locate_for_writing(add_to)
+        batch = await self._runner.batch(
+            refs, lambda r: self.bibtex(r, preprint=preprint, style=style), timeout=timeout
+        )
+        batch = with_unique_keys(batch)
+        return self._noticed(await self._checker.add(batch, add_to, workspace) if add_to else batch)
+
+    async def arxiv_search(self, query: str, *, limit: int = 5) -> tuple[str, Answer]:
+        """arXiv alone. A field query (`au:…`) is sent unchanged. Returns the query as sent, and its hits."""
+        return await self.sources.arxiv.search_directly(query, limit)
+
+    async def arxiv_get(self, ref: str) -> Answer:
+        """arXiv alone. The first record is the version asked for."""
+        parsed = parse_ref(ref)
+        if not isinstance(parsed, ArxivRef):
+            raise InvalidInputError(
+                f"{shorten(ref)!r} is not an arXiv id, like 1706.03762v7 or hep-th/9901001."
+            )
+        return await self.sources.arxiv.get(parsed)
+
+    async def fulltext(
+        self,
+        ref: StrPath,
+        *,
+        out: StrPath | None = None,
+        workspace: Workspace | None = None,
+        pick_link: "LinkPicker | None" = None,
+    ) -> "SavedText":
+        """Writes `paper.md` and the source's text files to `<out>/<id>/`. `out` is `literature` by default."""
+        return await self._library.save(ref, out, workspace or Workspace.of_user(), pick_link)
+
+    async def fulltext_many(self, refs: Sequence[str], *, out: StrPath | None = None) -> "Batch[SavedText]":
+        return self._noticed(
+            await self._runner.batch(refs, lambda ref: self.fulltext(ref, out=out), timeout=None)
+        )
+
+    async def read(
+        self, ref: StrPath, *, workspace: Workspace | None = None, pick_link: "LinkPicker | None" = None
+    ) -> "PaperText":
+        """The text of a paper or a local file, with its outline, sections, passages and pages. Saves no file."""
+        return await self._library.text(ref, workspace or Workspace.of_user(), pick_link)
+
+    async def landing_page(self, ref: str) -> "LandingPage":
+        """A publisher's page, bounded and minified."""
+        return await self._library.landing_page(ref)
+
+    async def check(
+        self,
+        *files: StrPath,
+        text: str | None = None,
+        cited: StrPath | None = None,
+        workspace: Workspace | None = None,
+        timeout: float | None = None,
+    ) -> "Report":
+        """A verdict for every entry of the `.bib` files, or of BibTeX `text`."""
+        report = await self._checker.check(files, text, cited, workspace or Workspace.of_user(), timeout)
+        report.warnings.extend(self.notices())
+        return report
+
+    async def fix(
+        self,
+        *files: StrPath,
+        text: str | None = None,
+        cited: StrPath | None = None,
+        write: bool = False,
+        workspace: Workspace | None = None,
+        timeout: float | None = None,
+    ) -> "Fix":
+        """The edits that are certain, as a diff. Only `write` changes a file."""
+        return await self._checker.fix(files, text, cited, write, workspace or Workspace.of_user(), timeout)
+
+    def _noticed(self, batch: Batch[Any]) -> Batch[Any]:
+        batch.warnings.extend(self.notices())
+        return batch
+
+    @cached_property
+    def _library(self) -> "Library":
+        from .fulltext.library import Library
+
+        return Library(self.client, self.cache, self._resolver, isolated=self._isolated)
+
+    @cached_property
+    def _checker(self) -> "Checker":
+        from .checking.checker import Checker
+
+        return Checker(self._resolver, self._runner, self.settings)

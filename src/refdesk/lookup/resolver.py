@@ -1,0 +1,123 @@
+"""From a reference to one paper: what is remembered, then the index, then the live services."""
+
+from collections.abc import Iterable
+from datetime import date
+
+from msgspec.structs import replace
+
+from ..cache.store import DAY, MONTH, Cache
+from ..errors import NotFoundError, ServiceError
+from ..papers.merging import merge
+from ..papers.paper import Paper
+from ..papers.record import Record
+from ..papers.refs import ArxivRef, DoiRef, Ref, TitleRef
+from .inquiry import Inquiry
+from .registry import Sources
+
+SNAPSHOT_GOOD_FOR_DAYS = 45
+
+
+class Resolver:
+    def __init__(self, sources: Sources, cache: Cache) -> None:
+        self.sources = sources
+        self._cache = cache
+
+    async def resolve(self, ref: Ref, *, thorough: bool = False) -> Paper:
+        """`thorough` also looks for a publication's arXiv copy, which can cost a request more."""
+        paper = self._remembered(ref)
+        if not paper or (thorough and not any(record.is_arxiv for record in paper.records)):
+            paper = await self._inquire(ref, thorough)
+            self.remember([(str(ref), paper)] if not (isinstance(ref, TitleRef) and ref.authors) else [])
+        known = self.sources.crossref.known(DoiRef(paper.doi.lower())).records if paper.doi else ()
+        return _with_retraction(paper, known)
+
+    async def for_reading(self, ref: Ref) -> Paper:
+        """Like a thorough `resolve`, but an arXiv id is not followed to its publication, whose status stays unknown."""
+        if (paper := self._remembered(ref)) and paper.arxiv_id:
+            return paper
+        if not isinstance(ref, ArxivRef):
+            return await self.resolve(ref, thorough=True)
+        answer = await self.sources.arxiv.get(ref)
+        return merge(answer.records[:1], asked=False, version=ref.version).warning(*answer.warnings)
+
+    async def check_retraction(self, paper: Paper) -> Paper:
+        """Asks Crossref. If that fails, the paper says so in a warning, and `retraction_unchecked`."""
+        if not paper.doi:
+            return paper
+        try:
+            answer = (await self.sources.crossref.lookup([DoiRef(paper.doi.lower())]))[0]
+        except ServiceError as problem:
+            return replace(
+                paper.warning(f"Retractions could not be checked. {problem}"), retraction_unchecked=True
+            )
+        return _with_retraction(paper, answer.records).warning(*answer.warnings)
+
+    async def from_preprint(self, record: Record) -> Paper:
+        """For a record that a search of arXiv gave."""
+        if (paper := self._remembered(ArxivRef(record.arxiv_id))) and record in paper.records:
+            return paper
+        return await self._inquire(record, thorough=False)
+
+    def remember(self, papers: Iterable[tuple[str, Paper]]) -> None:
+        """Under the given name and the paper's id. An answer that lacks a source's word is not kept."""
+        prefix = self._prefix()
+        self._cache.put_many(
+            (
+                prefix + key,
+                paper if key == name else replace(paper, notes=merge(paper.records, pinned=paper.best).notes),
+                MONTH if paper.published else DAY,
+            )
+            for name, paper in papers
+            if not paper.warnings and paper.status != "unknown"
+            for key in {name, paper.id}
+            if key == name or not key.startswith("title:")
+        )
+
+    def _prefix(self) -> str:
+        return f"paper {self.sources.index.snapshot() or 'live'} {','.join(self.sources.settings.sources)} "
+
+    def _remembered(self, ref: Ref) -> Paper | None:
+        if isinstance(ref, TitleRef) and ref.authors:
+            return None
+        entry = self._cache.get(self._prefix() + str(ref), Paper)
+        return entry.value if entry and entry.fresh else None
+
+    async def _inquire(self, subject: Ref | Record, thorough: bool) -> Paper:
+        """With an index, the live route is asked only for what could be newer than its snapshot."""
+        sources, snapshot = self.sources, self.sources.index.snapshot()
+        live = Inquiry(sources, sources.live_dblp, thorough=thorough)
+        if not snapshot:
+            return await live.pursue(subject)
+        try:
+            local = await Inquiry(sources, sources.index, thorough=thorough).pursue(subject)
+        except (NotFoundError, ServiceError) as miss:
+            try:
+                return await live.pursue(subject)
+            except (NotFoundError, ServiceError) as problem:
+                lacks = f"The local index of {snapshot} does not have it. " * isinstance(
+                    problem, ServiceError
+                )
+                raise type(problem)(
+                    lacks + problem.message, candidates=miss.candidates or problem.candidates
+                ) from None
+        if not _could_be_newer(local, snapshot):
+            return local
+        try:
+            paper = await live.pursue(subject)
+        except (NotFoundError, ServiceError) as problem:
+            return local.unconfirmed().warning(problem.message)
+        return local.unconfirmed().warning(*paper.warnings) if paper.status == "unknown" else paper
+
+
+def _could_be_newer(paper: Paper, snapshot: date) -> bool:
+    if any(record.formal and record.dblp_key for record in paper.records):
+        return False
+    if paper.published:
+        return (paper.year or 0) >= snapshot.year
+    is_old = (date.today() - snapshot).days > SNAPSHOT_GOOD_FOR_DAYS
+    return is_old or any(record.submitted > snapshot.isoformat() for record in paper.records)
+
+
+def _with_retraction(paper: Paper, registered: Iterable[Record]) -> Paper:
+    retracted = tuple(record for record in registered if record.retraction and record not in paper.records)
+    return replace(paper, records=(*paper.records, *retracted)) if retracted else paper

@@ -1,0 +1,209 @@
+"""The client: every attempt and redirect passes a gate, and a body is checked before it is believed."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from msgspec.structs import replace
+
+from .. import progress
+from ..errors import BadAnswerError, ServiceError, TooLargeError, UnavailableError
+from ..settings import Settings
+from .messages import Request, Response
+from .services import Service, Services, origin_of
+
+if TYPE_CHECKING:
+    from httpx2 import AsyncBaseTransport
+
+    from .gate import Gate
+    from .guard import Resolver
+    from .refusals import Setback
+    from .wire import Wire
+
+T = TypeVar("T")
+
+BLOCK_SECONDS = 1800
+LONGEST_BACKOFF = 300
+PATIENCE = 0.7
+"""The share of the deadline that one request may spend backing off, so that the caller can still answer."""
+
+
+class Client:
+    """Nothing heavy is imported until the first request, so that a cached answer starts quickly."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        transport: "AsyncBaseTransport | None" = None,
+        resolver: "Resolver | None" = None,
+    ) -> None:
+        self.settings = settings
+        self.services = Services(settings)
+        self._transport = transport
+        self._resolver = resolver
+        self._gates: dict[str, Gate] = {}
+
+    @cached_property
+    def _wire(self) -> "Wire":
+        from .wire import Wire
+
+        return Wire(self.settings, self._transport, self._resolver)
+
+    async def close(self) -> None:
+        if "_wire" in vars(self):
+            await vars(self).pop("_wire").close()
+
+    def time_paced(self, service: Service) -> float:
+        """How long this process has waited for a service's pace."""
+        return self._gates[service.name].paced if service.name in self._gates else 0.0
+
+    async def fetch(
+        self, service: Service, request: Request, parse: Callable[[Response], T], *, patient: bool = True
+    ) -> T:
+        """`parse` gets every response that is no refusal, 404 included, and raises `BadAnswerError` to reject one.
+
+        Raises `ServiceError`. An impatient caller has another route: it gets one try, and waits for no cool-down.
+        """
+        results = []
+        await self.converse(
+            service, lambda: request, lambda response: results.append(parse(response)), patient=patient
+        )
+        return results[0]
+
+    async def follow(self, request: Request) -> Response:
+        """One try at a link from a user, a record or a page. A private address raises `InvalidInputError`."""
+        return await self.fetch(
+            self._service_for(request.url), request, lambda response: response, patient=False
+        )
+
+    async def converse(
+        self,
+        service: Service,
+        compose: Callable[[], Request | None],
+        receive: Callable[[Response], None],
+        *,
+        patient: bool = True,
+    ) -> None:
+        """Like `fetch`, but each attempt's request is composed only once the gate is open. None calls it off."""
+        from .refusals import Setback, refusal_in
+        from .wire import SetbackError
+
+        give_up_at = time.time() + (self.settings.deadline * PATIENCE if patient else 0)
+        tries_left = self.settings.tries if patient else 1
+        hop, trail = service, list[Request]()
+        while True:
+            gate = self._gate(hop)
+            async with gate.turn(give_up_at):
+                request = trail[-1] if trail else compose()
+                if request is None:
+                    return
+                try:
+                    response = await self._exchange(gate, request)
+                    expected = request.expects and request.expects(response.status, response.body)
+                    setback = None if expected else refusal_in(response)
+                    moves_on = response.redirect and not (
+                        request.stop_at and request.stop_at(response.redirect)
+                    )
+                    if not setback and not moves_on:
+                        receive(response)
+                except SetbackError as failure:
+                    setback = failure.setback
+                except BadAnswerError as problem:
+                    reason = f"sent an answer that cannot be used ({problem})"
+                    setback = Setback(reason, BadAnswerError, retry=response.status < 400)
+                if setback:
+                    tries_left -= 1
+                    self._back_off(gate, setback, again=tries_left > 0)
+                    continue
+                gate.clear()
+            if not moves_on:
+                return
+            trail = self._extended(trail or [request], response.redirect, service)
+            hop = (
+                service
+                if origin_of(response.redirect) == origin_of(service.url)
+                else self._service_for(response.redirect)
+            )
+
+    @asynccontextmanager
+    async def stream(
+        self, service: Service, request: Request
+    ) -> AsyncIterator[tuple[Response, AsyncIterator[bytes]]]:
+        """One try at a download of any size: the head, and the body in pieces. The caller judges both.
+
+        The time-out applies to each piece. A redirect is not followed.
+        """
+        from .wire import SetbackError
+
+        gate, wire = self._gate(service), self._wire
+        async with gate.turn(time.time() + self.settings.deadline * PATIENCE):
+            gate.stamp()
+            try:
+                async with wire.open(service, request) as opened:
+                    gate.stamp()
+                    yield opened
+            except SetbackError as failure:
+                raise failure.setback.error(f"{service.label} {failure.setback.reason}.") from None
+
+    def _gate(self, service: Service) -> "Gate":
+        if self.settings.offline:
+            raise UnavailableError(f"{service.label} was not asked, because refdesk is offline.")
+        if service.name not in self._gates:
+            from .gate import Gate, gate_folder
+
+            self._gates[service.name] = Gate(service, gate_folder(self.settings.folder("state") / "gates"))
+        return self._gates[service.name]
+
+    def _service_for(self, url: str) -> Service:
+        from .guard import check_link
+
+        if service := self.services.configured_at(url):
+            return service
+        check_link(url, self.settings)
+        return self.services.for_link(url)
+
+    async def _exchange(self, gate: "Gate", request: Request) -> Response:
+        wire = self._wire
+        progress.report(f"Asking {gate.service.label}")
+        gate.stamp()
+        try:
+            return await wire.exchange(gate.service, request, gate.stamp)
+        except (Exception, asyncio.CancelledError):
+            gate.stamp()
+            raise
+
+    def _back_off(self, gate: "Gate", setback: "Setback", *, again: bool) -> None:
+        """Starts the cool-down, and raises unless another try is due."""
+        service = gate.service
+        message = f"{service.label} {setback.reason}."
+        # A publisher's 403 is usually about one article, and a large answer is about one request.
+        if setback.error is TooLargeError or (setback.blocked and not service.configured):
+            raise setback.error(message)
+        if setback.blocked:
+            seconds = float(BLOCK_SECONDS)
+        elif setback.retry_after is not None:
+            seconds = setback.retry_after
+        else:
+            seconds = min(self.settings.backoff * 2 ** min(gate.strikes, 16), LONGEST_BACKOFF)
+        gate.cool_down(seconds, setback.reason, blocked=setback.blocked)
+        if not (again and setback.retry):
+            from .gate import in_words
+
+            raise setback.error(f"{message} Try again in {in_words(seconds * service.scale)}.")
+
+    def _extended(self, trail: list[Request], target: str, service: Service) -> list[Request]:
+        first, origins = trail[0], [origin_of(url) for url in (*(request.url for request in trail), target)]
+        if len(trail) > self.settings.max_redirects:
+            raise ServiceError(
+                f"{service.label} redirected more than {len(trail) - 1} times (setting max_redirects)."
+            )
+        # Moving from http to https on one host is no change of hands.
+        changes = sum(
+            b not in (a, a.replace("http:", "https:")) for a, b in zip(origins, origins[1:], strict=False)
+        )
+        if changes > first.origin_changes:
+            raise ServiceError(f"{service.label} redirected through too many other sites.")
+        return [*trail, replace(first, url=target, params=None)]

@@ -1,0 +1,144 @@
+"""One gate a service, shared by all of a user's processes: it holds the pace and the cool-down.
+
+The gate is a lock file, held for the length of a request, beside a small state file. The operating system
+drops the lock of a killed process.
+"""
+
+import asyncio
+import os
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from .. import progress
+from ..errors import RateLimitedError, UnavailableError
+from .services import Service
+
+POLL = 0.02
+STATE_BYTES = 512
+
+
+class State(msgspec.Struct):
+    last: float = 0
+    """When the service last saw a request. Wall-clock time, the only one that processes share."""
+    until: float = 0
+    """The end of the cool-down."""
+    reason: str = ""
+    blocked: bool = False
+    """The service shut us out, so nobody waits for the cool-down to end."""
+    strikes: int = 0
+
+
+def in_words(seconds: float) -> str:
+    return f"{max(seconds, 1):.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
+
+
+def gate_folder(preferred: Path) -> Path:
+    """Processes must keep one pace even when the home folder is read-only."""
+    import getpass
+    import tempfile
+
+    with suppress(OSError):
+        preferred.mkdir(parents=True, exist_ok=True)
+        if os.access(preferred, os.W_OK):
+            return preferred
+    with suppress(OSError, KeyError):
+        spare = Path(tempfile.gettempdir(), f"refdesk-gates-{getpass.getuser()}")
+        spare.mkdir(mode=0o700, exist_ok=True)
+        if not spare.is_symlink():
+            spare.chmod(0o700)  # fails on another user's folder
+            return spare
+    raise UnavailableError(f"Cannot write to {preferred}, so no pace can be kept. Set REFDESK_HOME.")
+
+
+class Gate:
+    def __init__(self, service: Service, folder: Path) -> None:
+        self.service = service
+        self.paced = 0.0
+        """How long this process has waited for the pace here."""
+        self._path = folder / f"{service.name}.json"
+        self._file_lock = FileLock(folder / f"{service.name}.lock", thread_local=False)
+        self._queue = asyncio.Lock()
+        self._state = State()
+
+    @asynccontextmanager
+    async def turn(self, give_up_at: float) -> AsyncIterator[None]:
+        """Waits out the pace. A cool-down that lasts past `give_up_at` (wall clock) raises at once."""
+        async with self._queue:
+            while (wait := self._try_to_enter(give_up_at)) > 0:
+                await asyncio.sleep(wait)
+            try:
+                yield
+            finally:
+                self._file_lock.release()
+
+    def stamp(self) -> None:
+        """Called before a request and again at its answer, which is certainly after the service saw it."""
+        self._state.last = time.time()
+        self._save()
+
+    def clear(self) -> None:
+        if self._state.strikes:
+            self._state = State(last=self._state.last)
+            self._save()
+
+    @property
+    def strikes(self) -> int:
+        return self._state.strikes
+
+    def cool_down(self, seconds: float, reason: str, *, blocked: bool = False) -> None:
+        until = time.time() + seconds * self.service.scale
+        self._state = State(self._state.last, until, reason, blocked, self._state.strikes + 1)
+        self._save()
+
+    def _try_to_enter(self, give_up_at: float) -> float:
+        """Returns 0 with the lock held, or else how long to sleep."""
+        try:
+            self._file_lock.acquire(blocking=False)
+        except Timeout:
+            return POLL
+        except OSError as problem:
+            raise UnavailableError(f"Cannot keep {self.service.label}'s pace: {problem}") from None
+        entered = False
+        try:
+            wait = self._time_to_wait(give_up_at)
+            entered = wait <= 0
+            return wait
+        finally:
+            if not entered:
+                self._file_lock.release()
+
+    def _time_to_wait(self, give_up_at: float) -> float:
+        state, now, label = self._load(), time.time(), self.service.label
+        if state.last > now:  # the clock was set back
+            state.until -= state.last - now
+            self.stamp()
+        if state.until > now and (state.blocked or state.until > give_up_at):
+            error = UnavailableError if state.blocked else RateLimitedError
+            raise error(f"{label} {state.reason}. Try again in {in_words(state.until - now)}.")
+        pace = state.last + self.service.interval * self.service.scale - now
+        wait = max(pace, state.until - now)
+        if wait > 0:
+            self.paced += max(pace, 0)
+            why = f"it {state.reason}" if state.until > now else "keeping to its pace"
+            progress.report(f"Waiting {in_words(wait)} for {label} ({why})")
+        return wait
+
+    def _load(self) -> State:
+        """Our own copy stands in for a file that is missing, broken, or could not be written."""
+        with suppress(OSError, msgspec.DecodeError):
+            saved = msgspec.json.decode(self._path.read_bytes(), type=State)
+            if saved.last >= self._state.last:
+                self._state = saved
+        return self._state
+
+    def _save(self) -> None:
+        # Overwriting in place needs no new block, so it works on a full disk.
+        with suppress(OSError):
+            self._path.touch()
+            with self._path.open("r+b") as file:
+                file.write(msgspec.json.encode(self._state).ljust(STATE_BYTES))

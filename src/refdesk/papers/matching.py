@@ -1,0 +1,64 @@
+"""When two records are one work. A title alone joins nothing, and neither does an id."""
+
+from collections.abc import Iterable
+
+from .names import authors_agree
+from .record import Record
+from .refs import ArxivRef, DblpRef, DoiRef, Ref, TitleRef
+from .titles import same_title, title_key
+
+
+def names(ref: Ref, record: Record) -> bool:
+    """Whether the record itself carries that id or title."""
+    match ref:
+        case ArxivRef():
+            return record.arxiv_id == ref.id
+        case DblpRef():
+            return record.dblp_key == ref.key
+        case DoiRef():
+            return record.doi.lower() == ref.doi
+        case TitleRef():
+            return title_key(record.title) == title_key(ref.text)
+    return False
+
+
+def same_work(a: Record, b: Record) -> bool:
+    """By id, or by title and authors. A publication under another title is for `linking` to find."""
+    if a.arxiv_id and b.arxiv_id:
+        return a.arxiv_id == b.arxiv_id
+    if a.dblp_key and a.dblp_key == b.dblp_key:
+        return True
+    if not same_title(a.title, b.title):
+        return False
+    if a.doi and a.doi.lower() == b.doi.lower():
+        return True
+    # A venue does not print one paper twice: these are editorials, columns or yearly reports.
+    if a.formal and b.formal and a.venue == b.venue and a.kind == b.kind and a.kind != "incollection":
+        return False
+    return authors_agree(a.authors, b.authors)
+
+
+def distinct(records: Iterable[Record]) -> list[Record]:
+    return list({(r.source, r.dblp_key or r.id, r.authors[:1]): r for r in records}.values())
+
+
+def group_works(records: Iterable[Record]) -> list[list[Record]]:
+    """Each group is one work, in order of first appearance."""
+    groups: list[list[Record]] = []
+    by_mark: dict[str, list[list[Record]]] = {}
+    for record in distinct(records):
+        marks = [mark for mark in (record.arxiv_id, title_key(record.title)) if mark]
+        nearby = (group for mark in marks for group in by_mark.get(mark, ()))
+        group = next((group for group in nearby if _belongs(record, group)), None)
+        if group is None:
+            groups.append(group := [])
+        group.append(record)
+        for mark in marks:
+            by_mark.setdefault(mark, []).append(group)
+    return groups
+
+
+def _belongs(record: Record, group: list[Record]) -> bool:
+    """Preprints and publications join through any member; two publications must also fit each other."""
+    rivals = [r for r in group if r.formal and record.formal and r.venue == record.venue]
+    return any(same_work(record, member) for member in group) and all(same_work(record, r) for r in rivals)

@@ -1,0 +1,227 @@
+"""Requests are the budget: look-ups that wait at a gate travel together in its next request."""
+
+import asyncio
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from contextvars import Context, ContextVar
+
+import msgspec
+
+from .. import progress
+from ..cache.store import DAY, MONTH, Cache
+from ..errors import BadAnswerError, RefdeskError, ServiceError, TooLargeError
+from ..net.client import Client
+from ..net.messages import Request, Response
+from ..net.services import Service
+from ..papers.query import Query
+from ..papers.refs import Ref
+from .protocol import Answer
+
+Ask = Ref | Query
+
+in_bulk: ContextVar[bool] = ContextVar("in_bulk", default=False)
+"""Set for a call with many references, whose look-ups give way to those of single calls."""
+bypass_cache: ContextVar[bool] = ContextVar("bypass_cache", default=False)
+
+
+class TooHeavyError(ServiceError):
+    """The service could not answer this much at once. It is not refusing us."""
+
+
+class _Waiter(msgspec.Struct):
+    future: "asyncio.Future[Answer]"
+    listener: progress.Listener
+    bulk: bool
+    patient: bool
+    may_use_cache: bool
+
+
+class BatchingSource(ABC):
+    """A source on the network. A subclass says how a batch of asks becomes one request, and how to read the reply."""
+
+    name: str
+
+    def __init__(self, client: Client, cache: Cache, service: Service) -> None:
+        self._client = client
+        self._cache = cache
+        self._service = service
+        self._waiting: dict[Ask, list[_Waiter]] = {}
+        self._dispatcher: asyncio.Task[None] | None = None
+        self._batch: Sequence[Ask] = []
+        self._most_asks = 0
+
+    @abstractmethod
+    def can_answer(self, ask: Ask) -> bool: ...
+
+    @abstractmethod
+    def _pick(self, asks: Sequence[Ask]) -> Sequence[Ask]:
+        """The first ask, and those of the others that fit in the same request."""
+
+    @abstractmethod
+    def _compose(self, batch: Sequence[Ask]) -> Request: ...
+
+    @abstractmethod
+    def _read(self, batch: Sequence[Ask], response: Response) -> Mapping[Ask, Answer]:
+        """An ask that is left out is asked again, in a smaller batch. Answers to other asks are cached too."""
+
+    def _lifetime(self, ask: Ask, answer: Answer) -> float:
+        return MONTH if answer.records and not isinstance(ask, Query) else DAY
+
+    def _expects_company(self, waited: float) -> bool:
+        """Whether it pays to hold the next request a little longer."""
+        return False
+
+    def known(self, ask: Ask) -> Answer:
+        """Whatever the cache holds, however old."""
+        entry = self._cache.get(self._key(ask), Answer)
+        return entry.value if entry else Answer()
+
+    async def search(self, query: Query) -> Answer:
+        return (await self.ask([query]))[0]
+
+    async def lookup(self, refs: Sequence[Ref]) -> list[Answer]:
+        return await self.ask(refs)
+
+    async def ask(self, asks: Sequence[Ask], *, patient: bool = True) -> list[Answer]:
+        """Raises `ServiceError`, unless the cache has an expired answer to stand in."""
+        pending = [self._answer_or_future(ask, patient) for ask in asks]
+        try:
+            return [
+                p if isinstance(p, Answer) else await self._collect(a, p)
+                for a, p in zip(asks, pending, strict=True)
+            ]
+        except BaseException:
+            self._abandon([future for future in pending if not isinstance(future, Answer)])
+            raise
+
+    def _abandon(self, futures: "list[asyncio.Future[Answer]]") -> None:
+        """Stops the request too, if nobody else is waiting."""
+        for future in futures:
+            if not future.cancel() and not future.cancelled():
+                future.exception()  # marks it as seen
+        if self._dispatcher and not any(map(self._is_wanted, self._waiting)):
+            self._dispatcher.cancel()
+            self._dispatcher = None
+            self._waiting.clear()
+
+    def has_lookups(self) -> bool:
+        """Whether someone is waiting for an answer other than a search's."""
+        return any(not isinstance(ask, Query) and self._is_wanted(ask) for ask in self._waiting)
+
+    def _is_wanted(self, ask: Ask) -> bool:
+        return not all(waiter.future.done() for waiter in self._waiting[ask])
+
+    def _answer_or_future(self, ask: Ask, patient: bool) -> "Answer | asyncio.Future[Answer]":
+        if not self.can_answer(ask):
+            return Answer()
+        may_use_cache = not bypass_cache.get()
+        if may_use_cache and (entry := self._cache.get(self._key(ask), Answer)) and entry.fresh:
+            return entry.value
+        future: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
+        waiter = _Waiter(future, progress.current_listener(), in_bulk.get(), patient, may_use_cache)
+        self._waiting.setdefault(ask, []).append(waiter)
+        if not self._dispatcher or self._dispatcher.done():
+            self._dispatcher = asyncio.create_task(self._dispatch(), context=Context())
+        return future
+
+    async def _collect(self, ask: Ask, future: "asyncio.Future[Answer]") -> Answer:
+        try:
+            return await future
+        except ServiceError as problem:
+            entry = None if bypass_cache.get() else self._cache.get(self._key(ask), Answer)
+            if not entry:
+                raise
+            warning = f"{problem} Its answer of {entry.age_in_words} ago was used."
+            return msgspec.structs.replace(entry.value, warnings=(*entry.value.warnings, warning))
+
+    def _key(self, ask: Ask) -> str:
+        return f"{self.name} {type(ask).__name__} {msgspec.json.encode(ask).decode()}"
+
+    async def _dispatch(self) -> None:
+        self._most_asks = 0
+        with progress.listen(self._tell_waiters):
+            while self._waiting:
+                await self._gather_company()
+                patient = all(waiter.patient for waiters in self._waiting.values() for waiter in waiters)
+                self._batch = []
+                try:
+                    await self._client.converse(
+                        self._service, self._next_request, self._receive, patient=patient
+                    )
+                except Exception as problem:
+                    self._recover(problem, patient)
+
+    async def _gather_company(self) -> None:
+        """Lets the rest of a burst arrive."""
+        started, waiting = time.monotonic(), -1
+        while True:
+            waited = time.monotonic() - started
+            if not (self._expects_company(waited) or (waiting != len(self._waiting) and waited < 0.5)):
+                return
+            waiting = len(self._waiting)
+            await asyncio.sleep(0.005)
+
+    def _tell_waiters(self, update: progress.Update) -> None:
+        for listener in {
+            w.listener for waiters in self._waiting.values() for w in waiters if not w.future.done()
+        }:
+            listener(update)
+
+    def _next_request(self) -> Request | None:
+        """Called with the gate open. Meanwhile callers may have left, and another process may have asked."""
+        for ask in [ask for ask in self._waiting if not self._is_wanted(ask)]:
+            del self._waiting[ask]
+        while self._waiting:
+            asks = sorted(self._waiting, key=lambda ask: all(waiter.bulk for waiter in self._waiting[ask]))
+            self._batch = self._pick(asks[: self._most_asks or None])
+            if not [ask for ask in self._batch if self._settle_from_cache(ask)]:
+                return self._compose(self._batch)
+        return None
+
+    def _settle_from_cache(self, ask: Ask) -> bool:
+        allowed = all(waiter.may_use_cache for waiter in self._waiting[ask])
+        if allowed and (entry := self._cache.get(self._key(ask), Answer)) and entry.fresh:
+            self._settle(ask, entry.value)
+            return True
+        return False
+
+    def _receive(self, response: Response) -> None:
+        try:
+            answers = self._read(self._batch, response)
+        except (msgspec.DecodeError, SyntaxError, ValueError) as problem:
+            what = f"HTTP {response.status}" if response.status != 200 else type(problem).__name__
+            raise BadAnswerError(what) from None
+        self._cache.put_many(
+            (self._key(ask), answer, self._lifetime(ask, answer)) for ask, answer in answers.items()
+        )
+        for ask, answer in answers.items():
+            self._settle(ask, answer)
+        if not any(ask in answers for ask in self._batch):
+            raise TooHeavyError(f"{self._service.label} could not answer the question in time.")
+
+    def _recover(self, problem: Exception, was_patient: bool) -> None:
+        """Halves a batch that was too much or held a bad question. After an outage, everything in line fails."""
+        about_the_batch = isinstance(problem, TooHeavyError) or not isinstance(problem, ServiceError)
+        if (
+            len(self._batch) > 1
+            and isinstance(problem, RefdeskError)
+            and (about_the_batch or isinstance(problem, TooLargeError))
+        ):
+            self._most_asks = len(self._batch) // 2
+            return
+        for ask in self._batch if about_the_batch and self._batch else list(self._waiting):
+            if ask in self._waiting and (
+                was_patient or about_the_batch or not all(w.patient for w in self._waiting[ask])
+            ):
+                self._settle(ask, problem)
+        self._most_asks = 0
+
+    def _settle(self, ask: Ask, outcome: Answer | Exception) -> None:
+        for waiter in self._waiting.pop(ask, ()):
+            with suppress(asyncio.InvalidStateError):  # the caller has left
+                if isinstance(outcome, Answer):
+                    waiter.future.set_result(outcome)
+                else:
+                    waiter.future.set_exception(outcome)

@@ -1,0 +1,179 @@
+"""Crossref: DOIs outside dblp, journal versions outside computer science, and retractions."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+from urllib.parse import quote
+
+import msgspec
+
+from ..cache.store import DAY, WEEK, Cache
+from ..net.client import Client
+from ..net.messages import Request, Response
+from ..papers.folding import words
+from ..papers.query import Query
+from ..papers.record import Record
+from ..papers.refs import DoiRef, TitleRef
+from ..papers.titles import content_words
+from .batching import Ask, BatchingSource
+from .markup import inline_markup, plain
+from .protocol import Answer
+
+MOST_DOIS = 70
+_SELECT = "DOI,title,subtitle,author,editor,type,issued,container-title,volume,issue,page,article-number,publisher,updated-by"
+_KINDS = {
+    "journal-article": "article",
+    "proceedings-article": "inproceedings",
+    "book-chapter": "incollection",
+    "reference-entry": "incollection",
+    "proceedings": "proceedings",
+    "dissertation": "phdthesis",
+} | dict.fromkeys(("book", "monograph", "edited-book", "reference-book"), "book")
+_RETRACTED_PREFIX = r"(?i)^(retracted( article| chapter)?|withdrawn) ?: ?"
+
+
+class _Person(msgspec.Struct):
+    given: str = ""
+    family: str = ""
+    name: str = ""
+
+
+class _Work(msgspec.Struct, rename="kebab"):
+    doi: str = msgspec.field(name="DOI")
+    type: str = ""
+    title: list[str] = []
+    subtitle: list[str] = []
+    author: list[_Person] = []
+    editor: list[_Person] = []
+    issued: dict[str, Any] = {}
+    container_title: list[str] = []
+    volume: str = ""
+    issue: str = ""
+    page: str = ""
+    article_number: str = ""
+    publisher: str | None = None
+    updated_by: list[dict[str, Any]] = []
+
+
+class _Works(msgspec.Struct, rename="kebab"):
+    items: list[_Work]
+    total_results: int = 0
+
+
+class _ListReply(msgspec.Struct):
+    message: _Works
+
+
+class _SingleReply(msgspec.Struct):
+    message: _Work
+
+
+class Crossref(BatchingSource):
+    name = "crossref"
+
+    def __init__(self, client: Client, cache: Cache) -> None:
+        super().__init__(client, cache, client.services.crossref)
+
+    def can_answer(self, ask: Ask) -> bool:
+        if isinstance(ask, Query):
+            return bool(words(ask.text) or ask.author)
+        return isinstance(ask, DoiRef | TitleRef)
+
+    def _pick(self, asks: Sequence[Ask]) -> Sequence[Ask]:
+        return (
+            [ask for ask in asks if _fits_a_filter(ask)][:MOST_DOIS] if _fits_a_filter(asks[0]) else [asks[0]]
+        )
+
+    def _compose(self, batch: Sequence[Ask]) -> Request:
+        first, url = batch[0], self._service.url + "/works"
+        params: dict[str, str | int] = {"select": _SELECT}
+        if isinstance(first, Query):
+            years = (("from", first.first_year), ("until", first.last_year))
+            wanted = {
+                "query.bibliographic": " ".join(words(first.text)),
+                "query.author": " ".join(words(first.author)),
+                "filter": ",".join(f"{end}-pub-date:{year}" for end, year in years if year),
+            }
+            params |= {name: value for name, value in wanted.items() if value} | {
+                "rows": min(first.limit * 3, 1000)
+            }
+        elif isinstance(first, TitleRef):
+            params |= {
+                "query.bibliographic": " ".join(words(" ".join((first.text, *first.authors[:2])))),
+                "rows": 20,
+            }
+        elif isinstance(first, DoiRef) and not _fits_a_filter(first):
+            url, params = f"{url}/{quote(first.doi)}", {}
+        else:
+            params |= {"filter": ",".join(map(str, batch)), "rows": 2 * len(batch)}
+        return Request(url=url, params=params, accept="application/json")
+
+    def _read(self, batch: Sequence[Ask], response: Response) -> Mapping[Ask, Answer]:
+        first = batch[0]
+        if isinstance(first, DoiRef) and not _fits_a_filter(first):
+            if response.status == 404 and response.body.startswith(b"Resource not found"):
+                return {first: Answer()}
+            return {first: Answer((_record(msgspec.json.decode(response.body, type=_SingleReply).message),))}
+        works = msgspec.json.decode(response.body, type=_ListReply).message.items
+        if isinstance(first, DoiRef):
+            found = {DoiRef(work.doi.lower()): (_record(work),) for work in works}
+            return {ask: Answer(found.get(ask, ())) for ask in batch if isinstance(ask, DoiRef)}
+        # Crossref answers any words with hits, and holds reposted copies of famous papers.
+        records = [_record(work) for work in works if work.type != "posted-content" and work.title]
+        if isinstance(first, Query):
+            needed = set(content_words(first.text))
+            records = [r for r in records if needed <= set(words(" ".join((r.title, *r.authors))))]
+        answers: dict[Ask, Answer] = {DoiRef(record.doi.lower()): Answer((record,)) for record in records}
+        return answers | {first: Answer(tuple(records), len(records))}
+
+    def _lifetime(self, ask: Ask, answer: Answer) -> float:
+        """A record also says whether the work was retracted, which can change."""
+        return WEEK if answer.records and not isinstance(ask, Query) else DAY
+
+
+def _fits_a_filter(ask: Ask) -> bool:
+    """Filters are separated by commas."""
+    return isinstance(ask, DoiRef) and "," not in ask.doi
+
+
+def _names(people: list[_Person]) -> tuple[str, ...]:
+    return tuple(plain(person.name or f"{person.given} {person.family}") for person in people)
+
+
+def _retraction(work: _Work, title: str) -> str:
+    for update in work.updated_by:
+        if update.get("type") in ("retraction", "withdrawal", "removal"):
+            return f"Retracted, according to Crossref; the notice is doi:{update.get('DOI', work.doi)}."
+    return "Retracted, according to its title at Crossref." if re.match(_RETRACTED_PREFIX, title) else ""
+
+
+def _record(work: _Work) -> Record:
+    marked = work.title[0] if work.title else ""
+    title = re.sub(_RETRACTED_PREFIX, "", marked)
+    if work.subtitle and plain(work.subtitle[0]).lower() not in plain(title).lower():
+        title += (" " if title.endswith(("?", "!", ":")) else ": ") + work.subtitle[0]
+    kind = _KINDS.get(work.type, "misc")
+    containers = [plain(name) for name in work.container_title] or [""]
+    year = str(((work.issued.get("date-parts") or [[]])[0] or [""])[0])
+    return Record(
+        source="crossref",
+        title=plain(title),
+        title_markup=inline_markup(title),
+        authors=_names(work.author),
+        family_names=tuple(plain(person.name or person.family or person.given) for person in work.author),
+        editors=_names(work.editor) if kind != "article" else (),
+        year=int(year) if year.isdecimal() else None,
+        formal=work.type != "posted-content",
+        kind=kind,
+        venue=containers[-1],
+        journal=containers[0] if kind == "article" else "",
+        booktitle=containers[-1] if kind in ("inproceedings", "incollection") else "",
+        series=containers[0] if kind != "article" and (len(containers) > 1 or kind == "book") else "",
+        volume=work.volume,
+        number=work.issue,
+        pages=work.page or work.article_number,
+        publisher=plain(work.publisher or "") if kind != "article" else "",
+        doi=work.doi,
+        links=(f"https://doi.org/{work.doi}",),
+        retraction=_retraction(work, marked),
+    )

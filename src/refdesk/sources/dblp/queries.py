@@ -1,0 +1,225 @@
+"""The SPARQL that asks dblp many questions at once.
+
+Each question is a branch of one UNION that binds `?ask` and `?rec`. The outer query then fetches each record
+whole. Only plain joins, title ranges and the word index are used, and every property but the title is optional.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from urllib.parse import quote
+
+from ...papers.folding import fold, untex
+from ...papers.query import Query
+from ...papers.refs import ArxivRef, DblpRef, DoiRef, TitleRef
+from ...papers.titles import content_words
+from ..batching import Ask
+
+RECORD_PREFIX = "https://dblp.org/rec/"
+SEPARATOR = " ;; "
+MOST_WORDS = 12
+PREFIX_LENGTH = 48
+HITS_PER_WORD_SEARCH = 25
+TITLES_WORTH_WORD_SEARCHES = 6
+"""A word search also finds a title with other punctuation, but costs ten times as much as a range."""
+
+_OWN = {
+    "kind": "bibtexType",
+    "year": "yearOfPublication",
+    "venue": "publishedIn",
+    "book": "publishedInBook",
+    "journal": "publishedInJournal",
+    "volume": "publishedInJournalVolume",
+    "number": "publishedInJournalVolumeIssue",
+    "pages": "pagination",
+    "school": "thesisAcceptedBySchool",
+    "link": "primaryDocumentPage",
+    "isbn": "isbn",
+}
+_SHARED = {"publisher": "publishedBy", "series": "publishedInSeries", "part": "publishedInSeriesVolume"}
+_LISTS = ("ask", "class", "page", "person", "peditor")
+_FIRST_AUTHORS_RECORDS = (
+    "?seed dblp:hasSignature ?first . ?first dblp:signatureOrdinal 1 . ?first dblp:signatureCreator ?author . "
+    "?rec dblp:authoredBy ?author ."
+)
+
+
+def literal(text: str) -> str:
+    """JSON's escapes are SPARQL's too. SPARQL reads \\u before anything else, so no backslash may be left to start one."""
+    return json.dumps(" ".join(text.replace("\\", " ").split()), ensure_ascii=False)
+
+
+def _iri(url: str) -> str:
+    return "<" + quote(url, safe=":/?#@!$&'()*+,;=%~") + ">"
+
+
+def cost(ask: Ask) -> float:
+    """A share of what one request can carry, in time and in size."""
+    if isinstance(ask, Query):
+        return 0.25
+    if isinstance(ask, TitleRef):
+        return 1 / 10 if ask.loose else 1 / 80
+    return 1 / 100
+
+
+def build(asks: Sequence[Ask]) -> str:
+    branches = "\nUNION ".join(f"{{ {branch} }}" for branch in _branches(asks))
+    singles = ["title", "ptitle", *_OWN, *_SHARED, *(f"p{name}" for name in _SHARED)]
+    columns = [f"(SAMPLE(?{name}) AS ?{name}_)" for name in singles]
+    columns += [
+        f'(GROUP_CONCAT(DISTINCT STR(?{name}); separator="{SEPARATOR}") AS ?{name}_)' for name in _LISTS
+    ]
+    own = " ".join(f"OPTIONAL {{ ?rec dblp:{path} ?{name} }}" for name, path in (_OWN | _SHARED).items())
+    parent = " ".join(f"OPTIONAL {{ ?parent dblp:{path} ?p{name} }}" for name, path in _SHARED.items())
+    records = f"""SELECT ?rec {" ".join(columns)} WHERE {{
+{{ SELECT DISTINCT ?ask ?rec WHERE {{ {branches} }} }}
+?rec dblp:title ?title . {own}
+OPTIONAL {{ ?rec a ?class . FILTER(?class = dblp:Informal || ?class = dblp:Withdrawn) }}
+OPTIONAL {{ ?rec dblp:documentPage ?page }}
+OPTIONAL {{ {_people("?rec", "person")} }}
+OPTIONAL {{ ?rec dblp:publishedAsPartOf ?parent . ?parent dblp:title ?ptitle . {parent}
+  OPTIONAL {{ {_people("?parent", "peditor")} }} }}
+}} GROUP BY ?rec"""
+    counts = [
+        f"UNION {{ SELECT (COUNT(DISTINCT ?rec) AS ?total{place}) WHERE {{ {_matches(ask)} }} }}"
+        for place, ask in enumerate(asks)
+        if isinstance(ask, Query)
+    ]
+    return f"""PREFIX dblp: <https://dblp.org/rdf/schema#>
+PREFIX ql: <http://qlever.cs.uni-freiburg.de/builtin-functions/>
+SELECT * WHERE {{ {{ {records} }} {" ".join(counts)} }}"""
+
+
+def _people(subject: str, name: str) -> str:
+    """GROUP_CONCAT keeps no order, so each name carries its place, and its role."""
+    signature = f"?{name}Signature"
+    return (
+        f"{subject} dblp:hasSignature {signature} . {signature} dblp:signatureOrdinal ?{name}Place . "
+        f"{signature} dblp:signatureDblpName ?{name}Name . "
+        f"OPTIONAL {{ {signature} a ?{name}Role . FILTER(?{name}Role = dblp:EditorSignature) }} "
+        f'BIND(CONCAT(IF(BOUND(?{name}Role), "e", "a"), STR(?{name}Place), " ", ?{name}Name) AS ?{name})'
+    )
+
+
+def _branches(asks: Sequence[Ask]) -> Iterator[str]:
+    yield from _by_arxiv_id([(place, ask) for place, ask in enumerate(asks) if isinstance(ask, ArxivRef)])
+    if keys := [f"({n} {_iri(RECORD_PREFIX + a.key)})" for n, a in enumerate(asks) if isinstance(a, DblpRef)]:
+        yield from _with_other_versions(f"VALUES (?ask ?seed) {{ {' '.join(keys)} }}")
+    if dois := [
+        f"({n} {iri})" for n, a in enumerate(asks) if isinstance(a, DoiRef) for iri in _doi_iris(a.doi)
+    ]:
+        yield from _with_other_versions(f"VALUES (?ask ?doi) {{ {' '.join(dois)} }} ?seed dblp:doi ?doi .")
+    few_titles = sum(isinstance(ask, TitleRef) for ask in asks) <= TITLES_WORTH_WORD_SEARCHES
+    for place, ask in enumerate(asks):
+        if isinstance(ask, Query):
+            yield f"{{ {_search(ask)} }} BIND({place} AS ?ask)"
+        elif isinstance(ask, TitleRef):
+            patterns = _near_title(ask.text) if ask.loose else _title(ask.text, by_words=few_titles)
+            yield from (f"{pattern} BIND({place} AS ?ask)" for pattern in patterns)
+
+
+def _doi_iris(doi: str) -> set[str]:
+    return {_iri("https://doi.org/" + spelling) for spelling in (doi.upper(), quote(doi.upper(), safe="/()"))}
+
+
+def _by_arxiv_id(refs: list[tuple[int, ArxivRef]]) -> Iterator[str]:
+    """The CoRR record, and what its first author has published since shortly before it."""
+    if not refs:
+        return
+    spellings = {
+        "publishedInJournalVolume": ['"abs/{}"'],
+        "doi": ["<https://doi.org/10.48550/ARXIV.{}>"],
+        "documentPage": ["<http://arxiv.org/abs/{}>", "<https://arxiv.org/abs/{}>"],
+    }
+    seeds = []
+    for path, forms in spellings.items():
+        rows = " ".join(
+            f'({place} {form.format(ref.id.upper() if path == "doi" else ref.id)} "{ref.year - 2}")'
+            for place, ref in refs
+            for form in forms
+        )
+        seeds.append(f"{{ VALUES (?ask ?mark ?since) {{ {rows} }} ?seed dblp:{path} ?mark . }}")
+    seed = f"{{ SELECT DISTINCT ?ask ?seed ?since WHERE {{ {' UNION '.join(seeds)} }} }}"
+    yield f"{seed} BIND(?seed AS ?rec)"
+    yield f"{seed} {_FIRST_AUTHORS_RECORDS} ?rec dblp:yearOfPublication ?when . FILTER(STR(?when) >= ?since)"
+
+
+def _with_other_versions(seed: str) -> Iterator[str]:
+    """The record, those of exactly its title, and the preprints that its first two authors share."""
+    yield f"{seed} ?seed dblp:title ?same . ?rec dblp:title ?same . FILTER(?rec = ?seed || STRLEN(?same) > 20)"
+    yield f'{seed} {_FIRST_AUTHORS_RECORDS} ?rec dblp:publishedIn "CoRR" .'
+
+
+def _title(text: str, *, by_words: bool) -> Iterator[str]:
+    """The index sorts titles without regard to case, so a range finds those that start in a given way."""
+    typed = " ".join(untex(text).lower().split())
+    # Stop before what dblp may spell otherwise, and end on a character that can be raised by one.
+    start = re.split(r"[$\\^_{]", " ".join(text.lower().split()))[0] if "$" in text else typed
+    prefix = re.sub(r"[^a-y0-8]+$", "", start[:PREFIX_LENGTH])
+    if len(prefix) >= min(len(typed) - 3, 16) and prefix:
+        bounds = f"?text >= {literal(prefix)} && ?text < {literal(prefix[:-1] + chr(ord(prefix[-1]) + 1))}"
+        # Thousands of titles start with a short one.
+        length = f" FILTER(STRLEN(?text) <= {len(typed) + 4})" if len(prefix) < 30 else ""
+        yield f"?rec dblp:title ?text . FILTER({bounds}){length}"
+    else:
+        by_words = True
+    if by_words:
+        yield _nearest_in_length(_index_words(text)[:MOST_WORDS], len(typed))
+
+
+def _near_title(text: str) -> Iterator[str]:
+    """Two searches, such that one mistyped word leaves one of them whole. Three for a title of three words."""
+    found, length = _index_words(text), len(untex(text))
+    if len(found) == 3:
+        parts = [found[:2], found[1:], found[::2]]
+    else:
+        parts = [found[: len(found) // 2], found[len(found) // 2 :]]
+    return (_nearest_in_length(part[:MOST_WORDS], length) for part in parts if part)
+
+
+def _index_words(text: str) -> list[str]:
+    """How the word index treats accents and symbols is not known, so words that have them are left out if possible."""
+    as_typed = set(re.findall(r"[^\W_]+", untex(text).lower()))
+    found = list(dict.fromkeys(content_words(text)))
+    return [word for word in found if word in as_typed] or found
+
+
+def _has_words(found: Sequence[str], variable: str = "text") -> str:
+    return f"?{variable}Index ql:contains-entity ?{variable} . ?{variable}Index ql:contains-word {literal(' '.join(found))} ."
+
+
+def _nearest_in_length(found: Sequence[str], length: int) -> str:
+    return (
+        f"{{ SELECT ?rec WHERE {{ ?rec dblp:title ?text . {_has_words(found)} }} "
+        f"ORDER BY ABS(STRLEN(?text) - {length + 1}) ?rec LIMIT {HITS_PER_WORD_SEARCH} }}"
+    )
+
+
+def _matches(query: Query) -> str:
+    patterns = ["?rec dblp:title ?text ."]
+    if found := _index_words(query.text)[:MOST_WORDS]:
+        patterns.append(_has_words(found))
+    if names := query.author_words:
+        patterns.append(
+            f"?rec dblp:hasSignature ?by . ?by dblp:signatureDblpName ?name . {_has_words(names, 'name')}"
+        )
+    if query.venue and (found or names):
+        tests = [f"CONTAINS(LCASE(?in), {literal(fold(name))})" for name in query.venue_names]
+        patterns.append(f"?rec dblp:publishedIn ?in . FILTER({' || '.join(tests)})")
+    elif query.venue:
+        spellings = {form for name in query.venue_names for form in (name, name.upper())}
+        patterns.append(
+            f"VALUES ?in {{ {' '.join(map(literal, sorted(spellings)))} }} ?rec dblp:publishedIn ?in ."
+        )
+    if query.first_year or query.last_year or query.sort != "relevance":
+        first, last = query.first_year or 1000, query.last_year or 9999
+        patterns.append(
+            f'?rec dblp:yearOfPublication ?when . FILTER(STR(?when) >= "{first:04}" && STR(?when) <= "{last:04}")'
+        )
+    return " ".join(patterns)
+
+
+def _search(query: Query) -> str:
+    """The word index does not rank. Of titles that hold all the words, the shortest are most about them."""
+    by_year = {"relevance": "", "newest": "DESC(STR(?when)) ", "oldest": "STR(?when) "}[query.sort]
+    return f"SELECT DISTINCT ?rec WHERE {{ {_matches(query)} }} ORDER BY {by_year}STRLEN(?text) ?rec LIMIT {query.limit}"
