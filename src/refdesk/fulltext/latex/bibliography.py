@@ -8,7 +8,7 @@ from collections import Counter
 from msgspec import Struct
 
 from refdesk.fulltext.latex.citations import add_reference, drop_references_heading
-from refdesk.fulltext.latex.counters import spell
+from refdesk.fulltext.latex.counters import spell, step
 from refdesk.fulltext.latex.engine import Engine, command
 from refdesk.fulltext.latex.inline import without_fonts
 from refdesk.fulltext.latex.paper import Reference
@@ -44,6 +44,14 @@ def _bibliography(tex: Engine, _: str) -> None:
     tex.paper.bib_files += tex.names()
     tex.end_paragraph()
     drop_references_heading(tex)
+
+
+@command("putbib")
+def _putbib(tex: Engine, _: str) -> None:
+    tex.optional()
+    step(tex, "bibunit")
+    if path := tex.sources.find(f"bu{tex.counters['bibunit']}", ".bbl"):
+        _read_bbl(tex, path)
 
 
 @command("printbibliography")
@@ -181,7 +189,7 @@ def _cited_entries(source: str, cited: dict[str, None]) -> list[_Entry]:
     """Authors ship whole anthologies, so only what is cited is parsed."""
     import logging
 
-    import bibtexparser
+    from bibtexparser.entrypoint import parse_string
     from bibtexparser.middlewares.names import parse_single_name_into_parts, split_multiple_persons_names
 
     logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
@@ -192,7 +200,7 @@ def _cited_entries(source: str, cited: dict[str, None]) -> list[_Entry]:
         for start, end in zip(starts, [*(start.start() for start in starts[1:]), len(source)], strict=False)
         if start[1].lower() == "string" or start[2].lower() in wanted or "*" in wanted
     ]
-    library = bibtexparser.parse_string("\n".join(chosen))
+    library = parse_string("\n".join(chosen))
     entries = []
     for parsed in library.entries:
         fields = {field.key.lower(): str(field.value) for field in parsed.fields}

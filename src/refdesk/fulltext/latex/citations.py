@@ -3,7 +3,7 @@
 import re
 
 from refdesk.fulltext.document import Heading, Paragraph
-from refdesk.fulltext.latex.engine import Engine, command, environment
+from refdesk.fulltext.latex.engine import ENTRY, Engine, command, environment
 from refdesk.fulltext.latex.inline import CLOSE, OPEN, without_fonts
 from refdesk.fulltext.latex.macros import compile_rule
 from refdesk.fulltext.latex.paper import Paper, Reference
@@ -93,7 +93,8 @@ def _read_label(tex: Engine, reference: Reference, tokens: Tokens) -> None:
 def add_reference(tex: Engine, reference: Reference) -> None:
     references = tex.paper.references
     if reference.key not in references:
-        reference.number = len(references) + 1
+        tex.paper.numbered_references += not reference.label
+        reference.number = tex.paper.numbered_references
         references[reference.key] = reference
 
 
@@ -114,13 +115,13 @@ def _start_entry(tex: Engine, reference: Reference) -> None:
         reference.text = tex.flatten(tex.collect())
 
     for index in range(len(tex.groups) - 1, tex.outer_groups - 1, -1):
-        if tex.groups[index].name == "entry":
+        if tex.groups[index].name == ENTRY:
             tex.close_groups(index)
             break
     if reference.key in tex.paper.references:
         reference.key += f" {len(tex.paper.references)}"
     add_reference(tex, reference)
-    tex.open_group("entry", close)
+    tex.open_group(ENTRY, close)
     tex.divert()
 
 

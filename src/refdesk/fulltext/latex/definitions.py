@@ -1,18 +1,24 @@
 r"""Commands that define macros and environments: TeX's, LaTeX's, xparse's and etoolbox's."""
 
+import re
+
 from refdesk.fulltext.latex.engine import Engine, assignment, expandable
 from refdesk.fulltext.latex.macros import MANDATORY, NO_VALUE, Macro, Parameter
-from refdesk.fulltext.latex.tokens import FROZEN, Tokens, tokenize, untokenize
+from refdesk.fulltext.latex.tokens import FROZEN, Tokens, control_words, tokenize, untokenize
 from refdesk.fulltext.latex.vocabulary import DRAWING, STRUCTURAL
+
+_INTERNAL = re.compile(r"\\(?!ar@|xymatrix@|begin\{|end\{)(?:\w+@|@\w)")
+_TITLE_PAGE = control_words("twocolumn @maketitle @thanks @title @author")
 
 
 def install(tex: Engine, name: str, macro: Macro, *, everywhere: bool = False) -> bool:
     """Defines a macro, unless it only restyles something whose meaning we know better."""
+    if "@" in "".join(macro.body):
+        macro.internals = [token for token in macro.body if _INTERNAL.match(token)]
     if not name.startswith("\\") or _restyles(tex, name, macro):
         tex.global_next = False
         return False
-    if not DRAWING.isdisjoint(macro.body):
-        macro.draws = True
+    macro.draws = not DRAWING.isdisjoint(macro.body)
     tex.define(name, macro, everywhere=everywhere)
     return True
 
@@ -20,14 +26,12 @@ def install(tex: Engine, name: str, macro: Macro, *, everywhere: bool = False) -
 def _restyles(tex: Engine, name: str, macro: Macro) -> bool:
     if not tex.paper.document_class:
         return name in ("\\par", "\\end", "\\bye", "\\footnote", "\\input", "\\item")
-    if name in STRUCTURAL:
+    in_layout_style = tex.sources.in_layout_style
+    if name in STRUCTURAL or (in_layout_style and not _TITLE_PAGE.isdisjoint(macro.body)):
         return True
-    if not tex.is_builtin(name):
-        return False
-    return tex.sources.in_layout_style or any(
-        token[0] == "\\" and "@" in token and len(token) > 2 and not tex.is_defined(token)
-        for token in macro.body
-    )
+    # Short names such as \d and \si are the authors' own wherever they are defined.
+    is_styled = in_layout_style and not (len(name) <= 3 and name[1:].isalpha())
+    return tex.is_builtin(name) and (is_styled or not all(map(tex.is_defined, macro.internals)))
 
 
 def _defined_name(tex: Engine) -> str:
@@ -192,6 +196,12 @@ def _new_verbatim(tex: Engine, token: str) -> None:
         _latex_parameters(tex)
         for _ in range(1 if token == "\\newtcblisting" else 2):
             tex.argument()
+
+
+@assignment("newminted")
+def _newminted(tex: Engine, _: str) -> None:
+    name, language, _options = tex.string(tex.optional() or []), tex.name(), tex.argument()
+    tex.sources.verbatim.add(name or language + "code")
 
 
 @assignment("includecomment")

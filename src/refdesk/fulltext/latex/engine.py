@@ -12,7 +12,15 @@ from msgspec.structs import replace
 
 from refdesk.fulltext.document import Block, Caption, Code, Formula, Heading, Items, Paragraph, Quote, Table
 from refdesk.fulltext.latex.expander import Expander
-from refdesk.fulltext.latex.inline import FONT_MARKS, INDENT, SHAPE, Pieces, is_blank, without_fonts
+from refdesk.fulltext.latex.inline import (
+    FONT_MARKS,
+    INDENT,
+    SHAPE,
+    Pieces,
+    code_span,
+    is_blank,
+    without_fonts,
+)
 from refdesk.fulltext.latex.macros import compile_rule
 from refdesk.fulltext.latex.paper import Anchor, Paper
 from refdesk.fulltext.latex.sources import Sources
@@ -29,7 +37,9 @@ ASSIGNMENTS: dict[str, Handler] = {}
 COMMANDS: dict[str, Handler] = {}
 """Everything that can be run in text, the two tables above included."""
 ENVIRONMENTS: dict[str, Handler] = {}
-_MAX_OPEN_GROUPS = 250
+CELL, ENTRY = "table cell", "reference entry"
+"""Groups that no delimiter opens."""
+_MAX_OPEN_GROUPS = 80
 
 
 def _registrar(prefix: str, *tables: dict[str, Handler]) -> Callable[[str], Callable[[Handler], Handler]]:
@@ -106,7 +116,7 @@ class Engine(Expander):
         super().__init__()
         self.sources = sources
         self.paper = paper
-        self.pieces = Pieces()
+        self.pieces = Pieces(self.charge)
         self.context = Context()
         self.groups: list[Group] = []
         self.text: list[str] = []
@@ -196,12 +206,12 @@ class Engine(Expander):
         self.groups[-1].on_close = action
 
     def close_group(self, name: str = "{") -> None:
-        """Closes the innermost group of this name. A stray brace never closes an environment."""
+        """Closes the innermost group of this name. A stray brace never closes a cell or an entry."""
         for index in range(len(self.groups) - 1, self.outer_groups - 1, -1):
             if self.groups[index].name == name:
                 self.close_groups(index)
                 return
-            if name == "{":
+            if name == "{" and self.groups[index].name in (CELL, ENTRY):
                 return
 
     def close_groups(self, keep: int) -> None:
@@ -292,10 +302,12 @@ class Engine(Expander):
 
     def _line(self, block: Block) -> str:
         match block:
-            case Paragraph(text) | Heading(_, text) | Code(text):
+            case Paragraph(text) | Heading(_, text):
                 return text
-            case Formula(tex):
-                return self.pieces.formula(tex)
+            case Code(lines):
+                return self.pieces.finished(code_span(self.pieces.peek(lines).replace("\n", " ")))
+            case Formula(tex, number):
+                return self.pieces.formula(tex.replace("\n", " ")) + (number and f" ({number})")
             case Caption(label, text):
                 return f"{label} {text}"
             case Table(rows):

@@ -152,13 +152,6 @@ def _layout(tex: Engine, name: str) -> None:
         tex.on_close(tex.end_paragraph)
 
 
-@environment(
-    "tikzpicture pgfpicture picture pspicture pspicture* circuitikz forest axis fmffile fmfgraph* overpic"
-)
-def _drawing(tex: Engine, name: str) -> None:
-    tex.environment_body(name)
-
-
 @environment("quote quotation verse displayquote tcolorbox")
 def _quote(tex: Engine, name: str) -> None:
     options = tex.optional() if name in ("tcolorbox", "displayquote") else None

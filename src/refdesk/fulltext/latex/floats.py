@@ -38,6 +38,8 @@ def _caption(tex: Engine, token: str) -> None:
     place = tex.context.float
     if token == "\\captionof":
         place = Float(tex.name())
+    elif "\\@captype" in tex.macros:
+        place = Float(tex.string(["\\@captype"]))
     tex.optional()
     tokens = tex.argument()
     if place and place.parent:
@@ -48,7 +50,9 @@ def _caption(tex: Engine, token: str) -> None:
         place = place or Float("figure")
         place.captioned_first, place.parts = not place.parts, 0
         number = step_anchor(tex, place.kind)
-        label = f"{place.kind.removeprefix('lst').capitalize()} {number}"
+        name = f"\\{place.kind}name"
+        kind = tex.render_plain([name]) if name in tex.macros else place.kind.removeprefix("lst").capitalize()
+        label = f"{kind} {number}"
         # A label often follows the group or box that holds the caption.
         for group in reversed(tex.groups):
             if group.context.float is not place:
@@ -73,10 +77,6 @@ def _part_caption(tex: Engine, whole: Float, tokens: Tokens) -> None:
 
 @environment("subfigure subtable")
 def _part(tex: Engine, name: str) -> None:
-    if "subfigure" in tex.paper.packages:
-        tex.groups.pop()
-        _subfloat(tex, name)
-        return
     tex.call(name, compile_rule("ooom"))
     whole = tex.context.float or Float(name[3:])
     tex.update(float=Float(whole.kind, parent=whole))

@@ -71,7 +71,7 @@ def _read_authors(tex: Engine, tokens: Tokens) -> None:
     tex.define("\\footnotemark", compile_rule("o"))
     blocks = tex.render_blocks(tokens)
     tex.restore(mark)
-    lines = []
+    lines: list[str] = []
     for block in blocks:
         rows = [",".join(row) for row in block.rows] if isinstance(block, Table) else [tex.flatten([block])]
         lines += (line for row in rows for line in row.split(BREAK) if not is_blank(line))
@@ -96,7 +96,7 @@ def _read_authors(tex: Engine, tokens: Tokens) -> None:
     "thanks affiliation @affiliation affil affiliations institute address email emails emailAdd ead curraddr urladdr "
     "altaffiliation altaffiltext additionalaffiliation authornote titlenote correspondingauthor homepage "
     "IEEEauthorblockA IEEEcompsocitemizethanks cortext fntext tnotetext icmlaffiliation icmlcorrespondingauthor "
-    "funding dedicatory offprints affaddr"
+    "funding dedicatory offprints affaddr addr"
 )
 def _affiliation(tex: Engine, token: str) -> None:
     tex.take("*")
@@ -104,6 +104,7 @@ def _affiliation(tex: Engine, token: str) -> None:
     if token in ("\\icmlaffiliation", "\\altaffiltext"):
         tex.argument()
     if tex.upcoming() != "{":
+        tex.text.append(BREAK)  # In some styles the address simply follows.
         return
     tokens = tex.argument()
     if token == "\\icmlcorrespondingauthor":

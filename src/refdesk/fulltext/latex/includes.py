@@ -12,12 +12,13 @@ _MAX_OPEN_FILES = 30
 _END_OF_FILE = "\\@endoffile"
 # Copies of these travel with papers. We know what they mean, and their insides would only mislead.
 _KNOWN_PACKAGES = re.compile(
-    r"(?:natbib|fancyhdr|algorithm|algpseudo|hyperref|url|cleveref|caption|subfig|subcaption|booktabs|multirow|"
-    r"lineno|eso-pic|epsf|psfig|graphic|xcolor|color|amsmath|amssym|amsthm|amsfonts|cite|pgf|tikz|pictex|xy|"
-    r"siunitx|listings|enumitem|microtype|times|aas_macros|aaspp|aasms|deluxetable|emulateapj|longtable|"
-    r"authblk|titlesec|etoolbox|todonotes|tcolorbox|diagrams|axodraw|feynm|slashed|bm$|comment|soul$|ulem|float|"
-    r"wrapfig|setspace|appendix$|breakurl|ifthen|mathtools|mhchem|xspace|apacite|babel|glyphtounicode)"
-    r"(?![\w-]*(?:macro|def|command|setup|style))"
+    r"natbib|fancyhdr|algorithm(?:ic|icx|2e)?|algpseudocode|hyperref|x?url|cleveref|(?:sub)?caption\d?|"
+    r"subfig(?:ure)?|booktabs|multirow|lineno|eso-pic|e?psf(?:ig)?|graphic[sx]|x?color|ams(?:math|symb?|thm)|"
+    r"amsfonts|cite|pgf.*|tikz|pictex|xy|siunitx|listings|enumitem|microtype|times|aas(?:_macros|pp4?|ms4?)|"
+    r"deluxetable|emulateapj5?|longtable|authblk|titlesec|etoolbox|todonotes|tcolorbox|diagrams|axodraw.*|"
+    r"feynm[fp]|slashed|bm|comment|soul|ulem|float|wrapfig|setspace|appendix|breakurl|ifthen|mathtools|mhchem|"
+    r"xspace|apacite|babel|physics|braket|tensor|youngtab|ytableau|[qQ]circuit|bussproofs|mathpartir|proof|"
+    r"arydshln|tabu|makecell|threeparttable|orcidlink|chapterbib|mciteplus|thm-restate|thmtools|acronym"
 )
 _LAYOUT = re.compile(r"\\(?:@startsection|@?maketitle)\b")
 
@@ -94,18 +95,26 @@ def _load_package(tex: Engine, name: str, options: str) -> None:
     if base in tex.paper.packages:
         return
     _set_up(tex, base, options)
-    if _KNOWN_PACKAGES.match(base) or not (path := tex.sources.find(name, ".sty")):
+    if _KNOWN_PACKAGES.fullmatch(base) or not (path := tex.sources.find(name, ".sty")):
         return
     source = tex.load(path)
     sources = tex.sources
-    saved = sources.in_layout_style, tex.open_conditionals
+    saved = sources.in_layout_style, sources.package_options, tex.open_conditionals
+    sources.package_options = options
     sources.in_layout_style = bool(_LAYOUT.search(source))
     tex.divert()
     try:
         tex.execute(tex.lex(source))
     finally:
         tex.collect()
-        sources.in_layout_style, tex.open_conditionals = saved
+        sources.in_layout_style, sources.package_options, tex.open_conditionals = saved
+
+
+@command("DeclareOption")
+def _option(tex: Engine, _: str) -> None:
+    name, code = "*" if tex.take("*") else tex.name(), tex.argument()
+    if name in re.findall(r"[\w-]+", tex.sources.package_options):
+        tex.push(code)
 
 
 @assignment("input include subfile InputIfFileExists @input @@input expandableinput")

@@ -26,6 +26,7 @@ _FONT = re.compile("([\ufdd0-\ufdef])")
 _LATE = re.compile("\x01(\\d+)\x02")
 _FINISHED = re.compile("\x03(\\d+)\x02")
 _VISIBLE = re.compile("[^ \x07\x0e\x0f\ufdd0-\ufdef]")
+_BOXES = {BOLD: "\\textbf", ITALIC: "\\textit", CODE: "\\texttt"}
 _LIGATURES = (("---", "—"), ("--", "–"), ("``", "“"), ("''", "”"), ("`", "‘"))
 
 
@@ -46,7 +47,8 @@ def font_runs(text: str) -> list[tuple[int, str]]:
 class Pieces:
     """What the marks in a paper's text stand for."""
 
-    def __init__(self) -> None:
+    def __init__(self, charge: Callable[[int], None]) -> None:
+        self._charge = charge
         self._finished: list[str] = []
         self._late: list[Callable[[], str] | str] = []
 
@@ -64,9 +66,16 @@ class Pieces:
     def drop_formulas(self, text: str, replacement: str) -> str:
         return _FINISHED.sub(lambda mark: replacement if _DOLLAR in self._piece(mark) else mark[0], text)
 
-    def split_formulas(self, text: str) -> list[str]:
-        """Plain text and the TeX of formulas, in turns."""
-        return _FINISHED.sub(self._piece, _typeset(without_fonts(text))).split(_DOLLAR)
+    def as_tex(self, text: str, box: str) -> str:
+        """Text for use inside a formula, with the formulas in it lifted out, since `$` cannot nest in Markdown."""
+        parts = []
+        for font, run in font_runs(text.replace(BREAK, " ").replace(RUN_IN, " ")):
+            shape = _BOXES.get(font & BOLD or font & SHAPE, box)
+            for index, part in enumerate(_FINISHED.sub(self._piece, _typeset(run)).split(_DOLLAR)):
+                if part:
+                    escaped = re.sub(r"[%&#$_{}]", r"\\\g<0>", part.replace("\\", "∖"))
+                    parts.append(part if index % 2 else f"{shape}{{{escaped}}}")
+        return parts[0] if len(parts) == 1 and parts[0].startswith("\\text") else "{" + " ".join(parts) + "}"
 
     def peek(self, text: str) -> str:
         """Roughly what the text will show, without deciding anything that is only known at the end."""
@@ -98,11 +107,14 @@ class Pieces:
         piece = self._late[index]
         if not isinstance(piece, str):
             self._late[index] = ""  # A title may refer to itself.
-            piece = self._late[index] = self._resolve(piece())[:5000]
+            piece = self._late[index] = self._resolve(piece())
+        self._charge(len(piece))
         return piece
 
     def _piece(self, mark: re.Match[str]) -> str:
-        return self._finished[int(mark[1])]
+        piece = self._finished[int(mark[1])]
+        self._charge(len(piece))
+        return piece
 
     def _insert(self, text: str, *, inside_formula: bool = False) -> str:
         def piece(mark: re.Match[str]) -> str:
@@ -123,6 +135,10 @@ class Pieces:
 def _typeset(text: str) -> str:
     for typed, printed in _LIGATURES:
         text = text.replace(typed, printed)
+    if "‘" in text:
+        text = re.sub(r"(‘[^‘']*+)'(?!\w)", r"\1’", text)
+    if "“" in text:
+        text = re.sub(r'(“[^“”"]*+)"', r"\1”", text)
     return text
 
 

@@ -1,10 +1,10 @@
 """Macros: how each takes its arguments, and what it is replaced by."""
 
-from functools import cache
+from functools import lru_cache
 
 from msgspec import Struct
 
-from refdesk.fulltext.latex.tokens import Tokens, tokenize
+from refdesk.fulltext.latex.tokens import FROZEN, Tokens, tokenize
 
 NO_VALUE = "\\@novalue"
 
@@ -25,6 +25,8 @@ class Macro(Struct):
     r"""Stays as it is inside `\edef`."""
     draws: bool = False
     """Builds a symbol out of boxes. In a formula its name says more than its body."""
+    internals: Tokens = []
+    """The commands with `@` that it uses. Its body is no use without them."""
 
 
 MANDATORY = Parameter("m")
@@ -53,10 +55,12 @@ def parse_table(text: str) -> dict[str, str]:
     return table
 
 
-@cache
-def compile_rule(rule: str) -> Macro:
+@lru_cache(maxsize=512)
+def compile_rule(rule: str, *, frozen: bool = False) -> Macro:
+    """`frozen` keeps the paper's own definitions out of the body."""
     signature, _, body = rule.partition(" ")
-    return Macro(tokenize(body), [_SHORTHAND[letter] for letter in signature.strip("-")])
+    tokens = [token + FROZEN if frozen and token[0] == "\\" else token for token in tokenize(body)]
+    return Macro(tokens, [_SHORTHAND[letter] for letter in signature.strip("-")])
 
 
 def substitute(body: Tokens, arguments: list[Tokens]) -> Tokens:

@@ -19,17 +19,26 @@ from refdesk.fulltext.latex.engine import (
 from refdesk.fulltext.latex.environments import define_from_class
 from refdesk.fulltext.latex.macros import Macro, compile_rule
 from refdesk.fulltext.latex.paper import Anchor
-from refdesk.fulltext.latex.tokens import FROZEN, Tokens, untokenize
+from refdesk.fulltext.latex.tokens import FROZEN, Tokens, control_words, untokenize
 from refdesk.fulltext.latex.vocabulary import MATHS_RULES, RULES
 
 _ALIGNED = "align flalign alignat xalignat eqnarray IEEEeqnarray subeqnarray"
 _SINGLE = "equation displaymath multline dmath tikzcd"
-_TEXT_BOXES = frozenset(
-    ("\\text", "\\mbox", "\\hbox", "\\textrm", "\\textit", "\\textbf", "\\textsf", "\\texttt", "\\fbox")
-)
+_TEXT_BOXES = control_words("text mbox hbox textrm textit textbf textsf texttt fbox")
 _TEXT_COMMANDS = re.compile(
     r"\\(?:[cC]?ref|eqref|autoref|cite[pt]?|@ion|@literal|url|SI|si|num|qty|unit|gls|acs?)$"
 )
+_SPECIAL = {"$"} | control_words(r"""
+    \ cr label nonumber notag IEEEnonumber tag eqno leqno intertext shortintertext footnote footnotemark begin
+    end @open @close begingroup endgroup
+""")
+_ARGUMENT_COUNTS = dict.fromkeys(
+    control_words("""
+        hat bar tilde vec dot ddot check breve widehat widetilde overline underline sqrt mathbf mathrm mathcal
+        mathbb mathsf mathit boldsymbol
+    """),
+    1,
+) | dict.fromkeys(control_words("frac dfrac tfrac binom"), 2)
 _PLAIN_ALIGNMENTS = {
     "\\eqalign": "aligned",
     "\\eqalignno": "aligned",
@@ -68,7 +77,7 @@ class _Formula:
             token = stack.pop()
             if token[0] not in "\\{}$#":
                 self.rows[-1].tokens.append(token)
-            elif (macro := macros.get(token)) and not macro.draws:
+            elif (macro := macros.get(token)) and not (macro.draws or _needs_internals(tex, macro)):
                 tex.call(token, macro)
             elif not self._take(token.removesuffix(FROZEN)):
                 break
@@ -92,12 +101,19 @@ class _Formula:
             elif "$" in self.closers:
                 tex.stack.append(token)
                 return False
-        elif token == "\\end{document}" or (token == "\\par" and "$" in self.closers):
+        elif token in ("\\end{document}", "\\section", "\\subsection") or (
+            token == "\\par" and "$" in self.closers
+        ):
             tex.stack.append(token)  # The closing delimiter is missing.
             return False
         elif handler := EXPANDABLE.get(token) or ASSIGNMENTS.get(token):
             handler(tex, token)
-        elif rule := MATHS_RULES.get(token) or RULES.get(token):
+        elif count := _ARGUMENT_COUNTS.get(token):
+            row.tokens.append(token)
+            self._brace_arguments(count)
+        elif rule := MATHS_RULES.get(token):
+            tex.call(token, compile_rule(rule, frozen=True))
+        elif rule := RULES.get(token):
             tex.call(token, compile_rule(rule))
         elif token in _SPECIAL or token.startswith(("\\begin{", "\\end{")):
             self._structure(token, row)
@@ -113,6 +129,14 @@ class _Formula:
         elif not (token in tex.sources.class_macros and _is_class_symbol(tex, token)):
             row.tokens.append(token)
         return True
+
+    def _brace_arguments(self, count: int) -> None:
+        """A macro that stands for a whole argument must still do so once it is expanded."""
+        tex = self.tex
+        macro = tex.macros.get(tex.peek())
+        if (count == 2 and not (macro and macro.parameters)) or (macro and not macro.parameters):
+            arguments = [tex.argument() for _ in range(count)]
+            tex.push([token for argument in arguments for token in ("{", *argument, "}")])
 
     def _structure(self, token: str, row: _Row) -> None:
         tex = self.tex
@@ -156,7 +180,6 @@ class _Formula:
                 row.tokens.append(token.replace("{split}", "{aligned}"))
 
     def _text_box(self, token: str) -> str:
-        r"""Text in a formula, with the formulas in it lifted out, since `$` cannot nest in Markdown."""
         tex = self.tex
         if tex.take_pattern(" *to"):
             tex.dimension()
@@ -164,14 +187,8 @@ class _Formula:
         tokens = tex.argument()
         if not any(token[0] in "\\$" for token in tokens):
             return f"{box}{{{''.join(tokens)}}}"
-        return self._boxed(box, tex.flatten(tex.render_blocks(["\\@keep", *tokens, "\\@keep"])))
-
-    def _boxed(self, box: str, text: str) -> str:
-        parts = self.tex.pieces.split_formulas(text)
-        parts[::2] = (
-            f"{box}{{{re.sub(r'([%&#$_{}])', _BACKSLASH, part)}}}" if part else "" for part in parts[::2]
-        )
-        return "{" + "".join(parts) + "}" if len(parts) > 1 else parts[0] or "{}"
+        source = tex.pieces.as_tex(tex.flatten(tex.render_blocks(["\\@keep", *tokens, "\\@keep"])), box)
+        return "\\boldsymbol" + source if "\\boldmath" in tokens and source[0] == "{" else source
 
     def _text_command(self, token: str, row: _Row) -> None:
         tex = self.tex
@@ -183,13 +200,11 @@ class _Formula:
             return
         for _ in range(2 if token in ("\\SI", "\\qty") else 1):
             tokens += "{", *tex.argument(), "}"
-        row.tokens.append(self._boxed("\\text", tex.render(tokens)))
+        row.tokens.append(tex.pieces.as_tex(tex.render(tokens), "\\text"))
 
 
-_BACKSLASH = r"\\\1"
-_SPECIAL = frozenset(
-    [r"\\", r"\cr", r"\label", r"\nonumber", r"\notag", r"\IEEEnonumber", r"\tag", r"\eqno", r"\leqno", r"\intertext", r"\shortintertext", r"\footnote", r"\footnotemark", r"\begin", r"\end", r"\@open", r"\@close", r"\begingroup", r"\endgroup", r"$"]
-)
+def _needs_internals(tex: Engine, macro: Macro) -> bool:
+    return bool(macro.internals) and not all(map(tex.is_defined, macro.internals))
 
 
 def _is_class_symbol(tex: Engine, token: str) -> bool:
@@ -217,7 +232,9 @@ def _dollar(tex: Engine, _: str) -> None:
         _inline(tex, "$")
         return
     tex.token()
-    if tex.context.grid is None:
+    if tex.skip_spaces() in ("\\vbox", "\\begin{tabular}") and (table := tex.until(["$", "$"], limit=20_000)):
+        tex.push(["\\par", *table, "\\par"])  # A display that only serves to centre a table.
+    elif tex.context.grid is None:
         _display(tex, _Formula(tex, ("$", "\\]")).read(), numbered=False)
         if tex.peek() == "$":
             tex.token()

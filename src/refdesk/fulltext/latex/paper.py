@@ -67,9 +67,11 @@ class Paper(Struct):
     undefined_labels: list[str] = []
     terms: dict[str, Term] = {}
     boxes: dict[str, Tokens] = {}
+    maths_column_types: set[str] = set()
     missing_files: int = 0
 
     references: dict[str, Reference] = {}
+    numbered_references: int = 0
     cited: dict[str, None] = {}
     """Keys, in the order of their first citation."""
     numeric_citations: bool | None = None

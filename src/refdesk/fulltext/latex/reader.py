@@ -6,7 +6,7 @@ from refdesk.errors import ExtractionError
 from refdesk.fulltext.document import Document, Heading, Paragraph
 
 # Imported for the commands that they register.
-from refdesk.fulltext.latex import algorithms, front, maths, tables, text, units  # noqa: F401
+from refdesk.fulltext.latex import algorithms, drawings, front, loops, maths, tables, text, units  # noqa: F401
 from refdesk.fulltext.latex.assemble import assemble
 from refdesk.fulltext.latex.bibliography import read_references
 from refdesk.fulltext.latex.engine import Engine
@@ -52,7 +52,7 @@ def _read(files: Mapping[str, bytes], main: str, note_prefix: str = "") -> Docum
     paper = tex.paper
     try:
         document = assemble(tex)
-    except RecursionError as error:
+    except (BudgetError, RecursionError) as error:
         raise ExtractionError(f"{main} {_OVER_BUDGET}.") from error
     if not (document.blocks or document.abstract):
         raise ExtractionError(" ".join([f"{main} holds no text.", *document.warnings]))

@@ -19,11 +19,12 @@ class Sources:
         self.outputs: dict[str, str] = {}
         self.verbatim = set(verbatim)
         self.second_pass = verbatim is not VERBATIM
-        self.hidden = {"comment", "CCSXML", "luacode", "luacode*"}
+        self.hidden = {"comment", "CCSXML", "luacode"}
         self.literals: list[Literal] = []
         self.class_macros: dict[str, str] = {}
         """The source of the simple definitions in the paper's class file."""
         self.in_layout_style = False
+        self.package_options = ""
 
     def find(self, name: str, *suffixes: str) -> str | None:
         name = name.strip().strip('"')

@@ -5,6 +5,7 @@ import re
 from refdesk.fulltext.document import Block, Heading, Items, Paragraph
 from refdesk.fulltext.latex import presets
 from refdesk.fulltext.latex.counters import new_counter, printed, set_format, spell, step_anchor
+from refdesk.fulltext.latex.definitions import define_environment
 from refdesk.fulltext.latex.engine import Engine, command, environment
 from refdesk.fulltext.latex.inline import BOLD, ITALIC, RUN_IN, is_blank, without_fonts
 from refdesk.fulltext.latex.macros import Macro, compile_rule
@@ -12,7 +13,10 @@ from refdesk.fulltext.latex.paper import Anchor, Theorem
 from refdesk.fulltext.latex.tokens import Tokens, pairs, tokenize, untokenize
 
 _LEVELS = {"part": -1, "chapter": 0, "section": 1, "subsection": 2, "subsubsection": 3}
-_USUAL_THEOREMS = ["theorem", "lemma", "corollary", "proposition", "definition", "remark", "example", "conjecture", "claim", "observation", "assumption", "problem", "exercise", "question", "property", "note", "case", "solution", "fact"]
+_USUAL_THEOREMS = re.compile(
+    r"(?i)(?:theorem|lemma|corollary|proposition|definition|remark|example|conjecture|claim|observation|"
+    r"assumption|problem|exercise|question|property|note|case|solution|fact)\*?"
+)
 _STYLES = {"a": "alph", "A": "Alph", "i": "roman", "I": "Roman", "1": "arabic"}
 
 
@@ -84,7 +88,9 @@ def _appendix(tex: Engine, _: str) -> None:
 
 @environment("acknowledgments acknowledgements acknowledgment acknowledgement acks ack")
 def _acknowledgments(tex: Engine, _: str) -> None:
-    tex.add(Heading(0 if tex.paper.has_chapters else 1, "Acknowledgments"))
+    tex.end_paragraph()
+    if not (tex.blocks and isinstance(tex.blocks[-1], Heading)):
+        tex.add(Heading(0 if tex.paper.has_chapters else 1, "Acknowledgments"))
     tex.on_close(tex.end_paragraph)
 
 
@@ -187,6 +193,15 @@ def _newtheorem(tex: Engine, token: str) -> None:
     _declare(tex, name, title, "" if unnumbered else "theorem" if "siam" in token else shared or name, within)
 
 
+@command("newtcbtheorem")
+def _newtcbtheorem(tex: Engine, _: str) -> None:
+    settings = dict(pairs(tex.optional() or []))
+    name, title, _style, prefix = tex.name(), tex.argument(), tex.argument(), tex.name()
+    _declare(tex, name + "@box", title, name + "@box", tex.string(settings.get("number within", [])))
+    opening = tokenize(f"\\begin{{{name}@box}}[{{#2}}]\\label{{{prefix}:#3}}")
+    define_environment(tex, name, compile_rule("omm").parameters, opening, [f"\\end{{{name}@box}}"])
+
+
 @command("declaretheorem")
 def _declaretheorem(tex: Engine, _: str) -> None:
     options, name = tex.optional(), tex.name()
@@ -216,7 +231,7 @@ def _declare(tex: Engine, name: str, title: Tokens, counter: str, within: str = 
 
 def is_usual_theorem(name: str) -> bool:
     """Many classes define these themselves."""
-    return name.rstrip("*") in _USUAL_THEOREMS
+    return bool(_USUAL_THEOREMS.fullmatch(name))
 
 
 def open_theorem(tex: Engine, name: str) -> None:
@@ -263,7 +278,8 @@ def _proof(tex: Engine, _: str) -> None:
     _run_in(tex, title if title.endswith((".", ":")) else title + ".", ITALIC)
 
     def close() -> None:
-        tex.text.append(" ∎")
+        if "∎" not in tex.text[-5:]:
+            tex.text.append(" ∎")
         tex.end_paragraph()
 
     tex.on_close(close)

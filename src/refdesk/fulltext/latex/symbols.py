@@ -14,22 +14,26 @@ checkmark ✓ Checkmark ✓ CheckmarkBold ✓ faCheck ✓ XSolidBrush ✗ XSolid
 TeX TeX LaTeX LaTeX LaTeXe LaTeX2e BibTeX BibTeX AmS AMS arcdeg ° arcmin ′ arcsec ″ micron µm sun ☉ earth ⊕
 degr ° farcs .″ farcm .′ fdg .° fs .s bibrangedash – bibinitperiod . bibinithyphendelim .- bibrangessep ,
 figurename Figure tablename Table appendixname Appendix abstractname Abstract refname References
-bibname Bibliography proofname Proof bysame ——— eg e.g. ie i.e. etc etc. cf cf. vs vs. wrt w.r.t.
+bibname Bibliography proofname Proof bysame ——— texttildelow ~
 aj AJ apj ApJ apjl ApJL apjs ApJS aap A&A aaps A&AS aapr A&ARv araa ARA&A mnras MNRAS pasp PASP pasj PASJ
 pasa PASA nat Nature apss Ap&SS ssr SSRv solphys SoPh icarus Icarus jcap JCAP physrep PhR baas BAAS jgr JGR
 grl GRL actaa AcA nar NewAR planss P&SS procspie Proc.~SPIE pra Phys.~Rev.~A prb Phys.~Rev.~B prc Phys.~Rev.~C
-prd Phys.~Rev.~D pre Phys.~Rev.~E prl Phys.~Rev.~Lett. rmp Rev.~Mod.~Phys. jcp J.~Chem.~Phys. etal et~al.
+prd Phys.~Rev.~D pre Phys.~Rev.~E prl Phys.~Rev.~Lett. rmp Rev.~Mod.~Phys. jcp J.~Chem.~Phys. ao Appl.~Opt.
 """
 _SPACES = (
     ", ; : > quad qquad enspace enskip thinspace space nobreakspace hfill hfil hss dotfill hrulefill newblock "
     "bibnamedelima bibnamedelimb bibnamedelimc bibnamedelimd bibnamedelimi bibinitdelim addspace"
 )
-_WORDS = _PAIRS.split()
+
+
+def named_texts(pairs: str) -> dict[str, str]:
+    """Reads a command's name and its text, in turns."""
+    words = pairs.split()
+    return {"\\" + name: text.replace(".~", ". ") for name, text in zip(words[::2], words[1::2], strict=True)}
+
+
 SYMBOLS = {
-    **{
-        "\\" + name: text.replace(".~", ". ").replace("t~", "t ")
-        for name, text in zip(_WORDS[::2], _WORDS[1::2], strict=True)
-    },
+    **named_texts(_PAIRS),
     **dict.fromkeys(("\\" + name for name in _SPACES.split()), " "),
     "\\ ": " ",
     "~": " ",

@@ -1,11 +1,13 @@
 """Tables."""
 
+import re
+
 from refdesk.fulltext.document import Block, Caption, Table
-from refdesk.fulltext.latex.engine import Engine, Float, character, command, environment
+from refdesk.fulltext.latex.engine import CELL, Engine, Float, character, command, environment
 from refdesk.fulltext.latex.floats import open_float
 from refdesk.fulltext.latex.inline import BREAK, is_blank
 from refdesk.fulltext.latex.macros import compile_rule
-from refdesk.fulltext.latex.tokens import Tokens
+from refdesk.fulltext.latex.tokens import Tokens, split, tokenize
 
 _ARGUMENTS = {
     "tabular longtable longtable* supertabular xtabular tblr longtblr tabu array": "o",
@@ -14,7 +16,6 @@ _ARGUMENTS = {
 }
 """What comes before the columns."""
 _SIGNATURES = {name: signature for names, signature in _ARGUMENTS.items() for name in names.split()}
-_CELL = "table cell"
 _MAX_SPAN = 50
 
 
@@ -31,12 +32,12 @@ class _Grid:
     def start_cell(self) -> None:
         tex = self.tex
         tex.divert()
-        tex.open_group(_CELL, self._store_cell)
+        tex.open_group(CELL, self._store_cell)
         if len(self.rows[-1]) in self.maths_columns:
             tex.stack.append("\\@mathscell")
 
     def _store_cell(self) -> None:
-        inside = []
+        inside: list[Block] = []
         for block in self.tex.collect():
             is_table = isinstance(block, Table) and len(block.rows) > 2 and max(map(len, block.rows)) > 1
             (self.lifted if is_table or isinstance(block, Caption) else inside).append(block)
@@ -57,19 +58,30 @@ class _Grid:
         self.tex.add(*self.lifted, *([Table(rows)] if rows else []))
 
 
-def _maths_columns(tex: Engine, columns: Tokens) -> set[int]:
-    """Those set in maths by `>{$}`."""
-    found = set()
-    count = 0
-    with tex.reading(columns if "$" in columns else []):
-        while tex.skip_spaces():
-            letter = "".join(tex.argument() or [tex.token()])
-            if letter in "><@!":
-                if "$" in tex.argument() and letter == ">":
-                    found.add(count)
-            elif len(letter) == 1 and letter.isalpha():
-                count += 1
-    return found
+def _columns(tex: Engine, tokens: Tokens) -> list[bool]:
+    """For each column, whether `>{$}` sets it in maths."""
+    columns: list[bool] = []
+    in_maths = False
+    with tex.reading(tokens):
+        while tex.skip_spaces() and len(columns) < _MAX_SPAN:
+            if tex.peek() == "{":
+                tex.argument()
+            elif (letter := tex.token()) == "*":
+                count = min(tex.evaluate(tex.argument()), _MAX_SPAN)
+                columns += _columns(tex, tex.argument()) * count
+            elif letter == ">":
+                in_maths = not {"$", "\\("}.isdisjoint(tex.argument())
+            elif letter.isalpha():
+                columns.append(in_maths or letter in tex.paper.maths_column_types)
+                in_maths = False
+    return columns
+
+
+@command("newcolumntype")
+def _newcolumntype(tex: Engine, _: str) -> None:
+    letter, _count, columns = tex.name(), tex.optional(), tex.argument()
+    if _columns(tex, columns) == [True]:
+        tex.paper.maths_column_types.add(letter)
 
 
 @environment(" ".join(_ARGUMENTS))
@@ -80,7 +92,7 @@ def _tabular(tex: Engine, name: str) -> None:
     columns = tex.argument()
     if "long" in name or name == "xltabular":
         tex.update(float=Float("table"))
-    _open_grid(tex, _maths_columns(tex, columns))
+    _open_grid(tex, {index for index, in_maths in enumerate(_columns(tex, columns)) if in_maths})
 
 
 def _open_grid(tex: Engine, maths_columns: set[int]) -> None:
@@ -93,11 +105,12 @@ def _open_grid(tex: Engine, maths_columns: set[int]) -> None:
 
 @command("halign")
 def _halign(tex: Engine, _: str) -> None:
-    tex.until(["{"], limit=10)
-    tex.until(["\\cr"], limit=1000)
-    tex.open_group()
-    _open_grid(tex, set())
-    tex.groups[-1].name = "{"
+    if tex.take_pattern(" *to"):
+        tex.dimension()
+    body = tex.argument()
+    end = body.index("\\cr") if "\\cr" in body else 0
+    columns = [">{$}c" if "$" in template else "c" for template in split(body[:end], "&")]
+    tex.push(["\\begin{tabular}", "{", *tokenize("".join(columns)), "}", *body[end:], "\\end{tabular}"])
 
 
 @environment("deluxetable deluxetable* splitdeluxetable splitdeluxetable* planotable")
@@ -111,7 +124,7 @@ def _deluxetable(tex: Engine, _: str) -> None:
 def _maths_cell(tex: Engine, _: str) -> None:
     cell = []
     depth = 0
-    while (token := tex.peek()) and (depth > 0 or token not in ("&", "\\\\", "\\end{tabular}")):
+    while (token := tex.peek()) and (depth > 0 or token not in ("&", "\\\\", "\\cr", "\\end{tabular}")):
         depth += (token == "{") - (token == "}")
         cell.append(tex.stack.pop())
     tex.charge(len(cell))
@@ -143,7 +156,9 @@ def _next_row(tex: Engine, token: str) -> None:
 
 
 def _is_length(tokens: Tokens) -> bool:
-    return "".join(tokens).rstrip()[-2:].isalpha() and len(tokens) < 6
+    return bool(
+        re.fullmatch(r"[-+\d., ]*(?:[a-z]{2}|\\(?!cite|ref)[a-zA-Z@]+) *(?:plus.*)?", "".join(tokens))
+    )
 
 
 @command("multicolumn")

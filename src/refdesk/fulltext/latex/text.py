@@ -169,19 +169,20 @@ def _href(tex: Engine, _: str) -> None:
 def _footnote(tex: Engine, token: str) -> None:
     paper = tex.paper
     tex.optional()
-    if token == "\\footnote" and not paper.document_class:
-        tex.argument()  # Plain TeX names the mark first.
+    tokens = [] if token == "\\footnotemark" else tex.argument()
+    if token == "\\footnote" and not paper.document_class and tex.upcoming() == "{":
+        tokens = tex.argument()  # Plain TeX names the mark first.
     if token == "\\footnotetext" and paper.unfilled_footnotes:
-        note = paper.unfilled_footnotes.pop()
+        note = paper.unfilled_footnotes.pop(0)
     else:
         note = Labelled(f"{paper.note_prefix}{len(paper.footnotes) + 1}", "")
         paper.footnotes.append(note)
         note_mark = tex.pieces.late(lambda: tex.pieces.finished(f"[^{note.label}]") if note.text else "")
         tex.text.append(note_mark)
     if token == "\\footnotemark":
-        paper.unfilled_footnotes.insert(0, note)
+        paper.unfilled_footnotes[:] = *paper.unfilled_footnotes[-20:], note
     else:
-        note.text = tex.render(["\\@anchor", "{", "footnote", "}", "{", note.label, "}", *tex.argument()])
+        note.text = tex.render(["\\@anchor", "{", "footnote", "}", "{", note.label, "}", *tokens])
 
 
 @command("hbox vbox vtop vcenter")

@@ -13,7 +13,8 @@ from msgspec import Struct
 Tokens = list[str]
 
 VERBATIM = frozenset(
-    ["verbatim", "verbatim*", "Verbatim", "Verbatim*", "BVerbatim", "LVerbatim", "lstlisting", "minted", "spverbatim", "verbatimtab", "tcblisting", "comment", "CCSXML", "filecontents", "filecontents*", "luacode", "luacode*"]
+    {"verbatim", "verbatim*", "Verbatim", "Verbatim*", "BVerbatim", "LVerbatim", "spverbatim", "verbatimtab"}
+    | {"lstlisting", "minted", "tcblisting", "comment", "CCSXML", "filecontents", "filecontents*", "luacode"}
 )
 FROZEN = "\0"
 r"""Ends a control sequence that `\let` has tied to its built-in meaning."""
@@ -29,7 +30,7 @@ _BLANK_LINES = re.compile(r"\n *+\n\s*+")
 _RAW = re.compile(
     r"%[^\n]*+\n? *+|\\(?:[\\%]|begin *\{(?P<block>[\w*]+)\}"
     r"|(?P<link>(?:url|href|nolinkurl|path)\{[^{}\n]{0,2000}+\})"
-    r"|(?:verb\*?|Verb|lstinline(?:\[[^\]\n]{0,200}\])?|mintinline(?:\[[^\]\n]{0,200}\])?\{\w+\})"
+    r"|(?:(?:path|url)(?=[|+!])|verb\*?|Verb|lstinline(?:\[[^\]\n]{0,200}\])?|mintinline(?:\[[^\]\n]{0,200}\])?\{\w+\})"
     r"(?P<fence>[^A-Za-z@\s\\}]))"
 )
 
@@ -54,7 +55,7 @@ def without_marks(source: str) -> str:
 def lex(source: str, verbatim: Collection[str], literals: list[Literal]) -> Tokens:
     r"""Drops comments, and replaces verbatim text by `\@literal{index into literals}`."""
     source = without_marks(source).replace("\t", "    ")
-    pieces = []
+    pieces: list[str] = []
     unclosed = set()
     done = position = 0
     while match := _RAW.search(source, position):
@@ -87,16 +88,15 @@ def lex(source: str, verbatim: Collection[str], literals: list[Literal]) -> Toke
     return tokenize(_BLANK_LINES.sub(r" \\par ", "".join(pieces)).replace("\n", " "))
 
 
-def is_word(token: str) -> bool:
-    """Whether the token is a control word, after which a letter needs a space."""
-    return token[0] == "\\" and token[-1].isalpha()
+def control_words(names: str) -> frozenset[str]:
+    return frozenset("\\" + name for name in names.split())
 
 
 def untokenize(tokens: Tokens) -> str:
     pieces = []
     after_word = False
     for token in tokens:
-        if after_word and token[0].isalnum():
+        if after_word and (token[0].isalnum() or token[:2] in ("= ", "+ ", "- ", "< ", "> ")):
             pieces.append(" ")
         if after_word := token[0] == "\\":
             token = token.removesuffix(FROZEN)

@@ -3,10 +3,21 @@
 import re
 
 from refdesk.fulltext.latex.engine import Engine, command
+from refdesk.fulltext.latex.symbols import named_texts
 from refdesk.fulltext.latex.tokens import Tokens
 
-_WORDS = ["femto", "f", "pico", "p", "nano", "n", "micro", "µ", "milli", "m", "centi", "c", "deci", "d", "hecto", "h", "kilo", "k", "mega", "M", "giga", "G", "tera", "T", "peta", "P", "kibi", "Ki", "mebi", "Mi", "gibi", "Gi", "meter", "m", "metre", "m", "second", "s", "gram", "g", "kilogram", "kg", "ampere", "A", "kelvin", "K", "mole", "mol", "candela", "cd", "hertz", "Hz", "newton", "N", "pascal", "Pa", "joule", "J", "watt", "W", "coulomb", "C", "volt", "V", "farad", "F", "ohm", "Ω", "siemens", "S", "weber", "Wb", "tesla", "T", "henry", "H", "celsius", "°C", "degreeCelsius", "°C", "radian", "rad", "steradian", "sr", "minute", "min", "hour", "h", "day", "d", "degree", "°", "arcminute", "′", "arcsecond", "″", "liter", "L", "litre", "L", "electronvolt", "eV", "angstrom", "Å", "bar", "bar", "barn", "b", "decibel", "dB", "percent", "%", "byte", "B", "bit", "bit", "gauss", "G", "dalton", "Da", "tonne", "t", "squared", "²", "cubed", "³", "per", "/", "nm", "nm", "um", "µm", "mm", "mm", "cm", "cm", "km", "km", "ms", "ms", "us", "µs", "ns", "ns", "ps", "ps", "fs", "fs", "kg", "kg", "Hz", "Hz", "kHz", "kHz", "MHz", "MHz", "GHz", "GHz", "THz", "THz", "eV", "eV", "meV", "meV", "keV", "keV", "MeV", "MeV", "GeV", "GeV", "TeV", "TeV", "mV", "mV", "kV", "kV", "mA", "mA", "mW", "mW", "kW", "kW", "dB", "dB", "m", "m", "s", "s", "K", "K", "V", "V", "W", "W"]
-_UNITS = {"\\" + name: symbol for name, symbol in zip(_WORDS[::2], _WORDS[1::2], strict=True)}
+_NAMES = """
+femto f pico p nano n micro µ milli m centi c deci d hecto h kilo k mega M giga G tera T peta P kibi Ki
+mebi Mi gibi Gi meter m metre m second s gram g kilogram kg ampere A kelvin K mole mol candela cd hertz Hz
+newton N pascal Pa joule J watt W coulomb C volt V farad F ohm Ω siemens S weber Wb tesla T henry H
+celsius °C degreeCelsius °C radian rad steradian sr minute min hour h day d degree ° arcminute ′ arcsecond ″
+liter L litre L electronvolt eV angstrom Å bar bar barn b decibel dB percent % byte B bit bit gauss G
+dalton Da tonne t squared ² cubed ³ per / um µm us µs
+"""
+_ABBREVIATIONS = (
+    "nm mm cm km ms ns ps fs kg Hz kHz MHz GHz THz eV meV keV MeV GeV TeV mV kV mA mW dB m s K V W"
+)
+_UNITS = named_texts(_NAMES) | {"\\" + name: name for name in _ABBREVIATIONS.split()}
 _POWERS = {"\\square": "²", "\\cubic": "³"}
 _PREFIXES = frozenset(list(_UNITS)[:16])
 

@@ -1,11 +1,7 @@
 """Commands that can be told as a rewriting into simpler ones. `macros.parse_table` gives the notation."""
 
 from refdesk.fulltext.latex.macros import parse_table
-
-
-def _commands(names: str) -> frozenset[str]:
-    return frozenset("\\" + name for name in names.split())
-
+from refdesk.fulltext.latex.tokens import control_words
 
 RULES = parse_table(r"""
 relax protect noexpand long outer protected immediate empty @empty @novalue makeatletter makeatother ignorespaces
@@ -14,7 +10,11 @@ relax protect noexpand long outer protected immediate empty @empty @novalue make
     selectfont frenchspacing sloppy fussy samepage null strut : -
 vspace hyphenation enlargethispage : sm
 index glossary color pagecolor : om
-rowcolor cellcolor columncolor arrayrulecolor : omo
+rowcolor cellcolor columncolor arrayrulecolor : om
+LetLtxMacro NewCommandCopy : mm \let#1#2
+cslet : m \expandafter\let\csname #1\endcsname
+@makeother : m
+m@th : -
 pagebreak nopagebreak nolinebreak displaybreak allowdisplaybreaks : o
 setlength addtolength settowidth settoheight settodepth : mm
 vskip vglue : D
@@ -58,7 +58,9 @@ newpage clearpage cleardoublepage medskip bigskip smallskip medbreak bigbreak sm
 newline break : - \@break
 linebreak : o \@break
 hspace : sm \space
-hskip kern hglue mskip : D \space
+hskip hglue mskip : D \space
+kern : D
+vskip : D \par
 centerline leftline rightline : m \par{#1}\par
 line : m \par{#1}\par
 mbox fbox text underline uline ul hl underbar smash llap rlap shadowbox ovalbox
@@ -94,7 +96,7 @@ phantom hphantom vphantom pagestyle thispagestyle pagenumbering markright graphi
 BibitemOpen EOS bibitemStop bibitemNoStop BIBentryALTinterwordspacing BIBentrySTDinterwordspacing urlprefix
     BIBdecl : -
 markboth fontsize addtocontents PassOptionsToPackage DeclareUnicodeCharacter plottwo icmlsetsymbol
-    lstdefinestyle newdateformat PackageWarning PackageInfo DeclareOption
+    lstdefinestyle newdateformat PackageWarning PackageInfo
     AtBeginEnvironment AtEndEnvironment pgfmathsetmacro fancypagestyle : smm
 addcontentsline PackageError : mmm
 definecolor : ommm
@@ -108,33 +110,32 @@ newtheoremstyle : mmmmmmmmm
 patchcmd : ommmmm
 apptocmd pretocmd : mmmm
 captionsetup setlist lhead chead rhead lfoot cfoot rfoot fancyhead fancyfoot date Description ccsdesc marginpar
-    marginnote todo missingfigure tikz : som
+    marginnote todo missingfigure : som
 pdfbookmark lstdefinelanguage : omm
 acmConference : ommm
 authornotemark : o
-newcolumntype : mom
 psfrag : moom
 includegraphics includesvg includestandalone : soom
 plotfiddle : mmmmmmm
 fig : mmm #3\space
 tikzstyle : mmo
 twocolumn : o #1
-enquote : sm “#2”
+enquote textquote blockquote : sm “#2”
 say : m “#1”
 nicefrac sfrac : mm #1/#2
-foreignlanguage BIBforeignlanguage bibinfo bibfield href@noop : m
+foreignlanguage BIBforeignlanguage bibinfo bibfield href@noop APACrefatitle APACrefbtitle : mm {#2}
 textcircled : m (#1)
 ion : mm #1 \@ion{#2}
 IEEEPARstart PARstart lettrine : omm #2#3
-keywords keyword Keywords icmlkeywords : om \@titled{Keywords}{#2}
-pacs PACS : m \@titled{PACS}{#1}
+keywords keyword Keywords icmlkeywords : om \ifblank{#2}{}{\@titled{Keywords}{#2}}
+pacs PACS : m \ifblank{#1}{}{\@titled{PACS}{#1}}
 subjclass MSC : om \@titled{Subject classification}{#2}
 software : m \@titled{Software}{#1}
 facilities facility : m \@titled{Facilities}{#1}
 institution department city state country streetaddress postcode : om #2\space
 kwd : om #2;\space
 sep : - ,\space
-and And AND : - ,\space
+and And AND newauthor : - ,\space
 acknowledgments acknowledgements acknowledgment acknowledgement ack acks : - \section*{Acknowledgments}
 epigraph : mm \begin{quote}#1\par #2\end{quote}
 tablecomments tablerefs tablefoot : m \par #1\par
@@ -169,6 +170,33 @@ nth : m #1th
 ch ce : m \ensuremath{\ce{#1}}
 newfont : mm
 qedsymbol : - ∎
+] ) omit offinterlineskip nobreakdash midinsert topinsert endinsert endpgfgraphicnamed UseRawInputEncoding tcblower : -
+beginpgfgraphicnamed APACinsertmetastar PrintBackRefs printead mathtoolsset algsetup pgfplotscreateplotcyclelist
+    algtext SetAlCapFnt IncMargin DecMargin tablefontsize : som
+printbibheading printglossary printglossaries printnomenclature : o
+nomenclature : omm
+mciteSetBstMidEndSepPunct : mmm
+urldef : mmm \def#1{#2{#3}}
+vfootnote : mm \footnotetext{#1 #2}
+algnewcommand algrenewcommand : - \newcommand
+eg : - e.g.\xspace
+ie : - i.e.\xspace
+etc : - etc.\xspace
+cf : - cf.\xspace
+vs : - vs.\xspace
+wrt : - w.r.t.\xspace
+etal BOthersPeriod : - et al.\xspace
+BOthers : m et al
+BBA BBAA BBAB : - \&
+BPBI : - .\space
+BHBI : - .-
+BCBL BCBT : - ,
+BIn : - In
+BPGS : - pp.
+BCnt : m \@alph{#1}
+APACrefYearMonthDay : mmm (#1)
+APACrefYear : m (#1)
+APACjournalVolNumPages : mmmm #1, #2\ifblank{#3}{}{(#3)}, #4
 """)
 
 MATHS_RULES = parse_table(r"""
@@ -200,7 +228,7 @@ includegraphics : soom \text{[image]}
 tikz : om \text{[diagram]}
 """)
 
-REGISTERS = _commands("""
+REGISTERS = control_words("""
     parindent parskip baselineskip lineskip textwidth textheight linewidth columnwidth columnsep hsize vsize
     hoffset voffset topmargin oddsidemargin evensidemargin headheight headsep footskip topskip tabcolsep
     arraycolsep itemsep parsep topsep partopsep leftmargin rightmargin labelsep labelwidth itemindent leftskip
@@ -213,16 +241,18 @@ REGISTERS = _commands("""
     paperwidth paperheight extrarowheight fontdimen
 """)
 
-DRAWING = _commands("ooalign setbox sbox mathpalette futurelet rlap hidewidth tikz mathaccent halign ialign")
+DRAWING = control_words(
+    "ooalign setbox sbox mathpalette futurelet rlap hidewidth tikz mathaccent halign ialign"
+)
 
-STRUCTURAL = _commands("""
+STRUCTURAL = control_words("""
     par begin end item label ref pageref caption section subsection subsubsection chapter part appendix appendices
     title author maketitle abstract thanks footnotemark footnotetext bibitem bibliography thebibliography
     endthebibliography newblock bibinfo bibfield Eprint href@noop BibitemShut BibitemOpen EOS doibase url href doi
     urlprefix natexlab input include equation endequation eqnarray endeqnarray hline and And AND tableofcontents
     normalsize small footnotesize large Large LARGE begin{abstract} begin{thebibliography} begin{document}
     begin{equation} begin{figure} begin{table} begin{figure*} begin{table*} begin{tabular} begin{itemize}
-    begin{enumerate} begin{appendix} begin{subequations} \\ [ ] @ifnextchar @ifstar @ifundefined xspace
+    begin{enumerate} begin{appendix} begin{subequations} \\ @ifnextchar @ifstar @ifundefined xspace
     showDOI showURL showeprint showarticletitle BIBforeignlanguage BIBentryALTinterwordspacing
     BIBentrySTDinterwordspacing selectlanguage citeauthoryear LaTeX TeX BibTeX MR bysame
 """)
