@@ -1,0 +1,138 @@
+"""What a model-facing tool is. It is defined once, and every host serves it through `Tool.call`.
+
+A module in this package lists its tools as `TOOLS`, and is named in `registry.py`:
+
+    class Arguments(Params):  # from params.py
+        query: Annotated[str, Meta(description="A title or an id.")]
+        add_to: str = ""  # the model says addTo; `msgspec.field(name=...)` gives another spelling
+
+    async def run(desk: Desk, arguments: Arguments, call: Call) -> Result:
+        ...  # raise RefdeskError to fail; `call` has the workspace, the deadline and `pick_link`
+        return Result(value, text)
+
+    TOOLS = (Tool(name="example", title="Example", description="...", params=Arguments, run=run),)
+
+Tools are listed at every start, so their modules import nothing heavy at the top.
+"""
+
+import logging
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
+from typing import Any, Generic, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ..desk import Desk
+from ..errors import RefdeskError
+from ..text import printable, shorten
+from ..workspace import Workspace
+from .params import Params, parse, schema_of
+
+MAX_CHARS = 20_000
+"""What a tool should keep its text within, by saying what it left out and how to get it."""
+_HARD_LIMIT = MAX_CHARS + MAX_CHARS // 10
+_MOST_WARNINGS = 8
+
+P = TypeVar("P", bound=Params)
+
+
+class InternalError(RefdeskError):
+    code = "LITERATURE_INTERNAL_ERROR"
+
+
+class Call(Struct, frozen=True):
+    """What the host knows about one call."""
+
+    workspace: Workspace
+    deadline: float | None
+    """Seconds in which to answer. None for a background job."""
+    pick_link: Callable[[str], Awaitable[str]] | None = None
+    """Puts a prompt to a model that has no tools, if the host can."""
+
+
+class Result(Struct, frozen=True):
+    """Some clients show the model only `text`, and others only `value`, so each must stand alone."""
+
+    value: dict[str, Any]
+    text: str
+    is_error: bool = False
+
+
+def failure(error: RefdeskError, code: str = "") -> Result:
+    """`code` replaces the error's own."""
+    return Result({"error": error.to_json() | {"code": code or error.code}}, error_text(error, code), True)
+
+
+def error_text(error: RefdeskError, code: str = "") -> str:
+    lines = [f"{code or error.code}: {error.message}"]
+    if error.candidates:
+        lines += ["Candidates (pass an id to choose one):", *(f"- {paper}" for paper in error.candidates)]
+    return "\n".join(lines)
+
+
+def warning_lines(warnings: Sequence[str]) -> list[str]:
+    lines = [f"Warning: {warning}" for warning in warnings[:_MOST_WARNINGS]]
+    if len(warnings) > _MOST_WARNINGS:
+        lines.append(f"Warning: there are {len(warnings) - _MOST_WARNINGS} more warnings.")
+    return lines
+
+
+def fitting(blocks: Iterable[str], room: int = MAX_CHARS) -> list[str]:
+    """The leading blocks that fit when joined by blank lines, and at least one. The caller reports the rest."""
+    kept: list[str] = []
+    for block in blocks:
+        room -= len(block) + 2
+        if kept and room < 0:
+            break
+        kept.append(block)
+    return kept
+
+
+def _bounded(text: str) -> str:
+    """The last resort, for a text that its tool could not keep short."""
+    if len(text) <= _HARD_LIMIT:
+        return text
+    return (
+        f"{text[:MAX_CHARS]}\n\n[Cut here: {len(text) - MAX_CHARS:,} more characters did not fit in one "
+        "answer. Ask for less at a time.]"
+    )
+
+
+def _own_code(error: RefdeskError) -> str:
+    return error.code
+
+
+class Tool(Struct, Generic[P], frozen=True, kw_only=True):
+    name: str
+    title: str
+    """For people, in a client's list of tools."""
+    description: str
+    params: type[P]
+    run: Callable[[Desk, P, Call], Coroutine[Any, Any, Result]]
+    read_only: bool = True
+    """False if any arguments can make it write to the workspace."""
+    destructive: bool = False
+    """It can change what a user wrote, rather than only add to it."""
+    keeps_deadline: bool = False
+    """`run` answers with what it has by `call.deadline`. Otherwise the call fails then, and `run` goes on."""
+    code_of: Callable[[RefdeskError], str] = _own_code
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        return schema_of(self.params)
+
+    async def call(self, desk: Desk, arguments: object, call: Call) -> Result:
+        """Raises nothing but cancellation: a failure is a result whose text starts with its code."""
+        try:
+            params = parse(self.params, arguments)
+            if self.keeps_deadline:
+                result = await self.run(desk, params, call)
+            else:
+                result = await desk.within(call.deadline, lambda: self.run(desk, params, call))
+        except RefdeskError as error:
+            result = failure(error, self.code_of(error))
+        except Exception as problem:
+            logging.getLogger(__name__).exception("%s failed", self.name)
+            cause = f"{type(problem).__name__}: {shorten(str(problem), 300)}"
+            result = failure(InternalError(f"A fault in refdesk stopped this call ({cause})."))
+        return replace(result, text=_bounded(printable(result.text)))
