@@ -172,6 +172,11 @@ def test_deep_nesting_keeps_the_text(opening):
     assert "innermost" in to_markdown(read_html(page(section(opening * 1500 + "innermost")).encode()))
 
 
+def test_nesting_that_would_stall_the_parser_is_refused():
+    with pytest.raises(ExtractionError, match="nests"):
+        read_html(b"<div>" * 200_000)
+
+
 def test_spans_cannot_multiply_cells():
     (table,) = blocks("<table>" + "<tr><td colspan=9999 rowspan=9999>a<td>b" * 300 + "</table>")
     assert len(table.rows) == 300

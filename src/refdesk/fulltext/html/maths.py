@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 from refdesk.fulltext.html.nodes import MAX_DEPTH, attribute, elements, plain_text
 
 # LaTeXML folds long formulas with a comment sign, even in the middle of a command.
-_FOLD = re.compile(r"(\\.)|%[^\n]*\n")
+_FOLD = re.compile(r"(\\.)|%(?:[^\n%]*\n)?")
 _DECORATION = re.compile(
     r"""\\displaystyle(?![A-Za-z])\ ?
     | \\definecolor(?:\[\w+\])?(?:\{[^{}]*\}){3}

@@ -1,6 +1,7 @@
 """Find the article in a page, and judge whether it is whole."""
 
 import re
+from itertools import accumulate
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -27,6 +28,11 @@ _WALL = re.compile(
     r"|\b(sign|log) ?in\b|subscri(be|ption)|purchase|not found|no html|unavailable",
     re.IGNORECASE,
 )
+_NESTING = re.compile(
+    rb"<(/?)(?:div|span|[uod]l|section|article|aside|blockquote|figure|main|nav)[\s>]", re.IGNORECASE
+)
+_MAX_NESTING = 5000
+"""The HTML standard's parser takes time with the square of the depth."""
 _FEW_SENTENCES = 40
 """Words, fewer than which are no article."""
 _ONE_PAGE = 3000
@@ -35,6 +41,8 @@ _ONE_PAGE = 3000
 
 def read_html(data: bytes) -> Document:
     """Raises `ExtractionError` for a page that holds no article."""
+    if max(accumulate(-1 if closes else 1 for closes in _NESTING.findall(data)), default=0) > _MAX_NESTING:
+        raise ExtractionError(f"The HTML page nests its elements more than {_MAX_NESTING:,} deep.")
     page = LexborHTMLParser(data, encoding=True, scripting=True)
     source = page.raw_html
     if page.body is None:

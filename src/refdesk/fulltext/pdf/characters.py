@@ -4,9 +4,9 @@ import re
 import unicodedata
 
 RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-_RAISE = str.maketrans("0123456789−–+", RAISED_DIGITS + "⁻⁻⁺")
+_RAISE = str.maketrans("0123456789−–+.", RAISED_DIGITS + "⁻⁻⁺·")
 _LOWER = str.maketrans(RAISED_DIGITS, "0123456789")
-_NUMBER = re.compile(r"[\d−–+,]*\d")
+_NUMBER = re.compile(r"[\d−–+][\d−–+,.]*(?<=\d)")
 
 # Where TeX's fonts keep ligatures. They come through as control codes if a font has no Unicode map.
 _TEX_LIGATURES = dict(

@@ -96,7 +96,7 @@ def abstract_end(passages: list[Passage], start: int) -> int:
         if last is None or passage.role == "heading" or _AFTER_ABSTRACT.match(passage.text):
             return index
         if passage.role == "text" and passage is not last:
-            goes_on = not last.text.endswith(".")
+            goes_on = not last.text.endswith(".") and same_size(passage.size, last.size)
             width, last_width = (max(line.right - line.left for line in p.lines) for p in (passage, last))
             alike = same_size(passage.size, last.size) and abs(width - last_width) < passage.size
             if not goes_on and not (alike and passage.page == last.page):

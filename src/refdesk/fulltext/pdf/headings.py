@@ -29,10 +29,10 @@ _SENTENCE = re.compile(r"^(?:.{80}|.{40,}\.$)", re.DOTALL)
 _YEAR = re.compile(r"\b(?:19|20)\d\d")
 _STATEMENT = re.compile(
     r"(?:theorem|lemma|proposition|corollary|definition|remark|example|proof|claim|case|step|assumption)\b"
-    r"(?: [A-Z]?[\d.]+|\.|$)|key ?words|index terms",
+    r"(?: [A-Z]?[\d.]+|\.|$)|key ?words|index terms|ccs concepts",
     re.IGNORECASE,
 )
-_NOT_A_TITLE = re.compile(r"[=@]|… |[,;]$")
+_NOT_A_TITLE = re.compile(r"[=@]|… |[,;-]$")
 _ROMAN = [
     tens + units
     for tens in ("", "X")
@@ -50,12 +50,13 @@ def letters(text: str) -> str:
 
 def mark_headings(passages: list[Passage], bookmarks: list[Bookmark], body: Body) -> list[Passage]:
     """The same passages with headings marked, and parted from text that they run into."""
-    passages = [part for passage in passages for part in _part_run_in(passage, body)]
+    parted = [(passage, _part_run_in(passage, body)) for passage in passages]
+    passages = [part for _, parts in parted for part in parts]
     _mark_bookmarked(passages, bookmarks, body)
     candidates = [index for index, passage in enumerate(passages) if _could_be_heading(passage, body)]
     _mark_numbered([passages[index] for index in candidates if _is_titled(passages, index, body)], body)
     _mark_by_style(passages, candidates, body)
-    return passages
+    return [part for whole, parts in parted for part in (parts if parts[0].level else [whole])]
 
 
 def is_references(passage: Passage) -> bool:
@@ -78,7 +79,9 @@ def _part_run_in(passage: Passage, body: Body) -> list[Passage]:
     if passage.role != "text" or first.font == body.font:
         return [passage]
     number = NUMBER.match(first.text)
-    if not ((number and "." in number[1]) or _USUAL.fullmatch(first.text[: first.lead])):
+    if not (
+        (number and ("." in number[1] or ")" in number[2])) or _USUAL.fullmatch(first.text[: first.lead])
+    ):
         return [passage]
     for index, line in enumerate(passage.lines[:2]):
         if line.font == first.font and 0 < line.lead < len(line.text) and line.text[line.lead - 1] in ".:":
@@ -158,7 +161,9 @@ def _is_titled(passages: list[Passage], index: int, body: Body) -> bool:
             alone and len(passage.lines) == 1 and len(title) < 70 and title[0].isupper() and title[-1] != "."
         )
     mixed = first.lead and passage.lines[-1].lead and len(title) - first.lead > 25
-    return not mixed and (first.font.bold or passage.opens_block or first.size > body.size)
+    return not mixed and (
+        first.font.bold or passage.opens_block or first.size > body.size or title[-1] == ":"
+    )
 
 
 def _places(number: str, mark: str, before: Place, roman: bool) -> list[Place]:

@@ -19,9 +19,9 @@ _REST_OF_ADDRESS = re.compile(
 )
 # English words that are also the first or last syllables of longer ones.
 _PREFIX = re.compile(
-    "a|al|an|any|are|as|at|back|be|by|can|con|de|dis|do|down|ex|every|for|fore|frame|further|he|her|here|how"
+    "a|al|an|any|are|as|at|back|be|by|can|con|de|dead|dis|do|down|ex|every|for|fore|frame|further|he|her|here|how"
     "|im|in|inter|is|it|key|like|man|may|me|mean|more|net|never|no|not|of|on|or|other|out|over|per|pre|pro"
-    "|re|so|some|sub|the|there|through|to|under|up|us|we|what|when|where|with"
+    "|re|so|some|sub|the|there|through|to|un|under|up|us|we|what|when|where|with"
 )
 _ENDING = re.compile(
     "(?:[ai]bilit(?:y|ies)|[ai]bl[ey]|age|al|ally|alit(?:y|ies)|i[sz](?:ation|ed?|ing)|[ai]?tion(?:al|ally)?"
@@ -53,7 +53,7 @@ class Joiner:
         ends = [(left, right) for left, right in pairwise(lines) if left.endswith("-")]
         divided = sum(self._seen_whole(*_halves(left, right)) for left, right in ends)
         # Word processors seldom divide words, so there a hyphen is the author's.
-        self._divides_words = len(lines) < 100 or 4 * divided >= len(ends)
+        self._divides_words = len(lines) < 100 or 10 * divided >= len(ends) > 0
 
     def join(self, lines: list[str]) -> str:
         parts = lines[:1]
@@ -96,7 +96,7 @@ class Joiner:
             return True
         if _CLOSER.fullmatch(right) and not _PREFIX.fullmatch(left):
             return False
-        if _OPENER.fullmatch(left) and (len(right) > 4 or right in counts):
+        if _OPENER.fullmatch(left) and (len(right) > 4 or right in counts) and "light" not in right:
             return False
         if len(right) > 3 and self._is_known(left + right):
             return True

@@ -13,7 +13,7 @@ CAPTION = re.compile(
     r" ?[A-Z]?\.?(?:\d+(?:\.\d+)?|[IVX]+\b))"
     r"(?:\s*[.:|—–](?!\d)\s*|\s*$|\s+(?=[A-Z]))"
 )
-BULLET = re.compile(r"[•◦▪■●‣]\s*")
+BULLET = re.compile(r"[•∙◦▪■●‣]\s*")
 SENTENCE_END = re.compile(rf"[.?!:。∎□][)\]”’\"{RAISED_DIGITS}]*$")
 NOTE_MARK = re.compile(rf"([{RAISED_DIGITS}]+|[*∗†‡§¶⋆]+)\s*")
 _NUMBERED = re.compile(r"(?:\d{1,2}|[A-Z])(?:\.\d{1,2})*\.? +[A-Z]|[IVX]+\. ")
@@ -104,10 +104,15 @@ def _only_seems_resized(above: Line, line: Line) -> bool:
     return ratio > 0.85 and (line.text[0].islower() or "/" in above.text + line.text)
 
 
+def _right_edge(block: Block) -> float:
+    """Where full lines end. A few may stick out into the margin, or even into the next column."""
+    return sorted(line.right for line in block)[-1 - len(block) // 4]
+
+
 class _Box:
     def __init__(self, block: Block) -> None:
         self.block = block
-        self.left, self.right = min(line.left for line in block), max(line.right for line in block)
+        self.left, self.right = min(line.left for line in block), _right_edge(block)
         self.top, self.bottom = block[0].y - block[0].size / 2, block[-1].y
 
     def comes_before(self, other: "_Box") -> bool:
@@ -158,7 +163,7 @@ def _cut(boxes: list[_Box]) -> list[_Box]:
 
 
 def _paragraphs(block: Block, page: int, body: Body) -> list[Passage]:
-    right = max(line.right for line in block)
+    right = _right_edge(block)
     left = min(line.left for line in block)
     found = [Passage([block[0]], page, opens_block=True)]
     for line in block[1:]:

@@ -22,7 +22,11 @@ def take_references(passages: list[Passage], prose: Callable[[list[str]], str]) 
     size = texts[0].lines[0].size
     listed = [passage for passage in texts if abs(passage.size - size) < 0.13 * size]
     lines = [line for passage in listed for line in passage.lines]
-    starts = _labelled_starts(lines) or _unlabelled_starts(listed, lines)
+    if starts := _labelled_starts(lines):
+        listed = _up_to_last_entry(listed, max(starts))
+        lines = [line for passage in listed for line in passage.lines]
+    else:
+        starts = _unlabelled_starts(listed, lines)
     taken = set(map(id, listed))
     passages[start:end] = [passage for passage in passages[first:end] if id(passage) not in taken]
     entries = []
@@ -39,12 +43,12 @@ def _find_list(passages: list[Passage]) -> tuple[int, int]:
     for index, passage in enumerate(passages):
         if passage.role == "heading" and is_references(passage):
             return index, index + 1
-    for index in range(len(passages) - 1, len(passages) // 4, -1):
+    for index in range(len(passages) - 1, len(passages) // 10, -1):
         if passages[index].text.startswith(("[1] ", "1. ", "¹")):
             lines = [line for passage in passages[index : index + 12] for line in passage.lines]
             years = sum(bool(re.search(r"\b(19|20)\d\d\b", line.text)) for line in lines)
-            is_list = len(_labelled_starts(lines)) >= 3 and 5 * years > len(lines)
-            return (index, index) if is_list else (len(passages),) * 2
+            if len(_labelled_starts(lines)) >= 3 and 5 * years > len(lines):
+                return index, index
     return len(passages), len(passages)
 
 
@@ -65,6 +69,16 @@ def _labelled_starts(lines: list[Line]) -> dict[int, tuple[str, int]]:
                 starts[index] = label, found.end()
                 count, bracketed = int(label) if label.isdecimal() else 0, bool(found[1])
     return starts if 12 * len(starts) > min(len(lines), 60) else {}
+
+
+def _up_to_last_entry(passages: list[Passage], last_start: int) -> list[Passage]:
+    """Biographies or a supplement may follow the list without a heading."""
+    line = 0
+    for index, passage in enumerate(passages):
+        if line > last_start and passage.opens_block and passages[index - 1].text[-1] not in ",-":
+            return passages[:index]
+        line += len(passage.lines)
+    return passages
 
 
 def _unlabelled_starts(passages: list[Passage], lines: list[Line]) -> dict[int, tuple[str, int]]:
