@@ -1,0 +1,74 @@
+"""Printing. Results go to stdout and the rest to stderr, and no text from outside can act on a terminal."""
+
+import os
+import sys
+from collections.abc import Iterable
+from typing import Any, Literal, TextIO
+
+import click
+
+from ..errors import InvalidInputError, RefdeskError
+from ..text import one_line, printable, shorten
+
+Style = Literal["bold", "dim", "red", "green", "yellow", "cyan"]
+Part = str | tuple[str, Style]
+"""Text, or text and how it looks in a terminal."""
+
+
+def terminal_width() -> int | None:
+    """None if stdout is a pipe or a file."""
+    import shutil
+
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+
+
+def out(*parts: Part) -> None:
+    """Prints the parts and a line feed to stdout."""
+    try:
+        _print(sys.stdout, parts)
+    except BrokenPipeError:
+        raise
+    except OSError as problem:
+        raise InvalidInputError(f"Cannot write the output: {problem.strerror}.") from None
+
+
+def note(*parts: Part) -> None:
+    """Like `out`, to stderr."""
+    _print(sys.stderr, parts)
+
+
+def print_json(value: Any) -> None:
+    import json
+
+    out(json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
+
+
+def print_warnings(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        note(("warning: ", "yellow"), one_line(warning))
+
+
+def print_error(error: RefdeskError, query: str = "") -> None:
+    """One line, then one for each candidate. `query` says which of several references failed."""
+    subject = shorten(query, 80)
+    about = f"{subject}: " if subject.rstrip("…") not in error.message else ""
+    note(("error: ", "red"), about, one_line(error.message), (f" [{error.code}]", "dim"))
+    for paper in error.candidates:
+        note("  ", one_line(str(paper)))
+
+
+def _print(stream: TextIO, parts: Iterable[Part]) -> None:
+    coloured = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    # With `color`, click does not search the text for escapes to remove: there are none but ours.
+    click.echo("".join(_drawn(part, coloured) for part in parts), stream, color=True)
+
+
+def _drawn(part: Part, coloured: bool) -> str:
+    if isinstance(part, str):
+        return printable(part)
+    text, style = printable(part[0]), part[1]
+    if not coloured:
+        return text
+    if style in ("bold", "dim"):
+        return click.style(text, bold=style == "bold" or None, dim=style == "dim" or None)
+    return click.style(text, fg=style)
