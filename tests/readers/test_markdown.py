@@ -85,6 +85,12 @@ def test_prose_never_opens_a_block(start):
         assert "\\" in written(Paragraph(text)).splitlines()[-1]
 
 
+@pytest.mark.parametrize(("words", "titled"), [(10, False), (1000, True)])
+def test_a_letter_without_sections_is_not_all_abstract(words, titled):
+    letter = Document(abstract=[Paragraph("In short.")], blocks=[Paragraph("word " * words)])
+    assert ("## Main text" in to_markdown(letter)) == titled
+
+
 def test_code_cannot_close_its_fence():
     assert written(Code("```\n# x")) == "````\n```\n# x\n````\n"
 

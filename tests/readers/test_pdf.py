@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 
@@ -97,6 +98,11 @@ def test_a_paragraph_goes_on_past_running_heads_and_floats():
         page(2, text(72, 200, "Figure 1: A ledger in use.") + column(72, 240, LINES[2:])),
     )
     assert document.blocks == [Paragraph(PROSE), Caption("Figure 1", "A ledger in use.")]
+
+
+def test_rows_of_figures_are_no_running_head():
+    pages = [text(72, 80, f"{n}.5 {n}.6") + column(72, 200) for n in range(3)]
+    assert re.findall(r"\d\.5", to_markdown(read(*pages))) == ["0.5", "1.5", "2.5"]
 
 
 LEFT = [f"the left column has line number {n:3}" for n in range(100, 110)]
@@ -208,7 +214,7 @@ def test_line_ends(lines, joined):
 
 
 def test_ligatures_become_letters():
-    assert clean("ﬁrst e\x0ecient \ud835\udc65") == "first efficient x"
+    assert clean("ﬁrst e\x0ecient \x1du\x1by \ud835\udc65") == "first efficient fluffy x"
 
 
 def test_pages_without_text_are_named():

@@ -6,6 +6,7 @@ like a heading, only a fence like a fence, and no line is longer than `MAX_LINE`
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from refdesk.fulltext.document import (
     Block,
@@ -25,6 +26,8 @@ _MAX_NESTING = 12
 # What is left of a line after the indents of lists and quotes, a label's marks and an escape.
 _WIDTH = MAX_LINE - 200
 _MAX_COLUMNS = 200
+_KEYWORDS_AND_NOTES = 3000
+"""As many characters as may stand between the abstract and the first section."""
 
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
@@ -69,6 +72,10 @@ def _sections(document: Document) -> Iterator[str]:
     parts = [_heading(1, document.title), _prose(", ".join(document.authors))]
     blocks = document.blocks
     if document.abstract:
+        # A letter without sections would otherwise be all abstract in the outline.
+        untitled = takewhile(lambda block: not isinstance(block, Heading), blocks)
+        if sum(len(block.text) for block in untitled if isinstance(block, Paragraph)) > _KEYWORDS_AND_NOTES:
+            blocks = [Heading(1, "Main text"), *blocks]
         blocks = [Heading(1, "Abstract"), *map(_without_heading, document.abstract), *blocks]
     if document.references:
         entries = (f"[{e.label}] {e.text}" if e.label else e.text for e in document.references)

@@ -9,10 +9,10 @@ _LOWER = str.maketrans(RAISED_DIGITS, "0123456789")
 _NUMBER = re.compile(r"[\d−–+][\d−–+,.]*(?<=\d)")
 
 # Where TeX's fonts keep ligatures. They come through as control codes if a font has no Unicode map.
-_TEX_LIGATURES = dict(
-    zip("\x0b\x0c\r\x0e\x0f\x1b\x1c\x1d\x1e\x1f", ["ff", "fi", "fl", "ffi", "ffl"] * 2, strict=True)
-)
-_TEX_LIGATURE = re.compile(r"(?<=[A-Za-z][a-z])[\x0b-\x0f\x1b-\x1f]|[\x0b-\x0f\x1b-\x1f](?=[a-z]{2})")
+_TEX_CODES = "\x0b\x0c\r\x0e\x0f\x1b\x1c\x1d\x1e\x1f"
+_TEX_LIGATURES = dict(zip(map(ord, _TEX_CODES), ["ff", "fi", "fl", "ffi", "ffl"] * 2, strict=True))
+_TEX_CODE = re.compile(f"[{_TEX_CODES}]")
+_TEX_WORD = re.compile(f"[A-Za-z{_TEX_CODES}]+")
 _ACCENTS = dict(
     zip("´¨ˆ˜ˇ˘˚˝¸`¯", "\u0301\u0308\u0302\u0303\u030c\u0306\u030a\u030b\u0327\u0300\u0304", strict=True)
 )
@@ -47,12 +47,18 @@ def clean(text: str) -> str:
         return text
     if _SURROGATE.search(text):
         text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore")
-    text = _TEX_LIGATURE.sub(lambda found: _TEX_LIGATURES[found[0]], text)
+    if _TEX_CODE.search(text):
+        text = _TEX_WORD.sub(_with_ligatures, text)
     text = _PRESENTATION_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     if "\x0f" in text:
         # A bullet in TeX's symbol font, and an epsilon in its italic one.
         text = re.sub("^\x0f ", "• ", text).replace("\x0f", "ϵ")
     return " ".join(_NO_MEANING.sub("", text.replace("\uf0b7", "•")).split())
+
+
+def _with_ligatures(word: re.Match[str]) -> str:
+    """Beside a single letter, the same codes are more likely a formula's Greek."""
+    return word[0].translate(_TEX_LIGATURES) if sum(map(str.isalpha, word[0])) > 1 else word[0]
 
 
 def accented(letter: str, accent: str) -> str:

@@ -55,4 +55,11 @@ def _edge_lines(page: Page, body: Body) -> list[Line]:
             if is_last or abs(ordered[index + 1].y - line.y) > 1.55 * min(line.size, body.size):
                 found += ordered[: index + 1]
                 break
-    return [line for line in found if line.size < 1.4 * body.size and not CAPTION.match(line.text)]
+    return [line for line in found if line.size < 1.4 * body.size and not _is_content(line)]
+
+
+def _is_content(line: Line) -> bool:
+    """Captions and rows of figures also look alike from page to page, once their digits are ignored."""
+    if CAPTION.match(line.text) or len(line.cells) > 4:
+        return True
+    return not any(map(str.isalpha, line.text)) and not _PAGE_NUMBER.fullmatch(line.text)
