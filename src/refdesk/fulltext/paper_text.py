@@ -1,0 +1,154 @@
+"""A paper's Markdown, and the ways to read a part of it."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any
+
+from ..errors import InvalidInputError, NotFoundError
+from ..text import shorten
+from .outline import Section, headings, matching, sections_of
+
+if TYPE_CHECKING:
+    from .passages import Passage, Passages
+
+PAGE_CHARS = 17_000
+"""With its notices, a page stays within the 20,000 characters that an answer may have."""
+
+
+class PaperText:
+    def __init__(
+        self,
+        markdown: str,
+        *,
+        id: str,
+        source: str,
+        origin: str = "",
+        warnings: Sequence[str] = (),  # noqa: A002
+    ) -> None:
+        self.markdown = markdown
+        self.id = id
+        """A reference or a path that gives this paper again."""
+        self.source = source
+        """`arxiv-source`, `arxiv-html`, `arxiv-pdf`, `publisher-pdf`, `publisher-html`, or `local-…`."""
+        self.origin = origin
+        """Which copy this is, as a sentence. Empty for a local file."""
+        self.warnings = list(warnings)
+
+    @cached_property
+    def title(self) -> str:
+        first = next(headings(self.markdown), None)
+        return first[2] if first and first[1] == "#" else ""
+
+    @cached_property
+    def outline(self) -> list[Section]:
+        return sections_of(self.markdown)
+
+    @cached_property
+    def pages(self) -> list[str]:
+        """They join to exactly `markdown`."""
+        return paginate(self.markdown)
+
+    def page_of(self, offset: int) -> int:
+        return bisect_right(self._page_ends, offset) + 1
+
+    def page(self, number: int) -> str:
+        return page_among(self.pages, number)
+
+    def sections(self, wanted: str) -> list[Section]:
+        """Those that fit a number or an approximate name, likeliest first. Raises `NotFoundError` for none."""
+        if found := matching(self.outline, wanted):
+            return found
+        if not self.outline:
+            raise NotFoundError(
+                "No headings were found in this text. Read it by page, or search it for words."
+            )
+        names = "; ".join(shorten(section.heading, 60) for section in self.outline if section.level == 1)
+        raise NotFoundError(f"No section fits {shorten(wanted)!r}. The sections are: {shorten(names, 1500)}")
+
+    def section(self, wanted: str) -> str:
+        """The text of the likeliest section, with its subsections."""
+        found = self.sections(wanted)[0]
+        return self.markdown[found.start : found.end]
+
+    def find(self, words: str, limit: int = 5) -> "list[Passage]":
+        """The best passages first. None, if no word occurs."""
+        if not any(character.isalnum() for character in words):
+            raise InvalidInputError("Give at least one word to find.")
+        return self._passages.best(words, limit)
+
+    def summary(self, limit: int) -> str:
+        """The title, the abstract and the outline in `limit` characters. It says what it leaves out."""
+        abstract = next((s for s in self.outline[:3] if s.heading.lower() == "abstract"), None)
+        if abstract:
+            opening = "Abstract: " + self.markdown[abstract.start : abstract.end].partition("\n")[2].strip()
+        else:
+            opening = "It begins: " + shorten(self.markdown.removeprefix(f"# {self.title}"), 800)
+        title = self.title and f"# {shorten(self.title, 300)}\n\n"
+        room = limit - len(title) - 2
+        outline = self._outline_within(room - min(len(opening), room * 2 // 3))
+        room -= len(outline)
+        if len(opening) > room:
+            opening = opening[: max(room - 1, 0)] + "…"
+        return f"{title}{opening}\n\n{outline}"[:limit]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "title": self.title,
+            "source": self.source,
+            "origin": self.origin,
+            "characters": len(self.markdown),
+            "pages": len(self.pages),
+            "warnings": self.warnings,
+        }
+
+    def _outline_within(self, limit: int) -> str:
+        pages = len(self.pages)
+        head = f"Outline ({len(self.markdown):,} characters on {pages} page{'s' * (pages != 1)}):"
+        if not self.outline:
+            return f"{head} no headings were found."
+        for depth in range(max(section.level for section in self.outline), 0, -1):
+            lines = [
+                f"{'  ' * (s.level - 1)}- {shorten(s.heading, 100)} ({s.size:,}; p. {self.page_of(s.start)})"
+                for s in self.outline
+                if s.level <= depth
+            ]
+            fitting = bisect_right(list(accumulate(len(line) + 1 for line in lines)), limit - len(head) - 40)
+            if fitting == len(lines):
+                break
+        left_out = len(self.outline) - fitting
+        return "\n".join(
+            [head, *lines[:fitting], *[f"({left_out:,} more headings not shown)"] * bool(left_out)]
+        )
+
+    @cached_property
+    def _page_ends(self) -> list[int]:
+        return list(accumulate(map(len, self.pages)))
+
+    @cached_property
+    def _passages(self) -> "Passages":
+        from .passages import Passages
+
+        return Passages(self.markdown, self.outline)
+
+
+def paginate(text: str) -> list[str]:
+    """Pages end before a heading if one is near, or else with a paragraph or a line."""
+    pages, start = [], 0
+    while len(text) - start > PAGE_CHARS:
+        end = start + PAGE_CHARS
+        for mark, kept in (("\n\n##", 2), ("\n\n", 2), ("\n", 1), (" ", 1)):
+            if (found := text.rfind(mark, start + PAGE_CHARS * 3 // 4, end)) > 0:
+                end = found + kept
+                break
+        pages.append(text[start:end])
+        start = end
+    return [*pages, text[start:]]
+
+
+def page_among(pages: Sequence[str], number: int) -> str:
+    if not 1 <= number <= len(pages):
+        raise InvalidInputError(f"There is no page {number}: pages run from 1 to {len(pages)}.")
+    return pages[number - 1]
