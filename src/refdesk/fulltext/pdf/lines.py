@@ -21,7 +21,8 @@ _TOKEN = re.compile(r"[^ ]+")
 _NUMBERS = re.compile(r"\d[%)]? [-−+(]?[\d.]+[%)]? [-−+(]?\d")
 # Where a footnote's mark or a power may hide: "word2", "word.2", "103".
 _MAYBE_RAISED = re.compile(
-    r"[\d−](?:(?<=^.)|(?<=[a-z)”].)|(?<=[^\d ][.,;:].)|(?<=[a-z]\. .)|(?<=\b10.))\d{0,2}(?:[,–.]\d{1,3})*(?!\d)"
+    r"[\d−](?:(?<=^.)|(?<=[a-z)”].)|(?<=[^\d ][.,;:].)|(?<=[a-z]\. .)|(?<=\b10.))"
+    r"\d{0,2}(?:[,–.]\d{1,3})*(?!\d)"
 )
 _LINE_NUMBER = re.compile(r"^(\d{1,4})(?: +|$)| (\d{1,4}) *$")
 _WORDY = re.compile(r"[a-z]{2,},? [a-z]{2,},? [a-z]{2}")
