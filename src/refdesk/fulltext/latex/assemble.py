@@ -76,13 +76,13 @@ def _some(names: list[str]) -> str:
 
 
 def _fonts(text: str) -> list[int]:
-    return [font for font, run in font_runs(text) if not is_blank(run)]
+    return [font for font, run in font_runs(text) if re.search(r"[^\W\d]", run)]
 
 
 def _take_title(blocks: list[Block]) -> str:
     """From a title page that is laid out by hand: its largest lines."""
     ranks = []
-    for block in blocks[:_FRONT_BLOCKS]:
+    for block in blocks[: min(_FRONT_BLOCKS, len(blocks) - 1)]:
         if isinstance(block, Heading) or _is_abstract_heading(block):
             break
         fits = isinstance(block, Paragraph) and 8 < len(block.text) < 400
@@ -103,7 +103,7 @@ def _as_heading(block: Block) -> Block:
     """In a paper without sectioning commands, a short line in bold is a heading."""
     if isinstance(block, Paragraph) and len(block.text) < 120 and RUN_IN not in block.text:
         title = without_fonts(block.text)
-        if all(font & BOLD for font in _fonts(block.text)):
+        if min((font & BOLD for font in _fonts(block.text)), default=0):
             match = re.fullmatch(r"(?:(\d+(?:\.\d+)*|[IVX]+(?=\.))\.? +)?(.*)", title)
             assert match
             return Heading((match[1] or "").count(".") + 1, match[2], match[1] or "")

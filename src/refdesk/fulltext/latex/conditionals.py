@@ -79,7 +79,7 @@ def skip_branch(tex: Engine, stops: tuple[str, ...] = ("\\else", "\\fi")) -> str
             depth += (
                 token in _TESTS or token == "\\ifcase" or is_foreign_conditional(tex, token, stack[index - 1])
             )
-    tex.charge(len(stack))
+    tex.charge(10 * len(stack))
     return "\\fi"
 
 

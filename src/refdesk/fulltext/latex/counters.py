@@ -51,7 +51,7 @@ def step(tex: Engine, counter: str) -> None:
     waiting = [counter]
     while waiting:
         for inner in tex.paper.counters_within.get(waiting.pop(), ()):
-            tex.charge(1)
+            tex.charge(10)
             if inner not in seen:
                 seen.add(inner)
                 waiting.append(inner)

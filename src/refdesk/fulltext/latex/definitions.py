@@ -1,24 +1,28 @@
 r"""Commands that define macros and environments: TeX's, LaTeX's, xparse's and etoolbox's."""
 
 import re
+from itertools import pairwise
 
 from refdesk.fulltext.latex.engine import Engine, assignment, expandable
 from refdesk.fulltext.latex.macros import MANDATORY, NO_VALUE, Macro, Parameter
 from refdesk.fulltext.latex.tokens import FROZEN, Tokens, control_words, tokenize, untokenize
 from refdesk.fulltext.latex.vocabulary import DRAWING, STRUCTURAL
 
-_INTERNAL = re.compile(r"\\(?!ar@|xymatrix@|begin\{|end\{)(?:\w+@|@\w)")
+_INTERNAL = re.compile(r"\\(?!ar@|[czp]@|@ne|@nil|xymatrix@|begin\{|end\{)(?:\w+@|@\w)")
 _TITLE_PAGE = control_words("twocolumn @maketitle @thanks @title @author")
 
 
 def install(tex: Engine, name: str, macro: Macro, *, everywhere: bool = False) -> bool:
     """Defines a macro, unless it only restyles something whose meaning we know better."""
     if "@" in "".join(macro.body):
-        macro.internals = [token for token in macro.body if _INTERNAL.match(token)]
+        scratch = {name for before, name in pairwise(macro.body) if before.endswith(("def", "let"))}
+        macro.internals = [token for token in macro.body if _INTERNAL.match(token) and token not in scratch]
     if not name.startswith("\\") or _restyles(tex, name, macro):
         tex.global_next = False
         return False
     macro.draws = not DRAWING.isdisjoint(macro.body)
+    if name.startswith(("\\begin{", "\\end{")):
+        macro.draws, macro.internals = False, []
     tex.define(name, macro, everywhere=everywhere)
     return True
 

@@ -12,6 +12,7 @@ _MAX_NESTING = 40
 _MAX_WARNINGS = 30
 _BASE_BURST = 300_000
 _COST_OF_A_CALL = 20
+_LONG_BODY = 20
 _CONSTANTS = {"\\z@": 0, "\\@ne": 1, "\\tw@": 2, "\\thr@@": 3, "\\m@ne": -1, "\\@M": 10000}
 _DECIMAL = r"[-+ ]*(?:\d+[.,]?\d*|[.,]\d+)? *"
 _UNIT = r"(?:true *)?(?:pt|pc|in|bp|cm|mm|dd|cc|sp|em|ex|mu|px|fil+) ?"
@@ -58,7 +59,10 @@ class Expander(Stream):
         body = macro.body
         if macro.parameters:
             taken = [self._parameter(parameter) for parameter in macro.parameters]
-            body = substitute(body, [argument for argument in taken if argument is not None])
+            arguments = [argument for argument in taken if argument is not None]
+            if len(body) > _LONG_BODY:  # Pay before the memory is taken.
+                self.charge(sum(token[0] == "#" for token in body) * max(map(len, arguments), default=0))
+            body = substitute(body, arguments)
         if len(self.stack) < self._floor:
             self.progress()
         cost = _COST_OF_A_CALL + sum(map(len, body))
@@ -165,8 +169,8 @@ class Expander(Stream):
     def string(self, tokens: Tokens) -> str:
         """Tokens that spell a name, a key or a path."""
         if any(token[0] == "\\" for token in tokens):
-            return untokenize(self.expanded(tokens)).strip()
-        return "".join(tokens).strip()
+            tokens = self.expanded(tokens)
+        return " ".join(untokenize(tokens).split())
 
     def name(self) -> str:
         return self.string(self.argument())

@@ -20,7 +20,7 @@ _KNOWN_PACKAGES = re.compile(
     r"xspace|apacite|babel|physics|braket|tensor|youngtab|ytableau|[qQ]circuit|bussproofs|mathpartir|proof|"
     r"arydshln|tabu|makecell|threeparttable|orcidlink|chapterbib|mciteplus|thm-restate|thmtools|acronym"
 )
-_LAYOUT = re.compile(r"\\(?:@startsection|@?maketitle)\b")
+_LAYOUT = re.compile(r"\\(?:@startsection|@?maketitle)")
 
 
 class NewVerbatimError(Exception):
@@ -73,11 +73,23 @@ def _documentclass(tex: Engine, token: str) -> None:
 
 def _skim_class(tex: Engine, source: str) -> None:
     """Running a class costs much and teaches little. Its one-line definitions are kept for when they are needed."""
-    definition = r"\n *(\\(?:def|newcommand\*?|DeclareMathOperator\*?) *\{?(\\[A-Za-z]+)[^\n%]*)"
+    # Indented definitions are mostly scratch values inside others.
+    definition = r"\n(\\(?:def|newcommand\*?|DeclareMathOperator\*?) *\{?(\\[A-Za-z]+)[^\n%]*)"
     for line, name in re.findall(definition, source):
         line = line.replace("\\ref@jnl", "")
-        if "@" not in line and line.count("{") == line.count("}") > 0 and "\\if" not in line:
+        if (
+            not re.search(r"@|^[^#\[]*\{[^{]*#", line)
+            and line.count("{") == line.count("}") > 0
+            and "\\if" not in line
+        ):
             tex.sources.class_macros[name] = line
+    equation = re.search(r"\n\\(?:def|renewcommand) *\{?\\theequation\b(.*)", source)
+    if (
+        equation
+        and re.search(r"\\thesection|\\arabic\{section", equation[1])
+        and "\n\\@addtoreset{equation}" in source
+    ):
+        _run_preset(tex, presets.EQUATIONS_BY_SECTION)
     for line in re.findall(r"\n *(\\newtheorem\*?\{\w+\}[^\n%@#]*)(?=[\n%])", source):
         tex.execute(tokenize(line))
 

@@ -77,8 +77,11 @@ class _Formula:
             token = stack.pop()
             if token[0] not in "\\{}$#":
                 self.rows[-1].tokens.append(token)
-            elif (macro := macros.get(token)) and not (macro.draws or _needs_internals(tex, macro)):
-                tex.call(token, macro)
+            elif macro := macros.get(token):
+                if macro.draws or (macro.internals and not all(map(tex.is_defined, macro.internals))):
+                    self.rows[-1].tokens.append(f"\\operatorname{{{token[1:]}}}")
+                else:
+                    tex.call(token, macro)
             elif not self._take(token.removesuffix(FROZEN)):
                 break
         self.rows[-1].tokens += ["}"] * min(self.depth, 20)
@@ -201,10 +204,6 @@ class _Formula:
         for _ in range(2 if token in ("\\SI", "\\qty") else 1):
             tokens += "{", *tex.argument(), "}"
         row.tokens.append(tex.pieces.as_tex(tex.render(tokens), "\\text"))
-
-
-def _needs_internals(tex: Engine, macro: Macro) -> bool:
-    return bool(macro.internals) and not all(map(tex.is_defined, macro.internals))
 
 
 def _is_class_symbol(tex: Engine, token: str) -> bool:

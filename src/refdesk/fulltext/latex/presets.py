@@ -7,6 +7,7 @@ LATEX = r"""
 \def\thesubsubsection{\thesubsection.\arabic{subsubsection}}
 \def\theenumi{\arabic{enumi}}\def\theenumii{\alph{enumii}}\def\theenumiii{\roman{enumiii}}
 \def\theenumiv{\Alph{enumiv}}\def\p@enumii{\theenumi}
+\def\@lettered#1#2{\@addtoreset{#1}{section}\csgdef{the#1}{\thesection#2\arabic{#1}}}
 """
 
 CHAPTERS = r"""
@@ -34,18 +35,18 @@ _LIPICS = r"""
 \newtheorem{remark}[theorem]{Remark}\newtheorem{claim}[theorem]{Claim}
 \newtheorem{observation}[theorem]{Observation}
 """
-_JHEP = r"\numberwithin{equation}{section}"
+EQUATIONS_BY_SECTION = r"\numberwithin{equation}{section}"
 
 BY_NAME = {
     "ieee": _IEEE,
     "revtex": _REVTEX,
     "llncs": _LNCS,
     "acmart": _SHARED_THEOREMS.replace("WITHIN", "[section]"),
-    "siam": _SHARED_THEOREMS.replace("WITHIN", "[section]") + _JHEP,
+    "siam": _SHARED_THEOREMS.replace("WITHIN", "[section]") + EQUATIONS_BY_SECTION,
     "lipics": _SHARED_THEOREMS.replace("WITHIN", "") + _LIPICS,
-    "jhep": _JHEP,
-    "jcap": _JHEP,
-    "jinst": _JHEP,
+    "jhep": EQUATIONS_BY_SECTION,
+    "jcap": EQUATIONS_BY_SECTION,
+    "jinst": EQUATIONS_BY_SECTION,
     "aaai": r"\setcounter{secnumdepth}{0}",
     "iopart": r"\def\sref#1{section~\ref{#1}}\def\fref#1{figure~\ref{#1}}\def\tref#1{table~\ref{#1}}"
     r"\def\Sref#1{Section~\ref{#1}}\def\Fref#1{Figure~\ref{#1}}\def\Tref#1{Table~\ref{#1}}\let\eref\eqref"
@@ -54,8 +55,15 @@ BY_NAME = {
 """By the start of a class's or package's name, in lower case."""
 
 NUMERIC_CITATIONS = ("revtex", "acmart", "elsarticle", "jhep", "jcap", "jinst", "achemso", "ieee", "llncs")
-APPENDIX_EQUATIONS = ("revtex", "mn", "aastex", "emulateapj", "aa", "elsarticle")
-"""Classes that number an appendix's equations by its letter."""
+
+APPENDIX_BY_CLASS = {
+    "revtex": r"\@lettered{equation}{}\gdef\thesubsection{\thesection\space\arabic{subsection}}",
+    "aastex|emulateapj": r"\@lettered{equation}{}",
+    "mn": r"\@lettered{equation}{}\@lettered{figure}{}\@lettered{table}{}\@lettered{subsection}{}",
+    "aa$|iopart": r"\@lettered{equation}{.}\@lettered{figure}{.}\@lettered{table}{.}",
+    "elsarticle": r"\@lettered{equation}{.}",
+}
+"""What is numbered by the appendix's letter."""
 
 _HARVMAC = r"""
 \def\Title#1#2{\title{#2}}\def\Date#1{\par}\def\draft{}\def\newsec#1{\section{#1}}\def\subsec#1{\subsection{#1}}

@@ -94,8 +94,8 @@ class Stream:
                     return self._cut(index)[1:-1]
         # The brace is never closed: take the paragraph, not the rest of the paper.
         self.charge(len(stack))
-        index = next((i for i in range(len(stack) - 1, -1, -1) if stack[i] == "\\par"), 0)
-        return self._cut(index)[1:]
+        index = next((i for i in range(len(stack) - 1, -1, -1) if stack[i] == "\\par"), -1)
+        return self._cut(index + 1)[1:]
 
     def optional(self, opener: str = "[", closer: str = "]") -> Tokens | None:
         if not self.take(opener):
@@ -130,7 +130,7 @@ class Stream:
                 depth += 1
             elif token == "}":
                 depth -= 1
-        self.charge(len(stack) - index)
+        self.charge(3 * (len(stack) - index))
         return None
 
     def environment_body(self, name: str) -> Tokens:
@@ -142,7 +142,7 @@ class Stream:
             depth += (token == opener) - (token == closer)
             if not depth:
                 return self._cut(index + 1)
-        self.charge(len(self.stack))
+        self.charge(3 * len(self.stack))
         return []
 
     def _match(self, delimiter: Tokens, index: int, offset: int) -> tuple[int, str] | None:

@@ -76,12 +76,9 @@ def _appendix(tex: Engine, _: str) -> None:
         tex.counters[top] = tex.counters["subsection"] = 0
     paper.in_appendix = True
     set_format(tex, top, f"\\Alph{{{top}}}")
-    if paper.document_class.startswith(presets.APPENDIX_EQUATIONS):
-        paper.counters_within.setdefault(top, []).append("equation")
-        dot = "." * paper.document_class.startswith("els") or "." * (paper.document_class == "aa")
-        set_format(tex, "equation", f"\\thesection{dot}\\arabic{{equation}}")
-    if paper.document_class.startswith("revtex"):
-        set_format(tex, "subsection", "\\thesection\\space\\arabic{subsection}")
+    for classes, preset in presets.APPENDIX_BY_CLASS.items():
+        if re.match(classes, paper.document_class):
+            tex.execute(tokenize(preset))
     if title := tex.optional():
         tex.push(["\\section", "*", "{", "Appendix: ", *title, "}"])
 

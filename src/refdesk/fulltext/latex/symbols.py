@@ -91,4 +91,5 @@ def _rare_symbols() -> dict[str, str]:
 
 def rare_symbol(token: str) -> str:
     """From pylatexenc's table, which most papers never need. Empty if it is not there."""
-    return _rare_symbols().get(token, "")
+    table = _rare_symbols()
+    return table.get(token) or table.get(token.replace("\\text", "\\"), "")

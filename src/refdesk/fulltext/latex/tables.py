@@ -55,6 +55,9 @@ class _Grid:
 
     def close(self) -> None:
         rows = [row for row in self.rows if not all(map(is_blank, row))]
+        # Columns that only hold rules or space would hide the table's shape.
+        used = {index for row in rows for index, cell in enumerate(row) if not is_blank(cell)}
+        rows = [[cell for index, cell in enumerate(row) if index in used] for row in rows]
         self.tex.add(*self.lifted, *([Table(rows)] if rows else []))
 
 

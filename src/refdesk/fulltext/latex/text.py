@@ -59,6 +59,12 @@ def _par(tex: Engine, _: str) -> None:
         tex.end_paragraph()
 
 
+@command("unskip")
+def _unskip(tex: Engine, _: str) -> None:
+    if tex.text:
+        tex.text[-1] = tex.text[-1].rstrip(" ")
+
+
 @command("@break")
 def _break(tex: Engine, _: str) -> None:
     tex.text.append(BREAK)
@@ -156,7 +162,7 @@ def _href(tex: Engine, _: str) -> None:
     tex.optional()
     address, text = _address(tex, tex.argument()), tex.render(tex.argument())
     shown = tex.pieces.peek(text)
-    if not address.startswith(("http://", "https://")) or (
+    if not re.fullmatch("https?://.{1,300}", address) or (
         shown and shown.removeprefix("doi:").strip() in address
     ):
         tex.write(text, tex.context.font & SHAPE)
@@ -177,8 +183,9 @@ def _footnote(tex: Engine, token: str) -> None:
     else:
         note = Labelled(f"{paper.note_prefix}{len(paper.footnotes) + 1}", "")
         paper.footnotes.append(note)
-        note_mark = tex.pieces.late(lambda: tex.pieces.finished(f"[^{note.label}]") if note.text else "")
-        tex.text.append(note_mark)
+        if token != "\\footnotetext" or not is_blank("".join(tex.text[-20:])):
+            mark = tex.pieces.finished(f"[^{note.label}]")
+            tex.text.append(tex.pieces.late(lambda: mark if note.text else ""))
     if token == "\\footnotemark":
         paper.unfilled_footnotes[:] = *paper.unfilled_footnotes[-20:], note
     else:

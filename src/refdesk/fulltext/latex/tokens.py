@@ -29,7 +29,7 @@ _RESERVED = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f\ufdd0-\ufdef\ufeff]")
 _BLANK_LINES = re.compile(r"\n *+\n\s*+")
 _RAW = re.compile(
     r"%[^\n]*+\n? *+|\\(?:[\\%]|begin *\{(?P<block>[\w*]+)\}"
-    r"|(?P<link>(?:url|href|nolinkurl|path)\{[^{}\n]{0,2000}+\})"
+    r"|(?P<link>(?:url|href|nolinkurl|path)\s{0,20}+\{[^{}\n]{0,5000}+\})"
     r"|(?:(?:path|url)(?=[|+!])|verb\*?|Verb|lstinline(?:\[[^\]\n]{0,200}\])?|mintinline(?:\[[^\]\n]{0,200}\])?\{\w+\})"
     r"(?P<fence>[^A-Za-z@\s\\}]))"
 )

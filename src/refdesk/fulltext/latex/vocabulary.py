@@ -129,13 +129,13 @@ ion : mm #1 \@ion{#2}
 IEEEPARstart PARstart lettrine : omm #2#3
 keywords keyword Keywords icmlkeywords : om \ifblank{#2}{}{\@titled{Keywords}{#2}}
 pacs PACS : m \ifblank{#1}{}{\@titled{PACS}{#1}}
-subjclass MSC : om \@titled{Subject classification}{#2}
+subjclass MSC ccode : om \@titled{Subject classification}{#2}
 software : m \@titled{Software}{#1}
 facilities facility : m \@titled{Facilities}{#1}
 institution department city state country streetaddress postcode : om #2\space
 kwd : om #2;\space
-sep : - ,\space
-and And AND newauthor : - ,\space
+sep : - \unskip,\space
+and And AND newauthor : - \unskip,\space
 acknowledgments acknowledgements acknowledgment acknowledgement ack acks : - \section*{Acknowledgments}
 epigraph : mm \begin{quote}#1\par #2\end{quote}
 tablecomments tablerefs tablefoot : m \par #1\par
@@ -170,7 +170,8 @@ nth : m #1th
 ch ce : m \ensuremath{\ce{#1}}
 newfont : mm
 qedsymbol : - ∎
-] ) omit offinterlineskip nobreakdash midinsert topinsert endinsert endpgfgraphicnamed UseRawInputEncoding tcblower : -
+multispan : m \multicolumn{#1}{}
+] ) narrower bsp omit offinterlineskip nobreakdash midinsert topinsert endinsert endpgfgraphicnamed UseRawInputEncoding tcblower : -
 beginpgfgraphicnamed APACinsertmetastar PrintBackRefs printead mathtoolsset algsetup pgfplotscreateplotcyclelist
     algtext SetAlCapFnt IncMargin DecMargin tablefontsize : som
 printbibheading printglossary printglossaries printnomenclature : o
@@ -212,6 +213,8 @@ emph textsl : - \textit
 makebox framebox : oo \text
 parbox : ooom \text
 nicefrac sfrac : mm {#1}/{#2}
+widebar : - \overline
+widecheck : - \check
 hdots : - \dots
 noalign : m
 openup : D
@@ -241,19 +244,17 @@ REGISTERS = control_words("""
     paperwidth paperheight extrarowheight fontdimen
 """)
 
-DRAWING = control_words(
-    "ooalign setbox sbox mathpalette futurelet rlap hidewidth tikz mathaccent halign ialign"
-)
+DRAWING = control_words("ooalign setbox sbox mathpalette futurelet hidewidth tikz mathaccent halign ialign")
 
 STRUCTURAL = control_words("""
-    par begin end item label ref pageref caption section subsection subsubsection chapter part appendix appendices
+    par begin end item label ref pageref caption section subsection subsubsection chapter  appendix appendices
     title author maketitle abstract thanks footnotemark footnotetext bibitem bibliography thebibliography
-    endthebibliography newblock bibinfo bibfield Eprint href@noop BibitemShut BibitemOpen EOS doibase url href doi
-    urlprefix natexlab input include equation endequation eqnarray endeqnarray hline and And AND tableofcontents
+    endthebibliography newblock bibinfo bibfield Eprint href@noop BibitemShut BibitemOpen  doibase url href doi
+    urlprefix natexlab input include equation endequation eqnarray endeqnarray hline  tableofcontents
     normalsize small footnotesize large Large LARGE begin{abstract} begin{thebibliography} begin{document}
     begin{equation} begin{figure} begin{table} begin{figure*} begin{table*} begin{tabular} begin{itemize}
     begin{enumerate} begin{appendix} begin{subequations} \\ @ifnextchar @ifstar @ifundefined xspace
     showDOI showURL showeprint showarticletitle BIBforeignlanguage BIBentryALTinterwordspacing
-    BIBentrySTDinterwordspacing selectlanguage citeauthoryear LaTeX TeX BibTeX MR bysame
+    BIBentrySTDinterwordspacing selectlanguage citeauthoryear mathclap mathllap mathrlap widebar widecheck LaTeX TeX BibTeX 
 """)
 """A paper may restyle these, but never changes what they mean."""
