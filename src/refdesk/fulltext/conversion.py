@@ -105,7 +105,7 @@ def _written(document: Document, files: Mapping[str, bytes] = {}) -> Conversion:
 
 
 class _Neighbours(Mapping[str, bytes]):
-    """The files in and below the folder of a `.tex` file. Hidden ones, and links that lead out, are not there."""
+    """The files in and below a `.tex` file's folder, but for hidden ones and links that lead out."""
 
     def __init__(self, main: Path, data: bytes, max_bytes: int) -> None:
         self._folder = main.parent

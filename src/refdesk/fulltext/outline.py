@@ -61,7 +61,7 @@ def sections_of(markdown: str) -> list[Section]:
 
 
 def matching(sections: Sequence[Section], wanted: str) -> list[Section]:
-    """The sections that fit best, likeliest first. A number never falls back on a name, nor on a near number."""
+    """The sections that fit best, likeliest first. A number must be met exactly."""
     wanted = wanted.strip().lstrip("#").strip()
     asked = re.fullmatch(rf"{_LABEL}?((?i:{_NUMBER}))\.?", wanted)
     if not asked:

@@ -22,10 +22,10 @@ class PaperText:
         self,
         markdown: str,
         *,
-        id: str,
+        id: str,  # noqa: A002
         source: str,
         origin: str = "",
-        warnings: Sequence[str] = (),  # noqa: A002
+        warnings: Sequence[str] = (),
     ) -> None:
         self.markdown = markdown
         self.id = id
@@ -61,9 +61,7 @@ class PaperText:
         if found := matching(self.outline, wanted):
             return found
         if not self.outline:
-            raise NotFoundError(
-                "No headings were found in this text. Read it by page, or search it for words."
-            )
+            raise NotFoundError("This text has no headings. Read it by page, or search it for words.")
         names = "; ".join(shorten(section.heading, 60) for section in self.outline if section.level == 1)
         raise NotFoundError(f"No section fits {shorten(wanted)!r}. The sections are: {shorten(names, 1500)}")
 

@@ -4,6 +4,7 @@ import math
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -31,7 +32,7 @@ class Passages:
         names = ["", *(section.heading for section in sections)]
         self._passages = [
             Passage(names[bisect_right(starts, start) - 1], start, markdown[start:end].strip())
-            for first, last in zip(starts, starts[1:], strict=False)
+            for first, last in pairwise(starts)
             for start, end in _spans(markdown, first, last)
         ]
         self._plain = [_plain(passage.text) for passage in self._passages]

@@ -1,0 +1,78 @@
+"""Whether a converted text is the paper that was asked for."""
+
+import re
+from itertools import pairwise
+from typing import Literal
+
+from msgspec import Struct
+
+from ..papers.folding import fold, words
+from ..papers.names import without_number
+from ..papers.paper import Paper
+from ..papers.titles import numbering, similarity, title_key
+from .conversion import Conversion
+
+Fit = Literal["same", "unsure", "other"]
+
+_TITLE_PAGE = 1500
+_OPENING = 10_000
+_DISTINCTIVE = 15
+"""Letters. A shorter title can occur in any text."""
+_BY_PRODUCT = r"\b(supplement\w*|supporting information|rebuttal|response to|reply to|cover letter|errat)"
+
+
+class Wanted(Struct, frozen=True):
+    """With no title, as for a bare link to a PDF, any paper will do."""
+
+    titles: tuple[str, ...] = ()
+    authors: tuple[str, ...] = ()
+    abstract: str = ""
+
+    @classmethod
+    def of(cls, paper: Paper) -> "Wanted":
+        titles = dict.fromkeys(record.title for record in paper.records if record.title)
+        return cls(tuple(titles), paper.authors, paper.abstract)
+
+
+def fit(wanted: Wanted, found: Conversion) -> Fit:
+    """`unsure`: the title differs or is missing, but nothing else speaks of another paper."""
+    if not wanted.titles:
+        return "same"
+    opening = found.markdown[:_OPENING]
+    nearness = max(similarity(title, found.title) for title in wanted.titles) if found.title else None
+    has_abstract = _has_abstract(wanted.abstract, opening)
+    if any(_has_title(title, found) for title in wanted.titles) or (
+        has_abstract and (nearness is None or nearness > 0.6)
+    ):
+        is_by_product = re.match(_BY_PRODUCT, fold(found.title))
+        return "unsure" if is_by_product and is_by_product[0] not in fold(" ".join(wanted.titles)) else "same"
+    # A record gives an English title also for a paper in Russian or Chinese.
+    is_comparable = nearness is not None and _is_latin(found.title) == _is_latin(wanted.titles[0])
+    return "unsure" if has_abstract or not is_comparable or _has_authors(wanted, opening) else "other"
+
+
+def _has_title(title: str, found: Conversion) -> bool:
+    key, own = title_key(title), title_key(found.title)
+    if key == own or (similarity(title, found.title) > 0.92 and numbering(title) == numbering(found.title)):
+        return True
+    # A PDF's title may be taken from the journal's banner, and a record may lack the subtitle.
+    if len(key) < _DISTINCTIVE:
+        return key == title_key(found.title.partition(":")[0])
+    return key in "".join(word for word in words(found.markdown[:_TITLE_PAGE]) if word != "and")
+
+
+def _has_abstract(abstract: str, opening: str) -> bool:
+    pairs = set(pairwise(words(abstract)))
+    return len(pairs) >= 15 and len(pairs & set(pairwise(words(opening)))) > 0.6 * len(pairs)
+
+
+def _has_authors(wanted: Wanted, opening: str) -> bool:
+    surnames = {name[-1] for author in wanted.authors[:10] if (name := words(without_number(author)))}
+    # A mark of affiliation may cling to a name.
+    printed = {word.rstrip("0123456789") for word in words(opening[: 2 * _TITLE_PAGE])}
+    return 2 * len(surnames & printed) > len(surnames)
+
+
+def _is_latin(title: str) -> bool:
+    key = title_key(title)
+    return 2 * sum(letter.isascii() for letter in key) > len(key)
