@@ -118,19 +118,39 @@ class World:
         self.preprints = [
             Preprint("2101.00001", "Sparse Lanterns for Night Vision", ROE_POE, version=2),
             Preprint("2202.00002", "Folding Maps without Creases", ["Ana Doe", "Jörg Müller"], version=3),
-            Preprint("2303.00003", "Tidal Locking in Small Moons", ["Lee Noe"], category="astro-ph.EP", doi="10.5555/moons"),
+            Preprint(
+                "2303.00003",
+                "Tidal Locking in Small Moons",
+                ["Lee Noe"],
+                category="astro-ph.EP",
+                doi="10.5555/moons",
+            ),
             Preprint("hep-th/9901001", "Strings of Beads", ["Kim Zoe"], category="hep-th"),
-        ]  # fmt: skip
+        ]
         self.listings = [
             Listing(
-                "conf/iclv/RoeP21", "Sparse Lanterns for Night Vision", ["Jane Roe 0001", "Max Poe"], 2021, "ICLV",
+                "conf/iclv/RoeP21",
+                "Sparse Lanterns for Night Vision",
+                ["Jane Roe 0001", "Max Poe"],
+                2021,
+                "ICLV",
                 booktitle="Proceedings of the 5th International Conference on Low Vision, ICLV 2021",
-                editors=["Eve Loe", "Ian Coe"], pages="10-19", doi="10.5555/ICLV.2021.7",
+                editors=["Eve Loe", "Ian Coe"],
+                pages="10-19",
+                doi="10.5555/ICLV.2021.7",
             ),
-            Listing("journals/jgt/Soe19", "Counting Paths in Garden Mazes", ["Sam Soe"], 2019, "J. Garden Theory",
-                    volume="12", pages="1-30", doi="10.5555/JGT.12.1"),
+            Listing(
+                "journals/jgt/Soe19",
+                "Counting Paths in Garden Mazes",
+                ["Sam Soe"],
+                2019,
+                "J. Garden Theory",
+                volume="12",
+                pages="1-30",
+                doi="10.5555/JGT.12.1",
+            ),
             *(preprint.mirror() for preprint in self.preprints[:2]),
-        ]  # fmt: skip
+        ]
         self.deposits = [
             Deposit("10.5555/moons", "Tidal Locking in Small Moons", ["Lee Noe"], 2024, "Moon Letters"),
             Deposit(
@@ -367,8 +387,9 @@ _PREFIXES = (
 def _signatures(names, role):
     people = ((place, name, re.sub(r"[^a-z]", "", name.lower())) for place, name in enumerate(names, 1))
     return [
-        f":{role.lower()}edBy <https://dblp.org/pid/{pid}> ; :hasSignature [ a :{role}Signature ; :signatureOrdinal "
-        f"{place} ; :signatureDblpName {json.dumps(name)} ; :signatureCreator <https://dblp.org/pid/{pid}> ]"
+        f":{role.lower()}edBy <https://dblp.org/pid/{pid}> ; :hasSignature [ a :{role}Signature ; "
+        f":signatureOrdinal {place} ; :signatureDblpName {json.dumps(name)} ; "
+        f":signatureCreator <https://dblp.org/pid/{pid}> ]"
         for place, name, pid in people
     ]
 
@@ -384,6 +405,7 @@ def _turtle(listing):
     }
     facts = [f":{name} {json.dumps(text)}" for name, text in texts.items() if text]
     facts += [f":bibtexType b:{'Inproceedings' if listing.booktitle else 'Article'}"]
+    facts += [f":numberOfCreators {len(listing.authors)}"]
     facts += _signatures(listing.authors, "Author") + ["a :Informal"] * (listing.venue == "CoRR")
     if listing.doi:
         facts.append(f":doi <https://doi.org/{listing.doi.upper()}>")

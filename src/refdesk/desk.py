@@ -81,7 +81,8 @@ class Desk:
         return self.sources.register(source)
 
     async def within(self, timeout: float | None, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
-        """Raises `RateLimitedError` at the time-out, but lets the work go on, so that a repeat finds it done."""
+        """Raises `RateLimitedError` at the time-out, but lets the work go on, so that a repeat
+        finds it done."""
         return await self._runner.within(timeout, work)
 
     def notices(self) -> list[str]:
@@ -170,7 +171,10 @@ class Desk:
         workspace: Workspace | None = None,
         pick_link: "LinkPicker | None" = None,
     ) -> "SavedText":
-        """Writes `paper.md` and the source's text files to `<out>/<id>/`. `out` is `literature` by default."""
+        """Writes `paper.md` and the source's text files to `<out>/<id>/`.
+
+        `out` is `literature` by default.
+        """
         return await self._library.save(ref, out, workspace or Workspace.of_user(), pick_link)
 
     async def fulltext_many(self, refs: Sequence[str], *, out: StrPath | None = None) -> "Batch[SavedText]":
@@ -181,7 +185,10 @@ class Desk:
     async def read(
         self, ref: StrPath, *, workspace: Workspace | None = None, pick_link: "LinkPicker | None" = None
     ) -> "PaperText":
-        """The text of a paper or a local file, with its outline, sections, passages and pages. Saves no file."""
+        """The text of a paper or a local file, with its outline, sections, passages and pages.
+
+        Saves no file.
+        """
         return await self._library.text(ref, workspace or Workspace.of_user(), pick_link)
 
     async def landing_page(self, ref: str) -> "LandingPage":

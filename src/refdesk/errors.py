@@ -9,6 +9,7 @@ RefdeskError
 └── ServiceError                could not ask: says nothing about the paper
     ├── RateLimitedError        told to wait, or still waiting at the deadline
     ├── UnavailableError        unreachable, blocked, or refdesk is offline
+    │   ├── BlockedError        a 403 or a bot check
     │   └── TimedOutError
     ├── TooLargeError           the answer passed a size limit
     └── BadAnswerError          the answer was not in the service's format
@@ -66,6 +67,10 @@ class RateLimitedError(ServiceError):
 
 class UnavailableError(ServiceError):
     code = "LITERATURE_PROVIDER_UNAVAILABLE"
+
+
+class BlockedError(UnavailableError):
+    pass
 
 
 class TimedOutError(UnavailableError):

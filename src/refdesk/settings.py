@@ -44,6 +44,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     timeout: Seconds = 30.0
     arxiv_timeout: Seconds = 15.0
     download_timeout: Seconds = 60.0
+    convert_timeout: Seconds = 120.0
     backoff: Seconds = 3.0
     tries: Count = 5
     max_redirects: Annotated[int, Meta(ge=0)] = 5
@@ -57,6 +58,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     download_max_bytes: Count = 100 * MB
     archive_max_bytes: Count = 1000 * MB
     archive_max_members: Count = 20_000
+    convert_max_bytes: Count = 4000 * MB
     pdf_max_pages: Count = 3000
     bib_max_bytes: Count = 200 * MB
     cache_max_bytes: Count = 1000 * MB

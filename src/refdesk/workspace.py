@@ -11,12 +11,14 @@ from .text import shorten
 
 
 class Workspace(Struct, frozen=True):
-    """Relative paths start at `root`. Without a root no file is reachable, as for a remote caller."""
+    """Without a root no file is reachable, as for a remote caller."""
 
     root: Path | None
     read_only: bool = False
     confined: bool = True
     """False when the user names the paths, as on the command line; true when a model does."""
+    start: Path | None = None
+    """Where relative paths start, if not at the root."""
 
     @classmethod
     def of_user(cls) -> "Workspace":
@@ -27,7 +29,7 @@ class Workspace(Struct, frozen=True):
         if self.root is None:
             raise InvalidInputError("This server does not read or write files for remote callers.")
         try:
-            located = (self.root / Path(path).expanduser()).resolve()
+            located = ((self.start or self.root) / Path(path).expanduser()).resolve()
         except (OSError, ValueError, RuntimeError) as problem:
             raise InvalidInputError(f"{shorten(str(path))} is not a usable path: {problem}") from None
         if self.confined and not located.is_relative_to(self.root.resolve()):

@@ -24,7 +24,9 @@ MONTH = 30 * DAY
 _SCHEMA = """
 PRAGMA auto_vacuum = INCREMENTAL;
 PRAGMA journal_mode = WAL;
-CREATE TABLE IF NOT EXISTS entry (key TEXT NOT NULL UNIQUE, stored REAL NOT NULL, expires REAL NOT NULL, value BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS entry (
+    key TEXT NOT NULL UNIQUE, stored REAL NOT NULL, expires REAL NOT NULL, value BLOB NOT NULL
+);
 """
 _MEMORY_BYTES = 50_000_000
 _BROKEN = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -93,7 +95,8 @@ class Cache:
         def measure(db: sqlite3.Connection) -> tuple[int, int]:
             return db.execute("SELECT count(*) FROM entry").fetchone()[0], _used_bytes(db)
 
-        return Usage(str(self.path), *(self._run(measure) or (0, 0)), self._max_bytes)
+        entries, size = self._run(measure) or (0, 0)
+        return Usage(str(self.path), entries, size, self._max_bytes)
 
     def clear(self) -> None:
         self._run(lambda db: db.executescript("DELETE FROM entry; VACUUM; PRAGMA wal_checkpoint(TRUNCATE);"))

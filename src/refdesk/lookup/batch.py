@@ -93,7 +93,10 @@ class Runner:
     async def each(
         self, items: Sequence[Q], work: Callable[[Q], Awaitable[T]], *, timeout: float | None = None
     ) -> list[T | RefdeskError]:
-        """All at once, so that their look-ups share requests. What misses the time-out gives `PendingError`."""
+        """All at once, so that their look-ups share requests.
+
+        What misses the time-out gives `PendingError`.
+        """
         jobs = [_Job(lambda item=item: work(item), bulk=len(items) > 1) for item in items]  # type: ignore[misc]
         listener, done = progress.current_listener(), 0
 

@@ -7,7 +7,7 @@ from typing import NoReturn
 from ..errors import AmbiguousError, InvalidInputError, NotFoundError, ServiceError, UnavailableError
 from ..papers.linking import link
 from ..papers.matching import distinct, group_works, names, same_work
-from ..papers.merging import merge
+from ..papers.merging import later_withdrawal, merge
 from ..papers.names import shared_authors
 from ..papers.paper import Paper
 from ..papers.record import Record
@@ -19,7 +19,8 @@ from .registry import Sources
 
 MOST_CANDIDATES = 8
 SHORT_TITLE_WORDS = 3
-"""So short a title may also be that of an arXiv paper outside computer science, which dblp does not mirror."""
+"""So short a title may also be that of an arXiv paper outside computer science, which dblp does not
+mirror."""
 
 
 class Inquiry:
@@ -67,7 +68,8 @@ class Inquiry:
             asked = asked and registered is not None
             found = link(preprint, [*pool, *(registered or ())])
         records = [*found.publications, shown, *mirrors]
-        return merge(records, asked=asked, version=version, candidates=found.candidates)
+        paper = merge(records, asked=asked, version=version, candidates=found.candidates)
+        return paper.noting(*later_withdrawal(versions))
 
     async def _ask(self, source: Source, *refs: Ref) -> list[Record] | None:
         """None if the source could not be asked."""
@@ -116,7 +118,8 @@ class Inquiry:
             self._give_up(absence)
         if named[0].formal:
             return merge([record for record in pool if same_work(named[0], record)] or named)
-        # Without arXiv's record there may be a journal DOI that we have not seen, unless it is the offline index's word.
+        # Without arXiv's record there may be a journal DOI that we have not seen, unless it is the offline
+        # index's word.
         paper = await self._from_preprint(named[:1])
         is_certain = paper.published or absence or self._sources.settings.offline
         return paper if is_certain else paper.unconfirmed()
@@ -156,7 +159,8 @@ class Inquiry:
         return merge([*work, *copies[:2]], pinned=pinned)
 
     async def _retitled_copy(self, publication: Record, pool: list[Record]) -> list[Record]:
-        """Only the preprint's side has the evidence, so the likeliest preprint is resolved to see where it leads."""
+        """Only the preprint's side has the evidence, so the likeliest preprint is resolved to see
+        where it leads."""
         mirrors = [
             record
             for record in pool
@@ -200,7 +204,8 @@ class Inquiry:
         )
 
     async def _exactly_titled(self, ref: TitleRef, seen: list[Record]) -> list[Paper]:
-        """Live, arXiv goes first, so that one request to dblp can ask about the title and about arXiv's hits."""
+        """Live, arXiv goes first, so that one request to dblp can ask about the title and about
+        arXiv's hits."""
         plain = _plain(ref)
         if ref.authors or self._dblp is self._sources.index:
             seen += await self._ask(self._dblp, plain) or ()

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ..cache.store import DAY, MONTH, Cache
 from ..errors import NotFoundError, ServiceError
-from ..papers.merging import merge
+from ..papers.merging import later_withdrawal, merge
 from ..papers.paper import Paper
 from ..papers.record import Record
 from ..papers.refs import ArxivRef, DoiRef, Ref, TitleRef
@@ -32,13 +32,16 @@ class Resolver:
         return _with_retraction(paper, known)
 
     async def for_reading(self, ref: Ref) -> Paper:
-        """Like a thorough `resolve`, but an arXiv id is not followed to its publication, whose status stays unknown."""
-        if (paper := self._remembered(ref)) and paper.arxiv_id:
+        """Like a thorough `resolve`, but an arXiv id is not followed to its publication, whose
+        status stays unknown."""
+        is_versioned = isinstance(ref, ArxivRef) and ref.version
+        if not is_versioned and (paper := self._remembered(ref)) and paper.arxiv_id:
             return paper
         if not isinstance(ref, ArxivRef):
             return await self.resolve(ref, thorough=True)
         answer = await self.sources.arxiv.get(ref)
-        return merge(answer.records[:1], asked=False, version=ref.version).warning(*answer.warnings)
+        paper = merge(answer.records[:1], asked=False, version=ref.version)
+        return paper.noting(*later_withdrawal(answer.records)).warning(*answer.warnings)
 
     async def check_retraction(self, paper: Paper) -> Paper:
         """Asks Crossref. If that fails, the paper says so in a warning, and `retraction_unchecked`."""

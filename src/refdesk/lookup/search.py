@@ -18,6 +18,7 @@ from ..papers.ranking import STEP, Hit, rank
 from ..papers.record import Record
 from ..papers.refs import Ref, TitleRef, parse_ref
 from ..sources.protocol import Answer, Source
+from .batch import distinct_warnings
 from .resolver import Resolver
 
 MOST_RESULTS = 100
@@ -91,7 +92,8 @@ class _Search:
         self._failures: list[ServiceError] = []
 
     async def page(self, limit: int, offset: int) -> SearchResult:
-        # arXiv goes first, so that one request to dblp can carry both the search and the questions about arXiv's hits.
+        # arXiv goes first, so that one request to dblp can carry both the search and the questions about
+        # arXiv's hits.
         await asyncio.gather(*(self._ask(source) for source in self._sources if source.name != "dblp"))
         preprints = {r.arxiv_id: r for answer in self._answers.values() for r in answer.records if r.is_arxiv}
         linked, _ = await asyncio.gather(
@@ -115,19 +117,15 @@ class _Search:
             if has_more and (name == "dblp" or not self._query.venue)
         ]
         warnings = [f"{failure} Its papers are missing from these results." for failure in self._failures]
-        warnings += [
-            w
-            for holder in (*self._answers.values(), *shown)
-            for w in holder.warnings
-            if w not in map(str, self._failures)
-        ]
+        warnings += [warning for answer in self._answers.values() for warning in answer.warnings]
+        warnings += [w for paper in shown for w in paper.warnings if w not in map(str, self._failures)]
         return SearchResult(
             papers=shown,
             total=max([len(ranked), *counts]),
             truncated=has_more or len(ranked) > offset + limit,
             total_is_exact=not has_more and not self._failures,
             offset=offset,
-            warnings=list(dict.fromkeys(warnings)),
+            warnings=distinct_warnings(warnings),
         )
 
     async def _ask(self, source: Source) -> None:
@@ -169,7 +167,8 @@ class _Search:
         query = self._query
         paper = merge(work, asked=not work[0].arxiv_id or self._saw_every_title())
         if paper.best.is_mirror:
-            # Further down its list arXiv has the paper itself, with an abstract and the links to its publication.
+            # Further down its list arXiv has the paper itself, with an abstract and the links to its
+            # publication.
             arxiv = self._answers.get("arxiv")
             comes_later = arxiv and arxiv.total > len(arxiv.records)
             return None if comes_later and not names(TitleRef(query.text), paper.best) else paper

@@ -5,12 +5,13 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
 from .. import progress
-from ..errors import BadAnswerError, ServiceError, TooLargeError, UnavailableError
+from ..errors import BadAnswerError, BlockedError, ServiceError, TooLargeError, UnavailableError
 from ..settings import Settings
 from .messages import Request, Response
 from .services import Service, Services, origin_of
@@ -63,9 +64,10 @@ class Client:
     async def fetch(
         self, service: Service, request: Request, parse: Callable[[Response], T], *, patient: bool = True
     ) -> T:
-        """`parse` gets every response that is no refusal, 404 included, and raises `BadAnswerError` to reject one.
+        """Raises `ServiceError`.
 
-        Raises `ServiceError`. An impatient caller has another route: it gets one try, and waits for no cool-down.
+        `parse` gets every response that is no refusal, 404 included, and raises `BadAnswerError` to reject
+        one. An impatient caller has another route: it gets one try, and waits for no cool-down.
         """
         results = []
         await self.converse(
@@ -87,7 +89,10 @@ class Client:
         *,
         patient: bool = True,
     ) -> None:
-        """Like `fetch`, but each attempt's request is composed only once the gate is open. None calls it off."""
+        """Like `fetch`, but each attempt's request is composed only once the gate is open.
+
+        None calls it off.
+        """
         from .refusals import Setback, refusal_in
         from .wire import SetbackError
 
@@ -177,18 +182,18 @@ class Client:
 
     def _back_off(self, gate: "Gate", setback: "Setback", *, again: bool) -> None:
         """Starts the cool-down, and raises unless another try is due."""
-        service = gate.service
+        service, blocked = gate.service, setback.error is BlockedError
         message = f"{service.label} {setback.reason}."
         # A publisher's 403 is usually about one article, and a large answer is about one request.
-        if setback.error is TooLargeError or (setback.blocked and not service.configured):
+        if setback.error is TooLargeError or (blocked and not service.configured):
             raise setback.error(message)
-        if setback.blocked:
+        if blocked:
             seconds = float(BLOCK_SECONDS)
         elif setback.retry_after is not None:
             seconds = setback.retry_after
         else:
             seconds = min(self.settings.backoff * 2 ** min(gate.strikes, 16), LONGEST_BACKOFF)
-        gate.cool_down(seconds, setback.reason, blocked=setback.blocked)
+        gate.cool_down(seconds, setback.reason, blocked=blocked)
         if not (again and setback.retry):
             from .gate import in_words
 
@@ -201,9 +206,7 @@ class Client:
                 f"{service.label} redirected more than {len(trail) - 1} times (setting max_redirects)."
             )
         # Moving from http to https on one host is no change of hands.
-        changes = sum(
-            b not in (a, a.replace("http:", "https:")) for a, b in zip(origins, origins[1:], strict=False)
-        )
+        changes = sum(b not in (a, a.replace("http:", "https:")) for a, b in pairwise(origins))
         if changes > first.origin_changes:
             raise ServiceError(f"{service.label} redirected through too many other sites.")
         return [*trail, replace(first, url=target, params=None)]

@@ -15,7 +15,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from .. import progress
-from ..errors import RateLimitedError, UnavailableError
+from ..errors import BlockedError, RateLimitedError, UnavailableError
 from .services import Service
 
 POLL = 0.02
@@ -118,7 +118,7 @@ class Gate:
             state.until -= state.last - now
             self.stamp()
         if state.until > now and (state.blocked or state.until > give_up_at):
-            error = UnavailableError if state.blocked else RateLimitedError
+            error = BlockedError if state.blocked else RateLimitedError
             raise error(f"{label} {state.reason}. Try again in {in_words(state.until - now)}.")
         pace = state.last + self.service.interval * self.service.scale - now
         wait = max(pace, state.until - now)

@@ -17,7 +17,8 @@ class Request(Struct, frozen=True, kw_only=True):
     limit: str = "api_max_bytes"
     """The setting that caps the size of the body."""
     expects: Callable[[int, bytes], bool] | None = None
-    """Picks out, by status and body, answers that only look like a refusal, such as 403 for a private source."""
+    """Picks out, by status and body, answers that only look like a refusal, such as 403 for a
+    private source."""
     origin_changes: int = 1
     stop_at: Callable[[str], bool] | None = None
     """A redirect to a URL that this accepts is handed back instead of followed."""

@@ -5,7 +5,7 @@ from email.utils import parsedate_to_datetime
 
 from msgspec import Struct
 
-from ..errors import RateLimitedError, ServiceError, UnavailableError
+from ..errors import BlockedError, RateLimitedError, ServiceError
 from .messages import Response
 
 _CHALLENGE_MARKS = (b'id="anubis_challenge"', b"/.within.website/", b"<title>Just a moment...</title>")
@@ -19,7 +19,6 @@ class Setback(Struct, frozen=True):
     """Follows the service's name in a message."""
     error: type[ServiceError] = ServiceError
     retry: bool = True
-    blocked: bool = False
     retry_after: float | None = None
 
 
@@ -34,7 +33,7 @@ def refusal_in(response: Response) -> Setback | None:
             "put up a bot check, which refdesk does not try to pass", UnavailableError, False, True
         )
     if status == 403:
-        return Setback("refused access (HTTP 403)", UnavailableError, False, True)
+        return Setback("refused access (HTTP 403)", BlockedError, retry=False)
     if status in (406, 429, 503) or start.strip() == b"Rate exceeded.":
         detail = '"Rate exceeded."' if status == 200 else f"HTTP {status}"
         return Setback(

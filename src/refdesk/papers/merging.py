@@ -1,6 +1,6 @@
 """One Paper from the records of one work, with the most authoritative first."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from .matching import distinct
 from .paper import Paper, Status
@@ -17,7 +17,10 @@ def merge(
     version: int | None = None,
     candidates: Iterable[Record] = (),
 ) -> Paper:
-    """`asked`: every source that could know of a publication has answered. `pinned` is cited whatever its rank."""
+    """`asked`: every source that could know of a publication has answered.
+
+    `pinned` is cited whatever its rank.
+    """
     unique = distinct(records)
     preprint = next((record for record in unique if record.is_arxiv), None)
     ranked = sorted(unique, key=lambda record: _authority(record, preprint))
@@ -35,6 +38,16 @@ def merge(
     if paper.arxiv_id and leads_back:
         paper = paper.called(f"arxiv:{paper.arxiv_id}" + (f"v{version}" if version else ""))
     return paper.noting(*_notes(paper))
+
+
+def later_withdrawal(versions: Sequence[Record]) -> list[str]:
+    """Withdrawal is per version.
+
+    A note for the reader of `versions[0]`, if the latest one looks withdrawn.
+    """
+    shown, latest = versions[0], versions[-1]
+    withdrawal = shown.version != latest.version and merge([latest]).withdrawal
+    return [f"About the latest version, v{latest.version}: {withdrawal}"] if withdrawal else []
 
 
 def _authority(record: Record, preprint: Record | None) -> tuple[object, ...]:

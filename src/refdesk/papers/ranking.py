@@ -9,7 +9,10 @@ from .query import Query
 from .titles import title_key
 
 STEP = 20
-"""Sources are read in steps of this many hits. Hits are ranked within their step, so reading on moves none."""
+"""Sources are read in steps of this many hits.
+
+Hits are ranked within their step, so reading on moves none.
+"""
 
 
 class Hit(Struct):

@@ -1,6 +1,7 @@
 """References: the one parser for whatever a user or a model calls a paper."""
 
 import re
+import unicodedata
 from urllib.parse import unquote, urlsplit
 
 from msgspec import Struct
@@ -92,15 +93,21 @@ def parse_ref(text: object) -> Ref:
             f"A reference may have {MAX_LENGTH:,} characters; this one has {len(text):,}."
         )
     typed = one_line(text).translate(_INVISIBLE).strip()
-    bare = typed.rstrip(".,;")
-    while len(bare) > 1 and _WRAPPERS.get(bare[0]) == bare[-1]:
-        bare = bare[1:-1].strip().rstrip(".,;")
-    if identifier := _identifier(bare):
+    is_marked = typed[:6].lower() == "title:"
+    if not is_marked and (identifier := _identifier(_bare(typed))):
         return identifier
-    title = typed[6:].strip() if typed[:6].lower() == "title:" else typed
+    title = typed[6:].strip() if is_marked else typed
     if not any(character.isalnum() for character in title):
         raise InvalidInputError(f"The reference is empty. {FORMS}")
     return TitleRef(title)
+
+
+def _bare(text: str) -> str:
+    """Without the brackets and punctuation of the sentence that it was copied from, or full-width forms."""
+    bare = unicodedata.normalize("NFKC", text).rstrip(".,;")
+    while len(bare) > 1 and _WRAPPERS.get(bare[0]) == bare[-1]:
+        bare = bare[1:-1].strip().rstrip(".,;")
+    return bare
 
 
 def _identifier(text: str) -> Ref | None:

@@ -65,7 +65,8 @@ def is_typo_of(typed: str, title: str) -> bool:
 
 
 def nearest_titles(typed: str, records: Iterable[Record]) -> list[Record]:
-    """Those worth offering as candidates, likeliest first: a similar title, or one that the text is part of."""
+    """Those worth offering as candidates, likeliest first: a similar title, or one that the text is
+    part of."""
     key = title_key(typed)
 
     def closeness(record: Record) -> float:

@@ -1,6 +1,7 @@
 """Recognising a venue in what people write."""
 
 import re
+from functools import lru_cache
 
 from .folding import words
 from .record import Record
@@ -35,8 +36,12 @@ _SIDE_TRACK = (
 )
 
 
+@lru_cache(maxsize=1000)
 def venue_aliases(name: str) -> tuple[str, ...]:
-    group = next((group for group in _ALIASES if words(name) in map(words, group)), ())
+    def is_it(alias: str) -> bool:
+        return mentions(name, alias) and len(_venue_words(name)) == len(_venue_words(alias))
+
+    group = next((group for group in _ALIASES if any(map(is_it, group))), ())
     return tuple(dict.fromkeys((name, *group)))
 
 

@@ -118,7 +118,10 @@ class Arxiv(BatchingSource):
 
 
 def share_out(titles: Sequence[Ask], records: Sequence[Record], *, complete: bool) -> dict[Ask, Answer]:
-    """Gives each title its part of a joint search. If that was cut short, a title without its match is left out."""
+    """Gives each title its part of a joint search.
+
+    If that was cut short, a title without its match is left out.
+    """
     answers: dict[Ask, Answer] = {}
     for ask in (ask for ask in titles if isinstance(ask, TitleRef)):
         key = title_key(ask.text)

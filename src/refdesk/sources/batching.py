@@ -39,7 +39,8 @@ class _Waiter(msgspec.Struct):
 
 
 class BatchingSource(ABC):
-    """A source on the network. A subclass says how a batch of asks becomes one request, and how to read the reply."""
+    """A source on the network. A subclass says how a batch of asks becomes one request, and how to
+    read the reply."""
 
     name: str
 
@@ -64,7 +65,10 @@ class BatchingSource(ABC):
 
     @abstractmethod
     def _read(self, batch: Sequence[Ask], response: Response) -> Mapping[Ask, Answer]:
-        """An ask that is left out is asked again, in a smaller batch. Answers to other asks are cached too."""
+        """An ask that is left out is asked again, in a smaller batch.
+
+        Answers to other asks are cached too.
+        """
 
     def _lifetime(self, ask: Ask, answer: Answer) -> float:
         return MONTH if answer.records and not isinstance(ask, Query) else DAY
@@ -202,7 +206,10 @@ class BatchingSource(ABC):
             raise TooHeavyError(f"{self._service.label} could not answer the question in time.")
 
     def _recover(self, problem: Exception, was_patient: bool) -> None:
-        """Halves a batch that was too much or held a bad question. After an outage, everything in line fails."""
+        """Halves a batch that was too much or held a bad question.
+
+        After an outage, everything in line fails.
+        """
         about_the_batch = isinstance(problem, TooHeavyError) or not isinstance(problem, ServiceError)
         if (
             len(self._batch) > 1

@@ -20,7 +20,10 @@ from .markup import inline_markup, plain
 from .protocol import Answer
 
 MOST_DOIS = 70
-_SELECT = "DOI,title,subtitle,author,editor,type,issued,container-title,volume,issue,page,article-number,publisher,updated-by"
+_SELECT = (
+    "DOI,title,subtitle,author,editor,type,issued,container-title,volume,issue,page,article-number,"
+    "publisher,updated-by"
+)
 _KINDS = {
     "journal-article": "article",
     "proceedings-article": "inproceedings",

@@ -21,7 +21,10 @@ from .protocol import Answer
 
 MOST_DOIS = 100
 MOST_TITLES = 20
-_FIELDS = "doi,titles,creators,publicationYear,publisher,container,types,version,dates,subjects,descriptions,relatedIdentifiers"
+_FIELDS = (
+    "doi,titles,creators,publicationYear,publisher,container,types,version,dates,subjects,descriptions,"
+    "relatedIdentifiers"
+)
 _KINDS = {
     "ConferencePaper": "inproceedings",
     "JournalArticle": "article",

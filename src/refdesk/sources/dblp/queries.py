@@ -1,7 +1,8 @@
 """The SPARQL that asks dblp many questions at once.
 
 Each question is a branch of one UNION that binds `?ask` and `?rec`. The outer query then fetches each record
-whole. Only plain joins, title ranges and the word index are used, and every property but the title is optional.
+whole. Only plain joins, title ranges and the word index are used, and every property but the title is
+optional.
 """
 
 import json
@@ -9,10 +10,10 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
-from ...papers.folding import fold, untex
+from ...papers.folding import untex
 from ...papers.query import Query
 from ...papers.refs import ArxivRef, DblpRef, DoiRef, TitleRef
-from ...papers.titles import content_words
+from ...papers.titles import content_words, title_key
 from ..batching import Ask
 
 RECORD_PREFIX = "https://dblp.org/rec/"
@@ -38,14 +39,13 @@ _OWN = {
 }
 _SHARED = {"publisher": "publishedBy", "series": "publishedInSeries", "part": "publishedInSeriesVolume"}
 _LISTS = ("ask", "class", "page", "person", "peditor")
-_FIRST_AUTHORS_RECORDS = (
-    "?seed dblp:hasSignature ?first . ?first dblp:signatureOrdinal 1 . ?first dblp:signatureCreator ?author . "
-    "?rec dblp:authoredBy ?author ."
-)
 
 
 def literal(text: str) -> str:
-    """JSON's escapes are SPARQL's too. SPARQL reads \\u before anything else, so no backslash may be left to start one."""
+    """JSON's escapes are SPARQL's too.
+
+    SPARQL reads \\u before anything else, so no backslash may be left to start one.
+    """
     return json.dumps(" ".join(text.replace("\\", " ").split()), ensure_ascii=False)
 
 
@@ -141,13 +141,26 @@ def _by_arxiv_id(refs: list[tuple[int, ArxivRef]]) -> Iterator[str]:
         seeds.append(f"{{ VALUES (?ask ?mark ?since) {{ {rows} }} ?seed dblp:{path} ?mark . }}")
     seed = f"{{ SELECT DISTINCT ?ask ?seed ?since WHERE {{ {' UNION '.join(seeds)} }} }}"
     yield f"{seed} BIND(?seed AS ?rec)"
-    yield f"{seed} {_FIRST_AUTHORS_RECORDS} ?rec dblp:yearOfPublication ?when . FILTER(STR(?when) >= ?since)"
+    yield from _by_same_team(seed, "?rec dblp:yearOfPublication ?when . FILTER(STR(?when) >= ?since)")
 
 
 def _with_other_versions(seed: str) -> Iterator[str]:
-    """The record, those of exactly its title, and the preprints that its first two authors share."""
-    yield f"{seed} ?seed dblp:title ?same . ?rec dblp:title ?same . FILTER(?rec = ?seed || STRLEN(?same) > 20)"
-    yield f'{seed} {_FIRST_AUTHORS_RECORDS} ?rec dblp:publishedIn "CoRR" .'
+    """The record, those of exactly its title, and its authors' preprints."""
+    yield (
+        f"{seed} ?seed dblp:title ?same . ?rec dblp:title ?same . FILTER(?rec = ?seed || STRLEN(?same) > 20)"
+    )
+    yield from _by_same_team(seed, '?rec dblp:publishedIn "CoRR" .')
+
+
+def _by_same_team(seed: str, condition: str) -> Iterator[str]:
+    """Records of the seed's first author and at least one of its others, if it has others."""
+    first = (
+        "?seed dblp:hasSignature ?first . ?first dblp:signatureOrdinal 1 . "
+        "?first dblp:signatureCreator ?author . ?rec dblp:authoredBy ?author ."
+    )
+    second = "?rec dblp:authoredBy ?other . ?seed dblp:authoredBy ?other . FILTER(?other != ?author)"
+    yield f"{seed} {first} {second} {condition}"
+    yield f"{seed} ?seed dblp:numberOfCreators 1 . {first} {condition}"
 
 
 def _title(text: str, *, by_words: bool) -> Iterator[str]:
@@ -168,7 +181,10 @@ def _title(text: str, *, by_words: bool) -> Iterator[str]:
 
 
 def _near_title(text: str) -> Iterator[str]:
-    """Two searches, such that one mistyped word leaves one of them whole. Three for a title of three words."""
+    """Two searches, such that one mistyped word leaves one of them whole.
+
+    Three for a title of three words.
+    """
     found, length = _index_words(text), len(untex(text))
     if len(found) == 3:
         parts = [found[:2], found[1:], found[::2]]
@@ -178,14 +194,16 @@ def _near_title(text: str) -> Iterator[str]:
 
 
 def _index_words(text: str) -> list[str]:
-    """How the word index treats accents and symbols is not known, so words that have them are left out if possible."""
+    """How the word index treats accents and symbols is not known, so words that have them are left
+    out if possible."""
     as_typed = set(re.findall(r"[^\W_]+", untex(text).lower()))
     found = list(dict.fromkeys(content_words(text)))
     return [word for word in found if word in as_typed] or found
 
 
 def _has_words(found: Sequence[str], variable: str = "text") -> str:
-    return f"?{variable}Index ql:contains-entity ?{variable} . ?{variable}Index ql:contains-word {literal(' '.join(found))} ."
+    index = f"?{variable}Index"
+    return f"{index} ql:contains-entity ?{variable} . {index} ql:contains-word {literal(' '.join(found))} ."
 
 
 def _nearest_in_length(found: Sequence[str], length: int) -> str:
@@ -203,23 +221,43 @@ def _matches(query: Query) -> str:
         patterns.append(
             f"?rec dblp:hasSignature ?by . ?by dblp:signatureDblpName ?name . {_has_words(names, 'name')}"
         )
-    if query.venue and (found or names):
-        tests = [f"CONTAINS(LCASE(?in), {literal(fold(name))})" for name in query.venue_names]
-        patterns.append(f"?rec dblp:publishedIn ?in . FILTER({' || '.join(tests)})")
-    elif query.venue:
-        spellings = {form for name in query.venue_names for form in (name, name.upper())}
-        patterns.append(
-            f"VALUES ?in {{ {' '.join(map(literal, sorted(spellings)))} }} ?rec dblp:publishedIn ?in ."
-        )
+    if query.venue:
+        patterns.append((_venue_filter if found or names else _at_venue)(query.venue_names))
     if query.first_year or query.last_year or query.sort != "relevance":
         first, last = query.first_year or 1000, query.last_year or 9999
         patterns.append(
-            f'?rec dblp:yearOfPublication ?when . FILTER(STR(?when) >= "{first:04}" && STR(?when) <= "{last:04}")'
+            "?rec dblp:yearOfPublication ?when . "
+            f'FILTER(STR(?when) >= "{first:04}" && STR(?when) <= "{last:04}")'
         )
     return " ".join(patterns)
+
+
+def _venue_filter(venues: Sequence[str]) -> str:
+    """A rough first cut. dblp abbreviates journals, so only the start of each word is looked for."""
+    tests = []
+    for venue in venues:
+        parts = [word for word in content_words(venue) if word != "journal"]
+        starts = [word[:3] for word in parts] if len(parts) > 1 else parts or [""]
+        tests.append(" && ".join(f"CONTAINS(LCASE(?in), {literal(start)})" for start in starts[:MOST_WORDS]))
+    return f"?rec dblp:publishedIn ?in . FILTER({' || '.join(tests)})"
+
+
+def _at_venue(venues: Sequence[str]) -> str:
+    """With nothing else to narrow the search, a filter would read every record, so the venue is looked up."""
+    spellings = " ".join(literal(form) for venue in venues for form in sorted({venue, venue.upper()}))
+    streams = " ".join(
+        _iri(f"https://dblp.org/streams/{kind}/{title_key(venue)}")
+        for venue in venues
+        for kind in ("conf", "journals")
+    )
+    return (
+        f"{{ VALUES ?in {{ {spellings} }} ?rec dblp:publishedIn ?in . }} "
+        f"UNION {{ VALUES ?stream {{ {streams} }} ?rec dblp:publishedInStream ?stream . }}"
+    )
 
 
 def _search(query: Query) -> str:
     """The word index does not rank. Of titles that hold all the words, the shortest are most about them."""
     by_year = {"relevance": "", "newest": "DESC(STR(?when)) ", "oldest": "STR(?when) "}[query.sort]
-    return f"SELECT DISTINCT ?rec WHERE {{ {_matches(query)} }} ORDER BY {by_year}STRLEN(?text) ?rec LIMIT {query.limit}"
+    order = f"ORDER BY {by_year}STRLEN(?text) ?rec LIMIT {query.limit}"
+    return f"SELECT DISTINCT ?rec WHERE {{ {_matches(query)} }} {order}"
