@@ -1,0 +1,79 @@
+"""Text and names as the values of BibTeX fields."""
+
+import re
+from collections.abc import Callable
+from urllib.parse import quote
+
+from ..papers.folding import untex
+from .characters import escape, paired
+
+_DBLP_CAPITALS = r"(?<!\S)(?:(?:[A-Z]|\([A-Z0-9+])[A-Z0-9()+./:-]*(?<!\.)|(?:[A-Z]\.){2,})(?!\S)"
+_ALL_CAPITALS = _DBLP_CAPITALS + r"|(?<![\w@])(?:[\w@]+[A-Z][\w@]*|[A-Z](?![\w@]))"
+_TAGS = {
+    "i": (r"\emph{", "}"),
+    "tt": (r"\texttt{", "}"),
+    "sup": (r"\({}^{\mbox{", r"}}\)"),
+    "sub": (r"\({}_{\mbox{", r"}}\)"),
+}
+_DEEPEST_TAG = 8
+_ORGANISATION = r"(?i)\b(collaborations?|consortium|team|group|project)$|\band\b|,.*,|^,|,$"
+
+
+def protected(text: str, *, as_dblp: bool = False, opens: bool = True, closes: bool = True) -> str:
+    """Escaped, with braces around capitals that a style must not lower.
+
+    dblp braces only whole words without a small letter, and so misses "LoRA". `opens` and `closes` say
+    whether the text is the start and the end of its value.
+    """
+    pieces, done = [], 0
+    for word in re.finditer(_DBLP_CAPITALS if as_dblp else _ALL_CAPITALS, text):
+        is_initial = opens and word.span() == (0, 1)
+        is_part = as_dblp and ((word.start() == 0 and not opens) or (word.end() == len(text) and not closes))
+        if not is_initial and not is_part:
+            pieces += [escape(text[done : word.start()]), "{", escape(word[0]), "}"]
+            done = word.end()
+    return "".join(pieces) + escape(text[done:])
+
+
+def from_markup(markup: str, convert: Callable[..., str]) -> str:
+    """A `Record.title_markup`. `convert` takes the text between tags, as `protected` does."""
+    from html import unescape
+
+    pieces = re.split(r"<(/?\w+)[^<>]*>", markup)
+    latex, unclosed = [], list[str]()
+    for place, piece in enumerate(pieces):
+        if place % 2 == 0:
+            latex.append(convert(unescape(piece), opens=place == 0, closes=place == len(pieces) - 1))
+        elif piece in _TAGS and len(unclosed) < _DEEPEST_TAG:
+            unclosed.append(piece)
+            latex.append(_TAGS[piece][0])
+        elif unclosed and piece == "/" + unclosed[-1]:
+            latex.append(_TAGS[unclosed.pop()][1])
+    return "".join(latex) + "".join(_TAGS[tag][1] for tag in reversed(unclosed))
+
+
+def person(name: str, family: str = "", *, as_dblp: bool = False) -> str:
+    """`family` is the family name, if the source marks it. An organisation's is its whole name."""
+    name = re.sub(r",(?= (Jr|Sr|II|III|IV)\.?$)", "", " ".join(untex(name).split()))
+    if re.fullmatch(r"(?i)et\.? al\.?|others", name):
+        return "others"
+    if family and name.endswith(" " + family):
+        given = name.removesuffix(family).strip()
+        return ", ".join(
+            _name_part(part, whole=bool(re.search(r"(?i),|\band\b", part))) for part in (family, given)
+        )
+    latex = _name_part(name, whole=name == family or bool(re.search(_ORGANISATION, name)))
+    return latex.replace("-", "{-}") if as_dblp else latex
+
+
+def _name_part(text: str, *, whole: bool) -> str:
+    latex = paired(escape(text))
+    # BibTeX takes a hyphen at either end for a mistake, and stops.
+    return f"{{{latex}}}" if whole or "-" in (latex[:1], latex[-1:]) else latex
+
+
+def address(text: str) -> str:
+    """A URL or a DOI. Without the backslashes, a style that prints it as text would not compile."""
+    return re.sub(r"[_%&#]", r"\\\g<0>", quote(text, safe=":/?#[]@!&'()*+,;=%<>", errors="replace")).replace(
+        "~", r"\%7E"
+    )
