@@ -29,9 +29,7 @@ def refusal_in(response: Response) -> Setback | None:
     if response.headers.get("cf-mitigated") == "challenge" or (
         is_page and any(m in start for m in _CHALLENGE_MARKS)
     ):
-        return Setback(
-            "put up a bot check, which refdesk does not try to pass", UnavailableError, False, True
-        )
+        return Setback("put up a bot check, which refdesk does not try to pass", BlockedError, retry=False)
     if status == 403:
         return Setback("refused access (HTTP 403)", BlockedError, retry=False)
     if status in (406, 429, 503) or start.strip() == b"Rate exceeded.":

@@ -24,8 +24,7 @@ class Hit(Struct):
 def rank(hits: Sequence[Hit], query: Query) -> list[Paper]:
     """An exact title, then by reciprocal rank: high in one source's list, or better, in several."""
     if query.sort != "relevance":
-        papers = sorted((hit.paper for hit in hits), key=_date, reverse=query.sort == "newest")
-        return papers
+        return sorted((hit.paper for hit in hits), key=_date, reverse=query.sort == "newest")
     wanted = title_key(query.text)
 
     def order(hit: Hit) -> tuple[bool, int, float]:
