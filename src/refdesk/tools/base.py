@@ -58,6 +58,13 @@ class Result(Struct, frozen=True):
     is_error: bool = False
 
 
+def unexpected(problem: Exception) -> InternalError:
+    """Logs the traceback, which a server's users find on its stderr."""
+    logging.getLogger(__name__).error("A call failed", exc_info=problem)
+    cause = f"{type(problem).__name__}: {shorten(str(problem), 300)}"
+    return InternalError(f"A fault in refdesk stopped this call ({cause}).")
+
+
 def failure(error: RefdeskError, code: str = "") -> Result:
     """`code` replaces the error's own."""
     return Result({"error": error.to_json() | {"code": code or error.code}}, error_text(error, code), True)
@@ -78,7 +85,7 @@ def warning_lines(warnings: Sequence[str]) -> list[str]:
 
 
 def fitting(blocks: Iterable[str], room: int = MAX_CHARS) -> list[str]:
-    """The leading blocks that fit when joined by blank lines, and at least one. The caller reports the rest."""
+    """The leading blocks that fit, with a gap between them; at least one. The caller reports the rest."""
     kept: list[str] = []
     for block in blocks:
         room -= len(block) + 2
@@ -132,7 +139,5 @@ class Tool(Struct, Generic[P], frozen=True, kw_only=True):
         except RefdeskError as error:
             result = failure(error, self.code_of(error))
         except Exception as problem:
-            logging.getLogger(__name__).exception("%s failed", self.name)
-            cause = f"{type(problem).__name__}: {shorten(str(problem), 300)}"
-            result = failure(InternalError(f"A fault in refdesk stopped this call ({cause})."))
+            result = failure(unexpected(problem))
         return replace(result, text=_bounded(printable(result.text)))

@@ -10,7 +10,7 @@ from ..errors import InvalidInputError
 from ..text import shorten
 
 
-class Params(Struct, frozen=True, rename="camel"):
+class Params(Struct, rename="camel"):
     """Fields are `str`, `int`, `bool`, a `Literal` of strings or `list[str]`, each perhaps `| None`."""
 
 

@@ -1,0 +1,4 @@
+# The row's options are described in docs/tools.md.
+- insert:
+    - id: refdesk
+      name: refdesk

@@ -1,0 +1,151 @@
+"""`arxiv_search` and `arxiv_get`: arXiv alone, with dsh-arxiv's parameters, fields and codes."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from msgspec import Meta, field
+
+from .. import errors
+from ..desk import Desk
+from ..lookup.batch import PendingError
+from ..papers.names import author_line
+from ..papers.paper import Paper
+from ..papers.record import Record
+from ..papers.refs import ArxivRef, parse_ref
+from .base import Call, Result, Tool, warning_lines
+from .listing import ABSTRACT_NOTICE, counted, quoted
+from .params import Params
+
+PLUGIN = "dsh-arxiv"
+"""Part of the value that callers of these two tools rely on."""
+MOST_RESULTS = 25
+MOST_AUTHORS = 50
+
+_CODES: dict[type[errors.RefdeskError], str] = {
+    errors.NotFoundError: "ARXIV_NOT_FOUND",
+    errors.TimedOutError: "ARXIV_TIMEOUT",
+    PendingError: "ARXIV_TIMEOUT",
+    errors.TooLargeError: "ARXIV_RESPONSE_TOO_LARGE",
+    errors.BadAnswerError: "ARXIV_PARSE_ERROR",
+    errors.BlockedError: "ARXIV_HTTP_ERROR",
+    errors.UnavailableError: "ARXIV_UNREACHABLE",
+    errors.ServiceError: "ARXIV_HTTP_ERROR",
+}
+
+
+def _codes(bad_input: str) -> Callable[[errors.RefdeskError], str]:
+    codes = _CODES | {errors.InvalidInputError: bad_input}
+    return lambda error: next((codes[kind] for kind in type(error).__mro__ if kind in codes), error.code)
+
+
+def _versioned(record: Record) -> str:
+    return ArxivRef(record.arxiv_id, record.version).versioned
+
+
+def _value(record: Record) -> dict[str, Any]:
+    name = _versioned(record)
+    return {
+        "id": name,
+        "title": record.title,
+        "authors": list(record.authors),
+        "published": record.submitted,
+        "abstract": record.abstract,
+        "pdf_url": f"https://arxiv.org/pdf/{name}",
+        "abs_url": f"https://arxiv.org/abs/{name}",
+    }
+
+
+def _withdrawal(record: Record) -> str:
+    return Paper(record.id, (record,), "unknown").withdrawal
+
+
+class SearchArguments(Params):
+    query: Annotated[str, Meta(description="Words, or a field query: au:Hinton AND cat:cs.LG")]
+    max_results: Annotated[int, Meta(description="1-25, default 5")] = field(default=5, name="max_results")
+
+
+async def search(desk: Desk, arguments: SearchArguments, call: Call) -> Result:
+    limit = min(max(arguments.max_results, 1), MOST_RESULTS)
+    sent, answer = await desk.arxiv_search(arguments.query, limit=limit)
+    records = answer.records[:limit]
+    total = max(answer.total, len(records))
+    lines = [f"{counted(len(records), 'arXiv paper')} of {total:,} for: {sent}"]
+    for record in records:
+        lines.append(
+            f"- {_versioned(record)} | {record.title} ({record.year}) | {author_line(record.authors)}"
+        )
+        if withdrawal := _withdrawal(record):
+            lines.append(f"  Note: {withdrawal}")
+    if not records:
+        lines.append("Nothing on arXiv matches. Try fewer or other words.")
+    elif total > len(records):
+        lines.append("For more, " + "raise max_results or " * (limit < MOST_RESULTS) + "narrow the query.")
+    value = {
+        "query": arguments.query,
+        "search_query": sent,
+        "max_results": limit,
+        "returned": len(records),
+        "total": total,
+        "papers": list(map(_value, records)),
+        "warnings": list(answer.warnings),
+        "plugin": PLUGIN,
+    }
+    return Result(value, "\n".join([*lines, *warning_lines(answer.warnings)]))
+
+
+class GetArguments(Params):
+    id: Annotated[str, Meta(description="1706.03762, 1706.03762v7, hep-th/9901001 or an arXiv URL")]
+
+
+async def get(desk: Desk, arguments: GetArguments, call: Call) -> Result:
+    answer = await desk.arxiv_get(arguments.id)
+    record, latest = answer.records[0], answer.records[-1]
+    paper, warnings = _value(record), list(dict.fromkeys(answer.warnings))
+    notes = [note for note in [_withdrawal(latest)] if note]
+    if latest.version != record.version:
+        notes.append(f"The latest version is {_versioned(latest)}.")
+    details = {
+        "Categories": ", ".join(record.categories),
+        "Comment": record.comment,
+        "Journal reference": record.journal_ref,
+    }
+    lines = [
+        record.title,
+        author_line(record.authors, MOST_AUTHORS),
+        f"arXiv:{paper['id']} | first posted {record.submitted[:10] or record.year} | {paper['abs_url']}",
+        *(f"{label}: {text}" for label, text in details.items() if text),
+        *(f"Note: {note}" for note in notes),
+        *warning_lines(warnings),
+        ABSTRACT_NOTICE,
+        quoted(record.abstract),
+    ]
+    requested = str(parse_ref(arguments.id)).removeprefix("arxiv:")
+    value = {
+        "requested_id": requested,
+        "paper": paper,
+        "notes": notes,
+        "warnings": warnings,
+        "plugin": PLUGIN,
+    }
+    return Result(value, "\n".join(lines))
+
+
+TOOLS = (
+    Tool(
+        name="arxiv_search",
+        title="Search arXiv",
+        description="Search arXiv alone. Plain words must all match; a query that starts with a field "
+        "(ti: au: abs: cat: all:) is sent unchanged. arxiv_get gives a hit's abstract.",
+        params=SearchArguments,
+        run=search,
+        code_of=_codes("ARXIV_BAD_QUERY"),
+    ),
+    Tool(
+        name="arxiv_get",
+        title="Get an arXiv paper",
+        description="One arXiv paper's title, authors, date and abstract. A version suffix is kept.",
+        params=GetArguments,
+        run=get,
+        code_of=_codes("ARXIV_BAD_ID"),
+    ),
+)

@@ -1,0 +1,131 @@
+"""`literature_bibtex`."""
+
+from collections import Counter
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from ..bib.citation import Citation
+from ..desk import Desk
+from ..errors import InvalidInputError
+from ..lookup.batch import Batch, Outcome, PendingError
+from ..text import shorten
+from .base import MAX_CHARS, Call, Result, Tool, error_text, fitting, warning_lines
+from .listing import paper_value
+from .params import Params
+
+MOST_QUERIES = 200
+_ROOM_FOR_FRAME = 2000
+
+
+class Arguments(Params):
+    query: Annotated[str, Meta(description="Title, arXiv id, dblp key, DOI or a link to one")] = ""
+    queries: Annotated[list[str] | None, Meta(description="Many at once: far faster than a call each")] = None
+    preprint: Annotated[bool, Meta(description="Cite the arXiv version even if published")] = False
+    style: Annotated[Literal["dblp", "short"], Meta(description="short: usual venue name, readable key")] = (
+        "dblp"
+    )
+    add_to: Annotated[str, Meta(description="Workspace .bib file to append missing entries to")] = ""
+
+
+def citation_value(citation: Citation) -> dict[str, Any]:
+    known = {name: value for name, value in citation.to_json().items() if value is not None}
+    return known | {"paper": paper_value(citation.paper, abstract=False)}
+
+
+async def run(desk: Desk, arguments: Arguments, call: Call) -> Result:
+    queries = [*filter(None, [arguments.query]), *(arguments.queries or ())]
+    if not 1 <= len(queries) <= MOST_QUERIES:
+        raise InvalidInputError(f"Give query (one reference) or queries (up to {MOST_QUERIES}).")
+    batch = await desk.bibtex_many(
+        queries,
+        preprint=arguments.preprint,
+        style=arguments.style,
+        add_to=arguments.add_to,
+        workspace=call.workspace,
+        timeout=call.deadline,
+    )
+    return _many(batch, arguments.add_to) if arguments.queries else _one(batch, arguments.add_to)
+
+
+def _one(batch: Batch[Citation], file: str) -> Result:
+    citation, error = batch.results[0].value, batch.results[0].error
+    if citation is None:
+        assert error
+        raise error
+    lines = [_fenced(citation), _standing(citation, file), citation.note, *warning_lines(batch.warnings)]
+    return Result(citation_value(citation) | {"warnings": batch.warnings}, "\n".join(filter(None, lines)))
+
+
+def _many(batch: Batch[Citation], file: str) -> Result:
+    outcomes = batch.results
+    warnings = warning_lines(batch.warnings)
+    blocks = (_block(number, outcome, file) for number, outcome in enumerate(outcomes, 1))
+    shown = fitting(blocks, MAX_CHARS - _ROOM_FOR_FRAME - sum(map(len, warnings)))
+    parts = ["\n".join([*_tally(outcomes, file), *warnings]), *shown]
+    if len(shown) < len(outcomes):
+        advice = "" if file else ", or pass addTo to write them all to a file"
+        parts.append(
+            f"Results {len(shown) + 1} to {len(outcomes)} did not fit. Repeat the call with the queries from "
+            f"{shorten(outcomes[len(shown)].query, 80)!r} on, which are now cached{advice}."
+        )
+    results = [
+        {"query": outcome.query} | citation_value(outcome.value) if outcome.value else plain
+        for outcome, plain in zip(outcomes, batch.to_json()["results"], strict=True)
+    ]
+    value = {"results": results, "warnings": batch.warnings}
+    return Result(value, "\n\n".join(parts), is_error=not any(outcome.value for outcome in outcomes))
+
+
+def _tally(outcomes: list[Outcome[Citation]], file: str) -> list[str]:
+    """Names every failure here, since the answer may be full before its place comes."""
+    added = Counter(outcome.value.added for outcome in outcomes if outcome.value)
+    lines = [f"{added.total()} of {len(outcomes)} cited."]
+    if file:
+        lines[0] += f" {added[True]} added to {shorten(file)}, {added[False]} already there."
+    errors = {str(number): o.error for number, o in enumerate(outcomes, 1) if o.error}
+    pending = [number for number, error in errors.items() if isinstance(error, PendingError)]
+    groups = {
+        "Failed": [number for number in errors if number not in pending],
+        "Not finished yet (repeat the call to collect them)": pending,
+    }
+    return lines + [f"{label}: no. {', '.join(numbers)}." for label, numbers in groups.items() if numbers]
+
+
+def _block(number: int, outcome: Outcome[Citation], file: str) -> str:
+    heading = f"{number}. {shorten(outcome.query)}"
+    citation = outcome.value
+    if citation is None:
+        assert outcome.error
+        return f"{heading}\n{error_text(outcome.error)}"
+    # An entry that is in the file need not fill the answer; its title shows that it is the one meant.
+    entry = f"{citation.record.title}, {citation.record.place}" if file else _fenced(citation)
+    return "\n".join(filter(None, (heading, entry, _standing(citation, file), citation.note)))
+
+
+def _fenced(citation: Citation) -> str:
+    return f"```bibtex\n{citation.bibtex.strip()}\n```"
+
+
+def _standing(citation: Citation, file: str) -> str:
+    paper = citation.paper
+    standing = f"{paper.id} | status: {paper.status} | source: {citation.source}"
+    if citation.added is None:
+        return standing
+    where = "added to" if citation.added else "already in"
+    return f"{standing} | {where} {shorten(file, 60)} as {citation.key}"
+
+
+TOOLS = (
+    Tool(
+        name="literature_bibtex",
+        title="Cite papers",
+        description="BibTeX made from dblp, Crossref or arXiv records; use it rather than writing entries "
+        "yourself. A preprint that has been published gives the published entry. For several papers, pass "
+        "them all in queries.",
+        params=Arguments,
+        run=run,
+        read_only=False,
+        keeps_deadline=True,
+    ),
+)

@@ -1,0 +1,108 @@
+"""`literature_search`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from ..desk import Desk
+from ..papers.names import author_line
+from ..papers.paper import Paper
+from ..papers.query import Sort
+from .base import MAX_CHARS, Call, Result, Tool, fitting, warning_lines
+from .listing import ABSTRACT_NOTICE, counted, paper_value, quoted
+from .params import Params
+
+if TYPE_CHECKING:
+    from ..lookup.search import SearchResult
+
+_ROOM_FOR_FRAME = 400
+_STATUS_MARKS = {"published": "", "preprint": " [preprint]", "unknown": " [publication status unknown]"}
+_NO_HITS = (
+    "No papers found. Every word and filter must match, so try fewer. arXiv and dblp cover computer science "
+    "and the fields that post preprints there; a paper from elsewhere can still be found by its DOI."
+)
+
+
+class Arguments(Params):
+    query: Annotated[str, Meta(description='Words that must all match, a "phrase", a title or an id')] = ""
+    max_results: Annotated[int | None, Meta(description="Default 10, at most 100")] = None
+    author: str = ""
+    venue: Annotated[str, Meta(description="Such as NeurIPS")] = ""
+    year: Annotated[str, Meta(description="2020, 2019-2022 or 2019-")] = ""
+    category: Annotated[str, Meta(description="arXiv's, such as cs.LG")] = ""
+    sort: Sort = "relevance"
+    offset: Annotated[int, Meta(description="Papers to skip")] = 0
+    abstracts: Annotated[bool, Meta(description="Show abstracts")] = False
+
+
+async def find(desk: Desk, arguments: Arguments) -> "SearchResult":
+    return await desk.search(
+        arguments.query,
+        limit=arguments.max_results,
+        offset=arguments.offset,
+        author=arguments.author,
+        venue=arguments.venue,
+        year=arguments.year,
+        category=arguments.category,
+        sort=arguments.sort,
+    )
+
+
+async def run(desk: Desk, arguments: Arguments, call: Call) -> Result:
+    found = await find(desk, arguments)
+    warnings = warning_lines(found.warnings)
+    room = MAX_CHARS - _ROOM_FOR_FRAME - sum(map(len, warnings))
+    entries = fitting((_entry(paper, arguments.abstracts) for paper in found.papers), room)
+    is_full = len(entries) < len(found.papers)
+    page = replace(found, papers=found.papers[: len(entries)], truncated=found.truncated or is_full)
+    has_abstracts = any(paper.abstract for paper in page.papers)
+    lines = [*[ABSTRACT_NOTICE] * (arguments.abstracts and has_abstracts), *entries, _footer(page, is_full)]
+    # Some clients show the model the value, so abstracts that were not asked for stay only while it is short.
+    keep = arguments.abstracts or sum(len(paper.abstract) for paper in page.papers) <= MAX_CHARS
+    value = page.to_json() | {"papers": [paper_value(paper, abstract=keep) for paper in page.papers]}
+    return Result(value if keep else value | {"abstractsOmitted": True}, "\n".join([*lines, *warnings]))
+
+
+def _entry(paper: Paper, with_abstract: bool) -> str:
+    heading = paper.title + f" ({paper.year})" * bool(paper.year) + f" — {paper.venue}" * bool(paper.venue)
+    ids = {"arXiv": paper.arxiv_id, "doi": paper.doi}
+    others = ", ".join(
+        f"{kind}:{name}" for kind, name in ids.items() if name and name.lower() not in paper.id.lower()
+    )
+    lines = [
+        "- " + " | ".join(filter(None, (paper.id, heading, others))) + _STATUS_MARKS[paper.status],
+        author_line(paper.authors),
+        *(f"Note: {remark}" for remark in paper.remarks),
+    ]
+    if with_abstract:
+        lines.append(quoted(paper.abstract) if paper.abstract else "(no abstract in our sources)")
+    return "\n  ".join(filter(None, lines))
+
+
+def _footer(page: "SearchResult", is_full: bool) -> str:
+    total = f"{'' if page.total_is_exact else 'about '}{page.total:,}"
+    end = page.offset + len(page.papers)
+    if not page.papers and page.truncated:
+        return (
+            "None of the first hits passes the filters, but there are more. Add words to narrow the search."
+        )
+    if not page.papers:
+        return f"No papers at offset {page.offset}: there are {total}." if page.total else _NO_HITS
+    if page.truncated:
+        cause = "; the answer is full" * is_full
+        return f"(truncated to {len(page.papers)} of {total}{cause}) For the next ones, pass offset={end}."
+    return f"({counted(len(page.papers), 'paper')}{f' after the first {page.offset}' * bool(page.offset)})"
+
+
+TOOLS = (
+    Tool(
+        name="literature_search",
+        title="Search papers",
+        description="Search dblp (computer science) and arXiv together: one record a paper, by relevance, "
+        "with its published venue. Give a query, or an author, venue or category. Pass a result's id to the "
+        "other literature tools.",
+        params=Arguments,
+        run=run,
+    ),
+)
