@@ -99,7 +99,7 @@ def _by_name(sections: Sequence[Section], wanted: str) -> list[Section]:
 
 
 def _is_one_of(wanted: str, names: Sequence[str]) -> bool:
-    return any(wanted.lower().rstrip("s") == name.rstrip("s") for name in names)
+    return any(wanted.lower().removeprefix("the ").rstrip("s") == name.rstrip("s") for name in names)
 
 
 def _fit(wanted: Sequence[str], heading: Sequence[str], name: Sequence[str]) -> float:

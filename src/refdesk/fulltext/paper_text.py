@@ -57,7 +57,7 @@ class PaperText:
         return page_among(self.pages, number)
 
     def sections(self, wanted: str) -> list[Section]:
-        """Those that fit a number or an approximate name, likeliest first. Raises `NotFoundError` for none."""
+        """Those that fit a number or an approximate name, likeliest first. Raises `NotFoundError`."""
         if found := matching(self.outline, wanted):
             return found
         if not self.outline:

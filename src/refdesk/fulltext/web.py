@@ -4,10 +4,9 @@ from urllib.parse import quote, urlsplit
 
 import msgspec
 
-from ..errors import BadAnswerError, FulltextUnavailableError, ServiceError
+from ..errors import BadAnswerError, BlockedError, FulltextUnavailableError, ServiceError
 from ..net.client import Client
 from ..net.messages import Request, Response
-from ..net.refusals import refusal_in
 from ..papers.refs import identifier_in
 from .attempts import WallError
 
@@ -25,19 +24,20 @@ class _Work(msgspec.Struct):
 
 async def get(client: Client, url: str, *, from_doi: bool = False) -> Response:
     """A 200, or a redirect to arXiv, dblp or doi.org, which is a reference and no link to follow."""
-    response = await client.follow(
-        Request(
-            url=url,
-            accept="application/pdf, text/html;q=0.9, */*;q=0.5",
-            timeout=client.settings.download_timeout,
-            limit="download_max_bytes",
-            expects=lambda status, body: not client.services.configured_at(url) and bool(_wall(status, body)),
-            origin_changes=client.settings.max_redirects if from_doi else 1,
-            stop_at=is_reference_site,
-        )
+    request = Request(
+        url=url,
+        accept="application/pdf, text/html;q=0.9, */*;q=0.5",
+        timeout=client.settings.download_timeout,
+        limit="download_max_bytes",
+        origin_changes=client.settings.max_redirects if from_doi else 1,
+        stop_at=is_reference_site,
     )
-    if wall := _wall(response.status, response.body):
-        raise WallError(f"The site {wall}.")
+    try:
+        response = await client.follow(request)
+    except BlockedError as wall:
+        raise WallError(wall.message) from None
+    if response.status in (401, 402):
+        raise WallError(f"The site wants a sign-in or a payment (HTTP {response.status}).")
     if response.status != 200 and not response.redirect:
         raise FulltextUnavailableError(f"There is nothing there (HTTP {response.status}).")
     return response
@@ -46,13 +46,6 @@ async def get(client: Client, url: str, *, from_doi: bool = False) -> Response:
 def is_reference_site(url: str) -> bool:
     host = f".{urlsplit(url).hostname}".rstrip(".")
     return host.endswith((".arxiv.org", ".doi.org")) or bool(identifier_in(url))
-
-
-def _wall(status: int, body: bytes) -> str:
-    for apparent_status in (200, status):  # the first finds a bot check, whatever its status
-        if (refusal := refusal_in(Response("", apparent_status, {}, body))) and refusal.blocked:
-            return refusal.reason
-    return f"wants a sign-in or a payment (HTTP {status})" if status in (401, 402) else ""
 
 
 async def target_of_doi(client: Client, doi: str) -> str:
@@ -64,7 +57,7 @@ async def target_of_doi(client: Client, doi: str) -> str:
         return response.redirect
 
     service = client.services.doi
-    request = Request(url=f"{service.url}/{quote(doi)}", accept="text/html", stop_at=lambda url: True)
+    request = Request(url=f"{service.url}/{quote(doi.lower())}", accept="text/html", stop_at=lambda url: True)
     if target := await client.fetch(service, request, parse):
         return target
     raise FulltextUnavailableError("doi.org does not know this DOI.")
@@ -85,7 +78,7 @@ async def open_locations(client: Client, doi: str) -> list[str]:
 
     service = client.services.openalex
     # This spelling of a look-up is the one that OpenAlex does not charge for.
-    request = Request(url=f"{service.url}/works/doi:{quote(doi)}", accept="application/json")
+    request = Request(url=f"{service.url}/works/doi:{quote(doi.lower())}", accept="application/json")
     work = await client.fetch(service, request, parse, patient=False)
     places = [place for place in (work.best_oa_location, *(work.locations or ())) if place and place.is_oa]
     links = [place.pdf_url for place in places] + [place.landing_page_url for place in places]
