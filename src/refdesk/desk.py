@@ -87,9 +87,10 @@ class Desk:
 
     def notices(self) -> list[str]:
         """What the user should hear about the set-up. The hint about the index is given once a month."""
-        notices = [self.cache.trouble] if self.cache.trouble else []
+        index = self.sources.index
+        notices = [trouble for trouble in (self.cache.trouble, index.trouble) if trouble]
         has_waited = self.client.time_paced(self.client.services.dblp) > _WAIT_WORTH_A_HINT
-        if has_waited and not self.sources.index.snapshot() and self.cache.is_first_time("index hint"):
+        if has_waited and not notices and not index.snapshot() and self.cache.is_first_time("index hint"):
             notices.append(_INDEX_HINT)
         return notices
 

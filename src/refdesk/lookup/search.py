@@ -35,6 +35,8 @@ class SearchResult(Struct, frozen=True):
     """There are more after this page."""
     total_is_exact: bool = True
     offset: int = 0
+    missing_sources: list[str] = []
+    """Those that could not be asked."""
     warnings: list[str] = []
 
     def to_json(self) -> dict[str, Any]:
@@ -44,6 +46,7 @@ class SearchResult(Struct, frozen=True):
             "truncated": self.truncated,
             "offset": self.offset,
             "papers": [paper.to_json() for paper in self.papers],
+            "missingSources": self.missing_sources,
             "warnings": self.warnings,
         }
 
@@ -125,6 +128,7 @@ class _Search:
             truncated=has_more or len(ranked) > offset + limit,
             total_is_exact=not has_more and not self._failures,
             offset=offset,
+            missing_sources=[source.name for source in self._sources if source.name not in self._answers],
             warnings=distinct_warnings(warnings),
         )
 

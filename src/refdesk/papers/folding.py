@@ -12,31 +12,10 @@ _ACCENT_MARKS = dict(
     )
 )
 _TEX_LETTERS = dict(
-    zip(
-        [
-            "o",
-            "O",
-            "l",
-            "L",
-            "ss",
-            "ae",
-            "AE",
-            "oe",
-            "OE",
-            "aa",
-            "AA",
-            "i",
-            "j",
-            "dh",
-            "DH",
-            "dj",
-            "DJ",
-            "th",
-        ],
-        "øØłŁßæÆœŒåÅijðÐđĐþ",
-        strict=True,
-    )
-) | {"ell": "ℓ", "infty": "∞", "times": "×", "textendash": "–", "textemdash": "—", "textquotesingle": "'"}
+    pair.split("=")
+    for pair in "o=ø O=Ø l=ł L=Ł ss=ß ae=æ AE=Æ oe=œ OE=Œ aa=å AA=Å i=i j=j dh=ð DH=Ð dj=đ DJ=Đ th=þ TH=Þ "  # noqa: SIM905
+    "ng=ŋ NG=Ŋ ell=ℓ infty=∞ times=× textendash=– textemdash=— textquotesingle='".split()
+)
 _GREEK = dict(
     zip(
         "αβγδεζηθικλμνξπρστυφχψω",
@@ -50,8 +29,13 @@ _TEX_LETTERS |= {name.title(): letter.upper() for letter, name in _GREEK.items()
 _UNDECOMPOSED = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
 _TO_LATIN = str.maketrans(_GREEK | _UNDECOMPOSED | {"∞": "infty"})
 
+# What our own entries wrap around a rare character, so that they compile without packages.
+_GUARDS = (
+    r"\\providecommand\{\\[A-Za-z]+\}\{\\[A-Za-z]+\}|\\UseText(?:Symbol|Accent)\{T1\}"
+    r"|\\ifdefined\\Uchar|\\else\?\\fi"
+)
 _TEX = (
-    r"\\(?P<accent>['`\"^~=.]|[cvHrukdb](?![A-Za-z]))\s*\{?\s*\\?(?P<letter>[A-Za-z])"
+    _GUARDS + r"|\\(?P<accent>['`\"^~=.]|[cvHrukdb](?![A-Za-z]))\}?\s*\{?\s*\\?(?P<letter>[A-Za-z])"
     r"|\\unicode\{(?P<code>\d{1,5})\}|\\(?P<command>[A-Za-z]+)(?P<gap> ?)|\\(?P<symbol>.)|[{}$~]"
 )
 _STYLING = r"(text|math)[a-z]+|emph|em|it|bf|rm|sc|tt|sf|sl|cal|bm|[mh]box|ensuremath|boldsymbol|url|relax"

@@ -51,14 +51,14 @@ def make_record(own: Fields, parent: Fields | None = None, *, as_of: str = "") -
         source="dblp",
         dblp_key=own.key,
         kind="misc" if own.kind in ("www", "data") else own.kind,
-        title=_plain(own.title),
+        title=plain_title(own.title),
         title_markup=own.title.removesuffix(".") if has_markup else "",
         authors=tuple(map(without_number, own.authors)),
         editors=tuple(map(without_number, container.editors)),
         year=int(own.year) if own.year.isdecimal() else None,
-        formal=not own.informal and own.journal != "CoRR",
-        venue=own.journal or own.booktitle or own.series or own.school or own.publisher,
-        booktitle=_plain(parent.title) if parent else own.booktitle,
+        formal=is_formal(own),
+        venue=venue_of(own),
+        booktitle=plain_title(parent.title) if parent else own.booktitle,
         journal=own.journal,
         series=container.series,
         volume=container.volume,
@@ -107,6 +107,14 @@ def arxiv_id_of(own: Fields) -> str:
     return ""
 
 
-def _plain(title: str) -> str:
-    untagged = re.sub(_TAG, "", title)
+def is_formal(own: Fields) -> bool:
+    return not own.informal and own.journal != "CoRR"
+
+
+def venue_of(own: Fields) -> str:
+    return own.journal or own.booktitle or own.series or own.school or own.publisher
+
+
+def plain_title(title: str) -> str:
+    untagged = re.sub(_TAG, "", title) if "<" in title else title
     return (title if untagged == title else html.unescape(untagged)).removesuffix(".")
