@@ -1,0 +1,69 @@
+"""The keys that a document cites, from its `.aux`, `.bcf` or `.tex`."""
+
+import html
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..errors import InvalidInputError
+from ..text import decode
+from ..workspace import Workspace
+
+EVERY_KEY = "*"
+
+_OPTIONS = r"(?:\s*(?:\[[^\[\]]*\]|\([^()]*\)|<[^<>]*>))*\s*"
+_KEYS = r"\{([^{}]*)\}"
+_TEX_CITATION = re.compile(
+    rf"\\(?P<command>[A-Za-z]*[cC]ite[A-Za-z]*)\*?(?P<arguments>(?:{_OPTIONS}{_KEYS})+)"
+)
+_NOT_A_CITATION = (
+    r"style|format|Command|citetext|setcite|^cite(?:n?font|[a-z]*font|dash|left|right|mid|punct)"
+)
+_NOT_TEXT = re.compile(
+    r"(\\[\\%])|%[^\r\n]*|\\verb\*?(\W).*?\2|\\begin\{(verbatim|comment|lstlisting|minted)\}(?s:.*?)\\end\{\3\}"
+)
+_INCLUSION = (
+    r"\\(?:@input|input|include|subfile)\s*\{([^{}#]+)\}|\\(?:sub)?import\*?\{([^{}#]*)\}\{([^{}#]+)\}"
+)
+
+
+def cited_keys(path: str | Path, workspace: Workspace, max_bytes: int) -> tuple[list[str], list[str]]:
+    """The keys in order of first citation, and warnings about included files that could not be read."""
+    main = Path(path)
+    suffix = main.suffix.lower()
+    if suffix not in (".aux", ".bcf", ".tex"):
+        raise InvalidInputError(f"Cited keys are read from a .aux, .bcf or .tex file, and {path} is none.")
+    keys: list[str] = []
+    warnings = []
+    queue, seen = [main], set()
+    for file in queue:
+        try:
+            if (located := workspace.locate(file)) in seen:
+                continue
+            seen.add(located)
+            text = decode(workspace.read(file, max_bytes=max_bytes, setting="bib_max_bytes"))
+        except InvalidInputError as problem:
+            if file is main:
+                raise
+            warnings.append(f"{problem} What it cites was left out.")
+            continue
+        if suffix == ".tex":
+            text = _NOT_TEXT.sub(lambda match: match[1] or "", text)
+        keys += (key.strip() for group in _key_lists(text, suffix) for key in group.split(","))
+        for parts in re.findall(_INCLUSION, text):
+            included = main.parent.joinpath(*(part.strip() for part in parts))
+            queue.append(included if included.suffix in (suffix, ".tikz") else Path(f"{included}{suffix}"))
+    return [key for key in dict.fromkeys(keys) if key and not re.search(r"#\d|\\", key)], warnings
+
+
+def _key_lists(text: str, suffix: str) -> Iterator[str]:
+    if suffix == ".bcf":
+        yield from map(html.unescape, re.findall(r"<bcf:citekey\b[^>]*>([^<]*)<", text))
+    elif suffix == ".aux":
+        found = re.findall(rf"\\(?:citation|abx@aux@cite(?:\{{\d+\}}(?=\{{))?){_KEYS}", text)
+        yield from (keys for keys in found if keys != "biblatex-control" and not keys.endswith("Control"))
+    else:
+        for citation in _TEX_CITATION.finditer(text):
+            if not re.search(_NOT_A_CITATION, citation["command"]):
+                groups = re.findall(_OPTIONS + _KEYS, citation["arguments"])
+                yield from groups if citation["command"].endswith("cites") else groups[:1]

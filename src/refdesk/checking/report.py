@@ -1,0 +1,126 @@
+"""What a check found, and what a fix changes."""
+
+from collections import Counter
+from typing import Any, Literal, get_args
+
+from msgspec import Struct
+
+from ..papers.paper import Paper
+from ..papers.record import Record
+
+Verdict = Literal[
+    "retracted", "not_found", "mismatch", "malformed", "unchecked", "upgradable", "skipped", "ok"
+]
+GRAVEST_FIRST: tuple[Verdict, ...] = get_args(Verdict)
+WRONG = GRAVEST_FIRST[:4]
+
+
+class Problem(Struct, frozen=True):
+    field: str
+    """A field's name, `venue`, `key`, or `entry` for the whole."""
+    message: str
+    found: str = ""
+    """What the entry says."""
+    expected: str = ""
+    """What the record says."""
+
+    def to_json(self) -> dict[str, Any]:
+        values = {"found": self.found, "expected": self.expected}
+        return {"field": self.field, "message": self.message} | {n: v for n, v in values.items() if v}
+
+
+class Finding(Struct, frozen=True):
+    """The outcome for one entry."""
+
+    verdict: Verdict
+    problems: tuple[Problem, ...] = ()
+    paper: Paper | None = None
+    record: Record | None = None
+    """The version of the paper that the entry was compared with."""
+    notes: tuple[str, ...] = ()
+    certain: bool = False
+    """The entry can only mean this paper, and nobody's answer is lacking."""
+    pending: bool = False
+    """The deadline came first."""
+    warnings: tuple[str, ...] = ()
+    key: str = ""
+    file: str = ""
+    line: int = 0
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "key": self.key,
+            "file": self.file,
+            "line": self.line,
+            "verdict": self.verdict,
+            "problems": [problem.to_json() for problem in self.problems],
+            "paper": self.paper and self.paper.to_json(),
+            "comparedWith": self.record and self.record.id,
+            "notes": list(self.notes),
+        }
+
+
+class Report(Struct, frozen=True):
+    entries: list[Finding]
+    """In the order of the files."""
+    missing: list[str]
+    """Keys that the document cites and no file has."""
+    warnings: list[str]
+    retractions_unchecked: bool = False
+    """Crossref should have answered, and did not."""
+
+    @property
+    def counts(self) -> dict[Verdict, int]:
+        counts = Counter(entry.verdict for entry in self.entries)
+        return {verdict: counts[verdict] for verdict in GRAVEST_FIRST if counts[verdict]}
+
+    @property
+    def has_errors(self) -> bool:
+        return bool(self.missing) or any(entry.verdict in WRONG for entry in self.entries)
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.retractions_unchecked and "unchecked" not in self.counts
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "entries": [entry.to_json() for entry in self.entries],
+            "counts": self.counts,
+            "missing": self.missing,
+            "warnings": self.warnings,
+        }
+
+
+class Edit(Struct, frozen=True):
+    key: str
+    file: str
+    line: int
+    summary: str
+    entry: str
+    """The entry as it reads afterwards."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__struct_fields__}
+
+
+class Fix(Struct, frozen=True):
+    edits: list[Edit]
+    diff: str
+    """In unified form."""
+    written: list[str]
+    """The files that were changed."""
+    report: Report
+    """The verdicts before the edits."""
+    left: Report
+    """What the edits do not settle."""
+    text: str | None = None
+    """The mended BibTeX, if it was given as text."""
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.report.warnings
+
+    def to_json(self) -> dict[str, Any]:
+        edits = [edit.to_json() for edit in self.edits]
+        shape = {"edits": edits, "diff": self.diff, "written": self.written} | self.report.to_json()
+        return shape if self.text is None else shape | {"text": self.text}

@@ -1,0 +1,133 @@
+"""`literature_check`: a bibliography's verdicts and fixes, problems first."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from msgspec import Meta
+
+from ..desk import Desk
+from ..errors import InvalidInputError
+from ..text import shorten
+from .base import MAX_CHARS, Call, Result, Tool, fitting, warning_lines
+from .params import Params
+
+if TYPE_CHECKING:
+    from ..checking.report import Edit, Finding, Report
+
+_MOST_KEYS = 40
+_ROOM = MAX_CHARS - 6000
+"""The rest is for the summary, the lists of keys and the warnings."""
+
+
+class Arguments(Params):
+    path: Annotated[str, Meta(description=".bib file in the workspace; several: comma-separated")] = ""
+    bibtex: Annotated[str, Meta(description="Or BibTeX text")] = ""
+    cited: Annotated[str, Meta(description=".tex or .aux: check only its keys")] = ""
+    fix: Annotated[bool, Meta(description="Write the certain corrections; keys stay")] = False
+    offset: int = 0
+
+
+async def run(desk: Desk, arguments: Arguments, call: Call) -> Result:
+    from ..checking.wording import summary, worth_telling
+
+    if not arguments.path and not arguments.bibtex.strip():
+        raise InvalidInputError("Give path (a .bib file in the workspace) or bibtex (its text).")
+    if arguments.offset < 0:
+        raise InvalidInputError("offset cannot be negative.")
+    files = _files(arguments.path, call)
+    options: dict[str, Any] = {
+        "text": arguments.bibtex or None,
+        "cited": arguments.cited or None,
+        "workspace": call.workspace,
+        "timeout": call.deadline and call.deadline * 0.9,
+    }
+    edits: list[Edit] = []
+    if arguments.fix:
+        fix = await desk.fix(*files, write=True, **options)
+        report, edits, told = fix.report, fix.edits, worth_telling(fix.left)
+        head = [f"Before fixing, {summary(report)} Entries changed: {len(edits):,}."]
+        head += [f"Written: {', '.join(fix.written)}."] * bool(fix.written)
+    else:
+        report = await desk.check(*files, **options)
+        told, head = worth_telling(report), [summary(report)]
+    # An entry that was given as text is of no use unless it is shown.
+    items = [*map(_finding, told), *(_edit(edit, whole=edit.file not in files) for edit in edits)]
+    shown = fitting(items[arguments.offset :], _ROOM)
+    end = arguments.offset + len(shown)
+    more = f"{len(items) - end:,} more did not fit. Repeat the call with offset={end}." * (end < len(items))
+    if more and arguments.fix and files:
+        more = f"{len(items) - end:,} more did not fit. Call without fix to list what is left."
+    head += _caveats(report)
+    value = {
+        "counts": report.counts,
+        "entries": [_brief(finding) for finding in told[arguments.offset : end]],
+        "edits": [
+            edit.to_json() for edit in edits[max(arguments.offset - len(told), 0) : max(end - len(told), 0)]
+        ],
+        "missing": report.missing[:_MOST_KEYS],
+        "notes": [*head, *filter(None, [more])],
+        "warnings": report.warnings[:_MOST_KEYS],
+    }
+    return Result(
+        value, "\n\n".join(filter(None, ("\n".join((*head, *warning_lines(report.warnings))), *shown, more)))
+    )
+
+
+def _files(path: str, call: Call) -> list[str]:
+    if "," in path and call.workspace.locate(path).exists():
+        return [path]
+    return [name.strip() for name in path.split(",") if name.strip()]
+
+
+def _caveats(report: "Report") -> list[str]:
+    entries = report.entries
+    groups = {
+        "Not finished yet. The work goes on; repeat the call to collect": [
+            e.key for e in entries if e.pending
+        ],
+        "Unchecked, as a source could not be asked; try again later": [
+            e.key for e in entries if e.verdict == "unchecked" and not e.pending
+        ],
+        "Skipped, as our sources do not hold such works": [e.key for e in entries if e.verdict == "skipped"],
+        "Cited, but in no file": report.missing,
+    }
+    return [f"{label}: {_keys(keys)}." for label, keys in groups.items() if keys]
+
+
+def _keys(keys: list[str]) -> str:
+    shown = fitting((shorten(key, 60) for key in keys[:_MOST_KEYS]), 700)
+    return ", ".join(shown) + f" and {len(keys) - len(shown):,} more" * (len(keys) > len(shown))
+
+
+def _finding(finding: "Finding") -> str:
+    from ..checking.wording import details
+
+    heading = f"{finding.verdict}: {shorten(finding.key)} ({finding.file}:{finding.line})"
+    return "\n- ".join((heading, *details(finding)))
+
+
+def _edit(edit: "Edit", *, whole: bool) -> str:
+    return f"fixed: {shorten(edit.key)} ({edit.file}:{edit.line}): {edit.summary}" + f"\n{edit.entry}" * whole
+
+
+def _brief(finding: "Finding") -> dict[str, Any]:
+    """Without abstracts and long author lists, which would crowd the findings out."""
+    problems = [{"field": problem.field, "message": problem.message} for problem in finding.problems]
+    paper = finding.paper and {"id": finding.paper.id, "title": finding.paper.title}
+    return finding.to_json() | {"problems": problems, "paper": paper}
+
+
+TOOLS = (
+    Tool(
+        name="literature_check",
+        title="Check a bibliography",
+        description=(
+            "Check BibTeX entries against dblp, arXiv and Crossref: papers not found, wrong authors, title, "
+            "venue, year or ids, retractions, preprints since published. Use before submitting."
+        ),
+        params=Arguments,
+        run=run,
+        read_only=False,
+        destructive=True,
+        keeps_deadline=True,
+    ),
+)
