@@ -21,7 +21,8 @@ class Make:
         body = body or f"\\section{{Introduction}}\n{PROSE}\n\\section{{Method}}\nWe trim the wick."
         return (
             f"\\documentclass{{article}}\n\\title{{{title}}}\n\\author{{{author}}}\n\\begin{{document}}\n"
-            f"\\maketitle\n\\begin{{abstract}}Few lanterns suffice.\\end{{abstract}}\n{body}\n\\end{{document}}\n"
+            "\\maketitle\n\\begin{abstract}Few lanterns suffice.\\end{abstract}\n"
+            f"{body}\n\\end{{document}}\n"
         ).encode()
 
     @staticmethod
@@ -43,7 +44,8 @@ class Make:
             f'<!DOCTYPE html><html><body><div>Support arXiv today</div>{extra}<article class="ltx_document">'
             f'<h1 class="ltx_title_document">{title}</h1><section class="ltx_section">'
             f'<h2 class="ltx_title ltx_title_section">Introduction</h2><p class="ltx_p">{PROSE} '
-            '<math alttext="x^{2}"><msup><mi>x</mi><mn>2</mn></msup></math></p></section></article></body></html>'
+            '<math alttext="x^{2}"><msup><mi>x</mi><mn>2</mn></msup></math>'
+            "</p></section></article></body></html>"
         ).encode()
 
     @staticmethod

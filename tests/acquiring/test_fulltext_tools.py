@@ -91,9 +91,10 @@ async def test_a_section_that_is_one_of_several_says_so(call, make, offer):
     assert "Other sections fit as well: 2 Setup" in (await call(READ, section="setup")).text
 
 
-async def test_the_answer_says_what_the_source_lacked(call, make, offer):
-    offer(src=make.source(body="Words. " * 400 + "\\cite{roe}\\bibliography{lost}"))
-    assert "Warning: " in (await call(READ)).text
+async def test_the_answer_says_what_each_bibliography_file_gave(call, make, offer):
+    main = make.tex(body="Words. " * 400 + "\\cite{roe,poe}\\bibliography{kept,lost}")
+    offer(src=make.tar({"main.tex": main, "kept.bib": b"@misc{roe, title={Wicks}, author={Jane Roe}}"}))
+    assert re.search("Warning: .*kept: 1.*lost: missing", (await call(READ)).text)
 
 
 async def test_a_failure_starts_with_its_code(call):

@@ -75,6 +75,22 @@ async def test_a_decoy_alone_is_no_answer(desk, publish):
         await desk.read(LANDING)
 
 
+async def test_a_longer_title_by_other_authors_is_another_paper(desk, make, publish):
+    publish('<a href="/files/1">PDF</a>', file=Reply(200, make.pdf(f"{TITLE} with Robots")))
+    with pytest.raises(FulltextUnavailableError, match="another paper"):
+        await desk.read(DOI)
+
+
+async def test_a_file_without_a_title_is_taken_on_the_publishers_word_alone(desk, world, make, publish):
+    work = {"best_oa_location": {"is_oa": True, "pdf_url": f"https://{PRESS}/files/1"}}
+    world.pages["openalex", f"/works/doi:{DOI}"] = Reply(200, json.dumps(work).encode())
+    publish(file=Reply(200, make.pdf("")))
+    with pytest.raises(FulltextUnavailableError):
+        await desk.read(DOI)
+    publish(head=DECLARED, file=Reply(200, make.pdf("")))
+    assert "no title" in (await desk.read(DOI)).warnings[0]
+
+
 async def test_a_link_to_a_pdf_is_fetched_once(desk, world, publish, workspace):
     publish()
     for _ in range(2):

@@ -41,24 +41,33 @@ def fit(wanted: Wanted, found: Conversion) -> Fit:
     opening = found.markdown[:_OPENING]
     nearness = max(similarity(title, found.title) for title in wanted.titles) if found.title else None
     has_abstract = _has_abstract(wanted.abstract, opening)
-    if any(_has_title(title, found) for title in wanted.titles) or (
-        has_abstract and (nearness is None or nearness > 0.6)
-    ):
+    is_near = nearness is None or nearness > 0.6
+    has_authors = _has_authors(wanted, opening)
+    if any(_has_title(title, found, has_authors) for title in wanted.titles) or (has_abstract and is_near):
         is_by_product = re.match(_BY_PRODUCT, fold(found.title))
         return "unsure" if is_by_product and is_by_product[0] not in fold(" ".join(wanted.titles)) else "same"
     # A record gives an English title also for a paper in Russian or Chinese.
-    is_comparable = nearness is not None and _is_latin(found.title) == _is_latin(wanted.titles[0])
-    return "unsure" if has_abstract or not is_comparable or _has_authors(wanted, opening) else "other"
+    is_translated = _is_latin(found.title) != _is_latin(wanted.titles[0])
+    may_be_it = nearness is None or nearness > 0.8 or is_translated or has_abstract or has_authors
+    return "unsure" if may_be_it else "other"
 
 
-def _has_title(title: str, found: Conversion) -> bool:
+def _has_title(title: str, found: Conversion, has_authors: bool) -> bool:
     key, own = title_key(title), title_key(found.title)
     if key == own or (similarity(title, found.title) > 0.92 and numbering(title) == numbering(found.title)):
         return True
-    # A PDF's title may be taken from the journal's banner, and a record may lack the subtitle.
+    if own == _without_subtitle(title) or key == _without_subtitle(found.title):
+        return has_authors or min(len(key), len(own)) >= 2 * _DISTINCTIVE
     if len(key) < _DISTINCTIVE:
-        return key == title_key(found.title.partition(":")[0])
+        return False
+    if key in own:  # titles are borrowed: "… Is All You Need in Speech Separation"
+        return has_authors and numbering(title) == numbering(found.title)
+    # What was taken for a PDF's title may be the journal's banner.
     return key in "".join(word for word in words(found.markdown[:_TITLE_PAGE]) if word != "and")
+
+
+def _without_subtitle(title: str) -> str:
+    return title_key(re.split(r":| [–—-]+ ", title)[0])
 
 
 def _has_abstract(abstract: str, opening: str) -> bool:

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 from urllib.parse import urldefrag, urljoin
 
@@ -13,8 +14,14 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from ..text import one_line, shorten
 
 _MOST_BYTES = 5_000_000
+_RENAMED_TAGS = (
+    (rb"(?i)<(/?)h1(?=[\s>])", rb"<\1p heading"),
+    (rb"(?i)<(/?)button(?=[\s>])", rb"<\1a"),
+    (rb"(?i)<(?!(?:a|base|embed|iframe|link|meta|p|script|style|title)[\s/>])[a-z][\w:-]*", b"<br"),
+)
+"""Parsing slows with the square of the depth, so tags get names that cannot nest. Attributes stay."""
 _DECLARED = 'meta[name$="_pdf_url" i], meta[property="citation_pdf_url"], meta[name="eprints.document_url"]'
-_LINKING = "a[href], link[type='application/pdf'], iframe[src], embed[src], object[data]"
+_LINKING = "a[href], link[type='application/pdf'], iframe[src], embed[src], br[data]"
 _PDF_ADDRESS = r"(?i)\.pdf\b|/pdf(/|\?|$)|[=/]pdf(direct|ft)?\b"
 _NOT_THE_PAPER = (
     r"(?i)supp(l|\b|_)|moesm|appendix|slides|poster\b|guidelines?\b|brochure|flyer|licen[cs]e|terms\b|policy|"
@@ -24,7 +31,8 @@ _IN_SCRIPT = (
     r"""(?i)pdf\w{0,10}["']?\s{0,3}[:=]\s{0,3}["']((?:https?:)?/[^"'\s<>]{1,2000})["']"""
     r"""|["']([^"'\s<>]{1,2000}\.pdf(?:\?[^"'\s<>]{0,2000})?)["']"""
 )
-_WORTH_SHOWING = "title, meta[name], meta[property], h1, h2, p, button, form[action], script, " + _LINKING
+_WORTH_SHOWING = "title, meta[name], meta[property], p, a, br, script, " + _LINKING
+_ABOUT_A_FILE = r"(?i)pdf|download|full.?text"
 _KEPT_ATTRIBUTES = r"name|property|content|href|src|data|action|type|title|aria-label|onclick|data-.*"
 
 
@@ -49,7 +57,10 @@ class LandingPage(Struct, frozen=True):
 class Page:
     def __init__(self, url: str, body: bytes) -> None:
         self.url = url
-        self._tree = LexborHTMLParser(body[:_MOST_BYTES], encoding=True)
+        flat = body[:_MOST_BYTES]
+        for tag, name in _RENAMED_TAGS:
+            flat = re.sub(tag, name, flat)
+        self._tree = LexborHTMLParser(flat, encoding=True)
         self._base = _joined(url, self._first("base[href]", "href")) or url
 
     def absolute(self, link: str) -> str:
@@ -67,7 +78,7 @@ class Page:
             return (self.declared_title,)
         shown = [
             self._first('meta[property="og:title"]', "content"),
-            *map(_text, self._tree.css("h1, title")[:5]),
+            *map(_text, self._tree.css("p[heading], title")[:5]),
         ]
         parts = [part for title in shown for part in (title, *re.split(r" [|–—-] ", title))]
         return tuple(dict.fromkeys(filter(None, parts)))
@@ -99,9 +110,7 @@ class Page:
         """If not all fits, whatever speaks of a file is kept first."""
         pieces = list(dict.fromkeys(filter(None, map(_piece, self._tree.css(_WORTH_SHOWING)))))
         kept, room = set(), limit
-        for piece in sorted(
-            pieces, key=lambda p: not re.search(r"(?i)<title|_title|pdf|download|full.?text", p)
-        ):
+        for piece in sorted(pieces, key=lambda p: not re.search(f"{_ABOUT_A_FILE}|<title|_title", p)):
             if len(piece) < room:
                 kept.add(piece)
                 room -= len(piece) + 1
@@ -164,14 +173,18 @@ def _script_text(script: LexborNode) -> str:
 
 def _piece(node: LexborNode) -> str:
     if node.tag == "script":
-        mentions = re.findall(r"(?is).{0,80}pdf.{0,200}", _script_text(node)[:200_000])[:3]
+        code = _script_text(node)
+        found = islice(re.finditer(r"(?is)pdf.{0,200}", code), 3)
+        mentions = [code[max(match.start() - 80, 0) : match.end()] for match in found]
         return f"<script>{one_line(' … '.join(mentions))}</script>" if mentions else ""
     attributes = "".join(
         f' {name}="{html.escape(shorten(value, 600))}"'
         for name, value in node.attributes.items()
         if value and re.fullmatch(_KEPT_ATTRIBUTES, name)
     )
-    text = "" if node.tag == "form" else html.escape(_text(node), quote=False)
+    if node.tag == "br":
+        return f"<div{attributes}>" if re.search(_ABOUT_A_FILE, attributes) else ""
+    text = html.escape(_text(node), quote=False)
     if not text:
         return attributes and f"<{node.tag}{attributes}>"
     return f"<{node.tag}{attributes}>{text}</{node.tag}>"

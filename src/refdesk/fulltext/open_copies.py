@@ -40,13 +40,15 @@ class _Lead(Struct, frozen=True):
 
 
 class OpenCopies:
-    """One search. No address is fetched twice."""
+    """One search, which fetches no page twice."""
 
     def __init__(self, client: Client, attempts: Attempts, pick_link: LinkPicker | None) -> None:
         self._client = client
         self._attempts = attempts
         self._pick_link = pick_link
         self._visited: set[str] = set()
+        self._doubted: set[str] = set()
+        """Files whose title did not bear out a guess. The publisher's word may yet."""
         self._pages: list[tuple[Page, bytes]] = []
 
     async def of_paper(self, paper: Paper) -> Copy | None:
@@ -88,11 +90,12 @@ class OpenCopies:
     async def _visit(self, lead: _Lead) -> Copy | None:
         ref = identifier_in(lead.url)
         name = str(ref or urldefrag(lead.url).url)
-        if name in self._visited:
+        if name in self._visited and not (lead.vouched and name in self._doubted):
             return None
         if len(self._visited) >= _MOST_VISITS:
             raise FulltextUnavailableError(f"Left out, after {_MOST_VISITS} other addresses.")
         self._visited.add(name)
+        self._doubted.discard(name)
         if isinstance(ref, ArxivRef):
             return await arxiv_files.find_copy(self._client, ref, self._attempts, vouched=lead.vouched)
         if isinstance(ref, DoiRef):
@@ -111,6 +114,8 @@ class OpenCopies:
         kind = format_of(response.body)
         if kind == "pdf":
             place = shorten(lead.url)
+            if not lead.vouched:
+                self._doubted.add(lead.url)
             return await self._attempts.judge(
                 place, response.body, "publisher-pdf", response.url, vouched=lead.vouched
             )
@@ -149,7 +154,9 @@ class OpenCopies:
             self._attempts.lacked("OpenAlex", "It knows no open copy.")
         # The DOI's own page is for the next step, where the publisher's word counts.
         elsewhere = [link for link in links if identifier_in(link) != DoiRef(doi.lower())]
-        return await self._first([_Lead(link, vouched=False) for link in elsewhere[:_MOST_LINKS]])
+        return await self._first(
+            [_Lead(link, vouched=False, may_be_page=not links[link]) for link in elsewhere[:_MOST_LINKS]]
+        )
 
     async def _from_model(self) -> Copy | None:
         if not self._pick_link or not self._pages:

@@ -63,8 +63,8 @@ async def target_of_doi(client: Client, doi: str) -> str:
     raise FulltextUnavailableError("doi.org does not know this DOI.")
 
 
-async def open_locations(client: Client, doi: str) -> list[str]:
-    """The open copies that OpenAlex knows: files first, then pages."""
+async def open_locations(client: Client, doi: str) -> dict[str, bool]:
+    """OpenAlex's open copies, files first, and whether each is a file rather than a page."""
 
     def parse(response: Response) -> _Work:
         if response.status == 404:
@@ -81,5 +81,5 @@ async def open_locations(client: Client, doi: str) -> list[str]:
     request = Request(url=f"{service.url}/works/doi:{quote(doi.lower())}", accept="application/json")
     work = await client.fetch(service, request, parse, patient=False)
     places = [place for place in (work.best_oa_location, *(work.locations or ())) if place and place.is_oa]
-    links = [place.pdf_url for place in places] + [place.landing_page_url for place in places]
-    return list(dict.fromkeys(filter(None, links)))
+    files = {place.pdf_url: True for place in places if place.pdf_url}
+    return files | {page: page in files for place in places if (page := place.landing_page_url)}

@@ -20,12 +20,12 @@ _WARNING_CHARS = 900
 _FILE_NAME_CHARS = 400
 
 
-class FulltextArguments(Params, frozen=True):
+class FulltextArguments(Params):
     query: Annotated[str, Meta(description="Title, id, DOI, PDF or landing-page URL, or workspace file.")]
     run_in_background: bool = field(default=True, name="run_in_background")
 
 
-class ReadArguments(Params, frozen=True):
+class ReadArguments(Params):
     query: Annotated[
         str, Meta(description="Title, id, DOI, URL, or a .pdf/.html/.tex/archive in the workspace.")
     ]
