@@ -30,7 +30,9 @@ function environment() {
 
 /** @param {string} uv @param {string[]} packages @param {object} options @param {() => void} onEnd */
 function start(uv, packages, options, onEnd) {
-  const project = ['--frozen', '--no-dev', '--no-env-file', '--project', PACKAGE, ...packages.map((p) => `--with=${p}`)]
+  // Compiling every dependency beforehand would take most of the first start.
+  const flags = ['--frozen', '--no-dev', '--no-env-file', '--no-compile-bytecode']
+  const project = [...flags, '--project', PACKAGE, ...packages.map((name) => `--with=${name}`)]
   // Not in the workspace, whose files could otherwise choose the programs that run.
   const child = spawn(uv, ['run', ...project, 'python', '-P', '-m', 'refdesk.hosts.dsh.worker'], {
     cwd: homedir(), env: environment(), windowsHide: true,
