@@ -33,10 +33,10 @@ class Inquiry:
         self._warnings: list[str] = []
 
     async def pursue(self, ref: Ref | Record) -> Paper:
-        """A record stands for the arXiv paper that it describes."""
+        """A record is a search's hit on arXiv, for which dblp is asked once only."""
         match ref:
             case Record():
-                paper = await self._from_preprint([ref])
+                paper = await self._from_preprint([ref], may_ask_again=False)
             case ArxivRef():
                 paper = await self._by_arxiv_id(ref)
             case DblpRef() | DoiRef():
@@ -53,7 +53,9 @@ class Inquiry:
     def _shortfalls(self) -> list[str]:
         return [*map(str, self._failures), *self._warnings]
 
-    async def _from_preprint(self, versions: Sequence[Record], version: int | None = None) -> Paper:
+    async def _from_preprint(
+        self, versions: Sequence[Record], version: int | None = None, *, may_ask_again: bool = True
+    ) -> Paper:
         """`versions` is one arXiv paper's records: the one to show first, and the latest last."""
         shown, latest = versions[0], versions[-1]
         dois = [DoiRef(doi) for doi in latest.claimed_dois]
@@ -66,7 +68,12 @@ class Inquiry:
         if not found.publications and (unknown := [d for d in dois if not any(names(d, r) for r in pool)]):
             registered = await self._ask(self._sources.crossref, *unknown)
             asked = asked and registered is not None
-            found = link(preprint, [*pool, *(registered or ())])
+            pool += registered or ()
+            found = link(preprint, pool)
+        if asked and not found.publications and not mirrors and may_ask_again and _borders_on_dblp(latest):
+            # No CoRR record leads to its authors' other papers, so similar titles have to.
+            near = await self._ask(self._dblp, TitleRef(titles[-1].text, loose=True))
+            found = link(preprint, distinct([*pool, *(near or ())]))
         records = [*found.publications, shown, *mirrors]
         paper = merge(records, asked=asked, version=version, candidates=found.candidates)
         return paper.noting(*later_withdrawal(versions))
@@ -247,6 +254,10 @@ class Inquiry:
         papers = [merge(work, asked=False) for work in works]
         chosen = _fitting(ref, papers) or papers
         return [await self._completed(list(chosen[0].records), pool)] if len(chosen) == 1 else chosen
+
+
+def _borders_on_dblp(preprint: Record) -> bool:
+    return any(category.startswith(("stat.", "eess.", "math.OC")) for category in preprint.categories)
 
 
 def _plain(ref: TitleRef) -> TitleRef:

@@ -27,7 +27,8 @@ class Resolver:
         paper = self._remembered(ref)
         if not paper or (thorough and not any(record.is_arxiv for record in paper.records)):
             paper = await self._inquire(ref, thorough)
-            self.remember([(str(ref), paper)] if not (isinstance(ref, TitleRef) and ref.authors) else [])
+            if not (isinstance(ref, TitleRef) and ref.authors):
+                self.remember([(str(ref), paper)])
         known = self.sources.crossref.known(DoiRef(paper.doi.lower())).records if paper.doi else ()
         return _with_retraction(paper, known)
 

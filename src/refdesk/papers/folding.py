@@ -38,7 +38,7 @@ _TEX = (
     _GUARDS + r"|\\(?P<accent>['`\"^~=.]|[cvHrukdb](?![A-Za-z]))\}?\s*\{?\s*\\?(?P<letter>[A-Za-z])"
     r"|\\unicode\{(?P<code>\d{1,5})\}|\\(?P<command>[A-Za-z]+)(?P<gap> ?)|\\(?P<symbol>.)|[{}$~]"
 )
-_STYLING = r"(text|math)[a-z]+|emph|em|it|bf|rm|sc|tt|sf|sl|cal|bm|[mh]box|ensuremath|boldsymbol|url|relax"
+_STYLING = r"(text|math)[a-z]*|emph|em|it|bf|rm|sc|tt|sf|sl|cal|bm|[mh]box|ensuremath|boldsymbol|url|relax"
 _WORD = re.compile(r"[^\W_]+")
 
 

@@ -153,30 +153,30 @@ def _with_other_versions(seed: str) -> Iterator[str]:
 
 
 def _by_same_team(seed: str, condition: str) -> Iterator[str]:
-    """Records of the seed's first author and at least one of its others, if it has others."""
-    first = (
-        "?seed dblp:hasSignature ?first . ?first dblp:signatureOrdinal 1 . "
-        "?first dblp:signatureCreator ?author . ?rec dblp:authoredBy ?author ."
+    """Records of the seed's first or second author. A larger team must have one more member on them."""
+    lead = (
+        "VALUES ?place { 1 2 } ?seed dblp:hasSignature ?lead . ?lead dblp:signatureOrdinal ?place . "
+        "?lead dblp:signatureCreator ?author . ?rec dblp:authoredBy ?author ."
     )
-    second = "?rec dblp:authoredBy ?other . ?seed dblp:authoredBy ?other . FILTER(?other != ?author)"
-    yield f"{seed} {first} {second} {condition}"
-    yield f"{seed} ?seed dblp:numberOfCreators 1 . {first} {condition}"
+    other = "?rec dblp:authoredBy ?other . ?seed dblp:authoredBy ?other . FILTER(?other != ?author)"
+    yield f"{seed} {lead} {other} {condition}"
+    yield f"{seed} ?seed dblp:numberOfCreators ?size . {lead} FILTER(?size <= 2 && ?place = 1) {condition}"
 
 
 def _title(text: str, *, by_words: bool) -> Iterator[str]:
     """The index sorts titles without regard to case, so a range finds those that start in a given way."""
     typed = " ".join(untex(text).lower().split())
     # Stop before what dblp may spell otherwise, and end on a character that can be raised by one.
-    start = re.split(r"[$\\^_{]", " ".join(text.lower().split()))[0] if "$" in text else typed
-    prefix = re.sub(r"[^a-y0-8]+$", "", start[:PREFIX_LENGTH])
-    if len(prefix) >= min(len(typed) - 3, 16) and prefix:
-        bounds = f"?text >= {literal(prefix)} && ?text < {literal(prefix[:-1] + chr(ord(prefix[-1]) + 1))}"
-        # Thousands of titles start with a short one.
-        length = f" FILTER(STRLEN(?text) <= {len(typed) + 4})" if len(prefix) < 30 else ""
-        yield f"?rec dblp:title ?text . FILTER({bounds}){length}"
-    else:
-        by_words = True
-    if by_words:
+    start = re.split(r"[$\\^_{]", text.lower())[0] if "$" in text else typed
+    start = re.sub(r"(?<=.{20})[^a-z0-9 ].*", "", start[:PREFIX_LENGTH])
+    prefix = re.sub(r"[^a-y0-8]+$", "", start)
+    is_telling = bool(prefix) and len(prefix) >= min(len(typed) - 3, 16)
+    if is_telling:
+        tests = [f"?text >= {literal(prefix)}", f"?text < {literal(prefix[:-1] + chr(ord(prefix[-1]) + 1))}"]
+        if len(prefix) < 40 and "$" not in text:  # thousands of titles may start so
+            tests.append(f"STRLEN(?text) >= {len(typed) - 4} && STRLEN(?text) <= {len(typed) + 6}")
+        yield f"?rec dblp:title ?text . FILTER({' && '.join(tests)})"
+    if by_words or not is_telling:
         yield _nearest_in_length(_index_words(text)[:MOST_WORDS], len(typed))
 
 

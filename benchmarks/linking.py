@@ -1,0 +1,108 @@
+"""From arXiv id to publication, over the labelled pairs that the simulator holds.
+
+    ../shared/tools/upstream/run exec -- uv run python benchmarks/linking.py [--every N] [--home DIR]
+
+`--home` keeps the cache between runs, or names a folder with a local index.
+"""
+
+import argparse
+import asyncio
+import zlib
+from collections import Counter
+
+from simulator import cold_home, requests_made, rows
+
+from refdesk import Answer, Desk
+from refdesk.lookup.inquiry import Inquiry
+from refdesk.papers.matching import same_work
+from refdesk.papers.refs import ArxivRef, DblpRef
+
+
+class Withholding:
+    """dblp without one preprint's publication, in any of its versions."""
+
+    name = "dblp"
+
+    def __init__(self, dblp, withheld):
+        self.dblp, self.withheld = dblp, withheld
+
+    async def lookup(self, refs):
+        def is_kept(record):
+            return not record.formal or not any(same_work(record, other) for other in self.withheld)
+
+        return [Answer(tuple(filter(is_kept, answer.records))) for answer in await self.dblp.lookup(refs)]
+
+
+async def judge(desk, pair):
+    """What the pair's preprint gives, and what it gives with its publication withheld."""
+    arxiv_id, key = pair["a"]["arxiv_id"], pair["b"]["dblp_key"]
+    citation, (listed,) = await asyncio.gather(
+        desk.bibtex(arxiv_id), desk.sources.dblp.lookup([DblpRef(key)])
+    )
+    paper, labelled = citation.paper, [record for record in listed.records if record.dblp_key == key]
+    if paper.dblp_key == key and paper.published:
+        outcome = "linked"
+    elif any(record.dblp_key == key for record in paper.other_versions):
+        outcome = "linked, another version cited"
+    elif paper.published:
+        outcome = "another record"
+    else:
+        outcome = "offered" if any(record.dblp_key == key for record in paper.candidates) else "missed"
+    without = await Inquiry(desk.sources, Withholding(desk.sources.dblp, labelled)).pursue(ArxivRef(arxiv_id))
+    # Crossref's record of the withheld publication itself is no false link.
+    is_false = without.published and not any(same_work(without.best, record) for record in labelled)
+    return outcome, paper, without if is_false else None
+
+
+async def main(options):
+    pairs = [
+        pair
+        for pair in rows("pairs.jsonl.gz")
+        if "arxiv_id" in pair["a"]
+        and pair["b"].get("available_as")
+        and pair["label"] in ("same", "different")
+    ]
+    common = [pair for pair in pairs if pair["label"] == "same" and pair["title_equal"]]
+    pairs = [pair for pair in pairs if pair["label"] != "same" or not pair["title_equal"]] + common[
+        :: options.every
+    ]
+    counts = Counter()
+    async with Desk(home=options.home) as desk:
+        for start in range(0, len(pairs), 500):
+            chunk = pairs[start : start + 500]
+            results = await asyncio.gather(*(judge(desk, pair) for pair in chunk), return_exceptions=True)
+            for pair, result in zip(chunk, results, strict=True):
+                tally(counts, pair, result)
+    for (group, outcome), count in sorted(counts.items()):
+        whole = sum(n for (other, _), n in counts.items() if other == group)
+        print(f"{group:<22} {outcome:<32} {count:>6} of {whole:<6} {count / whole:.2%}")
+    print("requests:", requests_made())
+
+
+def tally(counts, pair, result):
+    arxiv_id, key = pair["a"]["arxiv_id"], pair["b"]["dblp_key"]
+    if isinstance(result, Exception):
+        counts["not held", type(result).__name__] += 1
+        return
+    outcome, paper, false_link = result
+    if pair["label"] == "different":
+        counts["different", "merged" if outcome.startswith("linked") else "kept apart"] += 1
+        if outcome.startswith("linked"):
+            print(f"merged: {paper} with {key}")
+        return
+    counts["same title" if pair["title_equal"] else "retitled", outcome] += 1
+    if not pair["title_equal"] and zlib.crc32(arxiv_id.encode()) % 3 == 0:
+        counts["retitled, not fitted", outcome] += 1
+    counts["withheld", "linked" if false_link else "not linked"] += 1
+    if outcome == "another record":
+        print(f"another record: {paper}; labelled {key}: {pair['b']['title']}")
+    if false_link:
+        print(f"linked though {key} is withheld: {pair['a']['title']} -> {false_link}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--every", type=int, default=1, help="take every Nth same-title pair")
+    parser.add_argument("--home")
+    with cold_home(pace=0):
+        asyncio.run(main(parser.parse_args()))
