@@ -1,5 +1,7 @@
 """`refdesk fulltext` and `refdesk read`."""
 
+import atexit
+import gc
 import sys
 from typing import TYPE_CHECKING
 
@@ -83,5 +85,8 @@ def _open(ref: str) -> "PaperText":
 
     workspace = Workspace.of_user()
     if path := local_file(ref, workspace):
+        # Readers make many objects and little garbage. Looking for it would take a fifth of the run.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
         return read_local(path, workspace, current_settings())
     return with_desk(lambda desk: desk.read(ref))
