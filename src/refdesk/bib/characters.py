@@ -115,8 +115,9 @@ def _accented(letter: str, marks: list[str]) -> str:
     accents = [_ACCENTS[mark] for mark in marks if mark in _ACCENTS]
     latex = rf"\{letter}" if letter in "ij" and set(accents) - set("ckdb") else letter
     for accent in accents:
-        latex = rf"{{\UseTextAccent{{T1}}{{\k}}{{{latex}}}}}" if accent == "k" else rf"\{accent}{{{latex}}}"
-    return f"{{{latex}}}" if accents else latex
+        latex = rf"\UseTextAccent{{T1}}{{\k}}{{{latex}}}" if accent == "k" else rf"\{accent}{{{latex}}}"
+    braces = bool(accents) + ("k" in accents)  # see `text_symbol`
+    return "{" * braces + latex + "}" * braces
 
 
 def _by_name(character: str) -> str:

@@ -67,7 +67,7 @@ def person(name: str, family: str = "", *, as_dblp: bool = False) -> str:
 
 
 def _name_part(text: str, *, whole: bool) -> str:
-    latex = paired(escape(text))
+    latex = paired(escape(text)).replace("]", "{]}")  # natbib puts names inside \bibitem[…]
     # BibTeX takes a hyphen at either end for a mistake, and stops.
     return f"{{{latex}}}" if whole or "-" in (latex[:1], latex[-1:]) else latex
 

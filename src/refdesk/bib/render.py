@@ -78,12 +78,13 @@ def _publication_fields(record: Record, as_dblp: bool) -> dict[str, str]:
         return paired(protected(value, as_dblp=as_dblp))
 
     is_whole_book = record.kind in ("book", "proceedings")
+    booktitle = record.booktitle or record.venue * (record.kind == "inproceedings")
     urns = (link.partition("nbn-resolving.")[2].partition("/")[2] for link in record.links)
     fields = {
         "author": _people(record.authors, record.family_names, as_dblp),
         "editor": _people(record.editors, (), as_dblp),
         "title": _title(record, as_dblp),
-        "booktitle": text(record.booktitle or record.venue * (record.kind == "inproceedings")),
+        "booktitle": "" if is_whole_book else text(booktitle),
         "journal": text(record.journal or record.venue * (record.kind == "article")),
         "series": text(record.series),
         "volume": text(record.volume),
@@ -120,7 +121,13 @@ def _title(record: Record, as_dblp: bool) -> str:
     if is_tex:
         from .tex import from_tex
     convert = from_tex if is_tex else partial(protected, as_dblp=as_dblp)
-    return paired(from_markup(record.title_markup, convert) if record.title_markup else convert(record.title))
+    latex = paired(
+        from_markup(record.title_markup, convert) if record.title_markup else convert(record.title)
+    )
+    # Styles change the case of all that is in a group like ^{\mbox{…}}, even of a font encoding's name.
+    return (
+        f"{{{{{latex}}}}}" if "{T1}" in latex and re.search(r"\\(emph|text[a-z]+|mbox)\{", latex) else latex
+    )
 
 
 def _people(names: tuple[str, ...], families: tuple[str, ...] = (), as_dblp: bool = False) -> str:

@@ -9,11 +9,15 @@ from .characters import escape, text_symbol
 from .escaping import protected
 
 _DEEPEST = 20
+_LONGEST = 2000
+"""Looking for closing braces takes quadratic time, so a longer title is plain text."""
 _DELIMITER = r"[][()|./<>]|\\[{}|]|\\(?:[lr](?:angle|floor|ceil|brace)|[vV]ert)(?![A-Za-z])"
 _ACCENTED = r"\\(?:['`\"^~=.]\s*|[cvHrukdb](?:\s+|(?=\{)))(?:\{\s*{0}\s*\}|{0})".replace(
     "{0}", r"(?:[A-Za-z]|\\[ij](?![A-Za-z]) ?)"
 )
 _TOKEN = rf"(?s)\{{{_ACCENTED}\}}|{_ACCENTED}|\\(?:left|right) ?(?:{_DELIMITER})|\\[A-Za-z]+|\\.|\$\$?|."
+_SIZED = rf"\\(?:left|right) ?({_DELIMITER})"
+_ACCENT_WITH_SCRIPT = r"[{ ]*\\(wide)?(hat|tilde|bar|vec|d?dot|check|breve|acute|grave|mathring)\{.*[_^']"
 _MATH_ENDS = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]"}
 _SPACES = (r"\,", r"\;", r"\:", r"\!", "\\ ")
 _IGNORED = r"\\(left|right|middle|[bB]igg?[lrm]?|(no)?limits|(un)?boldmath|protect|relax|xspace|[-/@()\[\]])"
@@ -21,6 +25,8 @@ _IGNORED = r"\\(left|right|middle|[bB]igg?[lrm]?|(no)?limits|(un)?boldmath|prote
 
 def from_tex(text: str, *, opens: bool = True, closes: bool = True) -> str:
     """Takes the arguments of `escaping.protected`."""
+    if len(text) > _LONGEST:
+        return protected(text, opens=opens)
     return _Reader(re.findall(_TOKEN, text)).text(opens=opens)
 
 
@@ -37,6 +43,16 @@ def _closing(tokens: list[str], start: int) -> int | None:
 def _letter(token: str) -> str:
     """The accented letter that a token spells, if it does."""
     return untex(token).strip() if len(token) > 2 and re.fullmatch(rf"\{{?{_ACCENTED}\}}?", token) else ""
+
+
+def _with_paired_sizes(pieces: list[str]) -> list[str]:
+    """\\left and \\right are kept only if they alternate."""
+    sized = [re.fullmatch(_SIZED, piece) for piece in pieces]
+    if re.fullmatch("(lr)*", "".join(match[0][1] for match in sized if match)):
+        return pieces
+    return [
+        f"{{{match[1].strip('.')}}}" if match else piece for piece, match in zip(pieces, sized, strict=True)
+    ]
 
 
 class _Reader:
@@ -60,24 +76,23 @@ class _Reader:
         return latex + protected(plain, opens=opens and not latex)
 
     def math(self) -> str:
-        latex, scripts, sized = "", "", self._sizes_pair_up()
+        pieces, scripts = [""], ""
         while token := self._next():
             if token in "^_'":
                 # TeX refuses a second script of one kind. A prime is one, but merges with what follows it.
                 script = token.replace("'", "^")
-                if script in scripts and not (script == "^" and latex.endswith("'")):
-                    latex, scripts = latex + "{}", ""
+                if script in scripts and not (script == "^" and pieces[-1] == "'"):
+                    pieces.append("{}")
+                    scripts = ""
                 scripts += script
-                latex += token if token == "'" else token + self._argument(_Reader.math, bare=True)
-                continue
-            if size := re.fullmatch(rf"\\(?:left|right) ?({_DELIMITER})", token):
-                piece = token if sized else size[1].strip(".")
-            else:
-                piece = self._math_item(token)
-            if piece.strip():
-                scripts = ""
-            latex += " " * bool(piece[:1].isalpha() and re.search(r"\\[A-Za-z]+$", latex[-30:])) + piece
-        return latex
+                pieces.append(token if token == "'" else token + self._argument(_Reader.math, bare=True))
+            elif piece := token if re.fullmatch(_SIZED, token) else self._math_item(token):
+                if piece != " " and piece[1:] not in ("cal", *commands.FONT_SWITCHES):
+                    scripts = ""
+                pieces += [" "] * bool(piece[0].isalpha() and re.search(r"\\[A-Za-z]+$", pieces[-1])) + [
+                    piece
+                ]
+        return "".join(_with_paired_sizes(pieces))
 
     def _next(self) -> str:
         self._place += 1
@@ -184,7 +199,9 @@ class _Reader:
     def _math_item(self, token: str) -> str:
         token = commands.SYNONYMS.get(token[1:], token)
         if token == "{" and (group := self._group()) is not None:
-            return f"{{{self._inner(group, _Reader.math)}}}"
+            inside = self._inner(group, _Reader.math)
+            # TeX drops the braces around a lone accent, whose scripts then clash with those that follow.
+            return f"{{{inside}{'{}' * bool(re.match(_ACCENT_WITH_SCRIPT, inside))}}}"
         if token in (*_SPACES, r"\|", r"\{", r"\}", r"\_"):
             return token
         if re.fullmatch(_IGNORED, token) or token in ("$", "$$", "\\", r"\\"):
@@ -221,12 +238,3 @@ class _Reader:
         if name in commands.TEXT_SYMBOLS or name in commands.T1_SYMBOLS:
             return rf"\mbox{text_symbol(name)}"
         return "" if name in commands.TEXT_SWITCHES else rf"\mathrm{{{name}}}"
-
-    def _sizes_pair_up(self) -> bool:
-        """Whether \\left and \\right can be kept. Only the simplest order is trusted."""
-        sizes, depth = "", 0
-        for token in self._tokens:
-            depth += (token == "{") - (token == "}")
-            if depth == 0 and re.fullmatch(rf"\\(left|right) ?({_DELIMITER})", token):
-                sizes += token[1]
-        return bool(re.fullmatch("(lr)*", sizes))

@@ -57,6 +57,14 @@ def print_error(error: RefdeskError, query: str = "") -> None:
         note("  ", one_line(str(paper)))
 
 
+def in_bytes(count: int) -> str:
+    """Such as "1.1 GB"."""
+    for unit, size in (("GB", 1e9), ("MB", 1e6)):
+        if count >= size:
+            return f"{count / size:.1f} {unit}"
+    return f"{count / 1e3:.0f} kB"
+
+
 def _print(stream: TextIO, parts: Iterable[Part]) -> None:
     coloured = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     # With `color`, click does not search the text for escapes to remove: there are none but ours.

@@ -1,0 +1,77 @@
+"""`refdesk search`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..text import shorten
+from . import status
+from .common import command, wants_json, with_desk
+from .output import Part, note, print_json, print_warnings, terminal_width
+
+if TYPE_CHECKING:
+    from ..lookup.search import SearchResult
+    from ..papers.paper import Paper
+
+_WIDEST_PLACE = 28
+
+
+@command
+@click.argument("query", nargs=-1)
+@click.option("--limit", type=int, metavar="N", help="How many papers to show (default 10, at most 100).")
+@click.option("--offset", type=int, default=0, metavar="N", help="How many to skip.")
+@click.option("--author", default="", metavar="NAME", help="Only papers by this author.")
+@click.option("--venue", default="", metavar="NAME", help="Only papers published there, such as NeurIPS.")
+@click.option("--year", metavar="YEARS", help="2020, 2019-2022, 2019- or -2022.")
+@click.option("--category", default="", metavar="NAME", help="An arXiv category, such as cs.LG.")
+@click.option("--sort", default="relevance", metavar="ORDER", help="relevance (default), newest or oldest.")
+@click.option("--source", "sources", multiple=True, metavar="NAME", help="arxiv, dblp, crossref or datacite.")
+@click.option("--abstracts", is_flag=True, help="Show abstracts too.")
+def search(query: tuple[str, ...], sources: tuple[str, ...], abstracts: bool, **options: Any) -> int:
+    """Search arXiv and dblp, with one result a paper.
+
+    All words of QUERY must match; words in double quotes are a phrase.
+    """
+    names = [name.strip() for given in sources for name in given.split(",")]
+    result = with_desk(lambda desk: desk.search(" ".join(query), sources=names, **options))
+    if wants_json():
+        print_json(result.to_json())
+    else:
+        from .tables import print_table
+
+        print_table([_row(paper, abstracts) for paper in result.papers], columns=2)
+        if summary := _summary(result):
+            note((summary, "dim"))
+        print_warnings(result.warnings)
+    if not result.papers:
+        return status.WRONG
+    return status.worst(
+        [status.UNCHECKED * bool(result.missing_sources), *map(status.of_paper, result.papers)]
+    )
+
+
+def _row(paper: "Paper", abstracts: bool) -> list[Part]:
+    from ..papers.names import author_line
+
+    place = paper.best.place
+    if terminal_width() and len(place) > _WIDEST_PLACE:
+        place = f"{shorten(paper.venue, _WIDEST_PLACE - 5)} {paper.year or ''}"
+    unsure = "Whether it has been published could not be checked." * (paper.status == "unknown")
+    return [
+        (paper.id, "cyan"),
+        (place, "green") if paper.published else place,
+        (paper.title, "bold"),
+        (author_line(paper.authors), "dim"),
+        (" ".join((paper.retraction, paper.withdrawal, unsure)), "red" if paper.retraction else "yellow"),
+        *[paper.abstract] * abstracts,
+    ]
+
+
+def _summary(result: "SearchResult") -> str:
+    last = result.offset + len(result.papers)
+    if not result.papers:
+        return f"No papers {'past that offset' if result.offset and result.total else 'found'}."
+    if not result.truncated:
+        return ""
+    total = f"{'' if result.total_is_exact else 'about '}{result.total:,}"
+    return f"Papers {result.offset + 1} to {last} of {total}. For more, add --offset {last}."

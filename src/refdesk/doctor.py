@@ -1,0 +1,237 @@
+"""Asks each service for a known paper, through the code that every other call uses, and says what works."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from .desk import Desk
+from .errors import BadAnswerError, NotFoundError, RefdeskError, UnavailableError
+from .fulltext import arxiv_files, web
+from .papers.query import Query
+from .papers.record import Record
+from .papers.refs import ArxivRef, DblpRef, DoiRef, TitleRef
+from .papers.titles import same_title
+from .sources.batching import Ask, BatchingSource, bypass_cache
+from .sources.dblp.index import releases, upkeep
+from .sources.dblp.queries import TITLES_WORTH_WORD_SEARCHES
+
+
+class Specimen(Struct, frozen=True, kw_only=True):
+    """A conference paper that every service knows, and other works for what it cannot show."""
+
+    title: str
+    author: str
+    venue: str
+    year: int
+    arxiv_id: str
+    dblp_key: str
+    doi: str
+    retracted_doi: str
+    open_doi: str
+    arxiv_id_with_files: str
+
+
+KNOWN = Specimen(
+    title="BERT: Pre-training of Deep Bidirectional Transformers for Language Understanding",
+    author="Devlin",
+    venue="NAACL-HLT",
+    year=2019,
+    arxiv_id="1810.04805",
+    dblp_key="conf/naacl/DevlinCLT19",
+    doi="10.18653/v1/n19-1423",
+    retracted_doi="10.1016/s0140-6736(97)11096-0",
+    open_doi="10.1109/cvpr.2016.90",
+    arxiv_id_with_files="1706.03762",
+)
+
+
+class Finding(Struct, frozen=True):
+    service: str
+    check: str
+    detail: str = ""
+    error: RefdeskError | None = None
+    """A `ServiceError` if the service could not be asked; another if its answer was wrong."""
+
+    def to_json(self) -> dict[str, Any]:
+        shape = {"service": self.service, "check": self.check, "ok": not self.error, "detail": self.detail}
+        return shape | ({"error": self.error.to_json()} if self.error else {})
+
+
+class _Question(Struct, frozen=True):
+    name: str
+    asks: Sequence[Ask]
+    """The answer to the first is judged."""
+    is_expected: Callable[[Record], bool]
+    expected: str = "the known paper"
+
+
+async def examine(desk: Desk, known: Specimen = KNOWN) -> list[Finding]:
+    """Services are asked at the same time, each at its own pace. No answer comes from the cache."""
+    token = bypass_cache.set(True)
+    try:
+        groups = await asyncio.gather(
+            _arxiv(desk, known),
+            _dblp(desk, known),
+            _registries(desk, known),
+            _others(desk, known),
+            _local(desk),
+        )
+    finally:
+        bypass_cache.reset(token)
+    return [finding for group in groups for finding in group]
+
+
+async def _finding(service: str, check: str, work: Awaitable[str]) -> Finding:
+    try:
+        return Finding(service, check, await work)
+    except RefdeskError as error:
+        return Finding(service, check, error.message, error)
+
+
+async def _answered(source: BatchingSource, question: _Question, *, patient: bool = False) -> str:
+    records = (await source.ask(question.asks, patient=patient))[0].records
+    if not any(map(question.is_expected, records)):
+        raise NotFoundError(f"It answered without {question.expected}. The service may have changed.")
+    return ""
+
+
+async def _in_turn(service: str, source: BatchingSource, questions: Sequence[_Question]) -> list[Finding]:
+    return [await _finding(service, question.name, _answered(source, question)) for question in questions]
+
+
+def _preprint_questions(known: Specimen) -> list[_Question]:
+    def is_it(record: Record) -> bool:
+        return (
+            record.arxiv_id == known.arxiv_id
+            and same_title(record.title, known.title)
+            and bool(record.authors)
+        )
+
+    return [
+        _Question("by arXiv id", [ArxivRef(known.arxiv_id)], is_it),
+        _Question("by title", [TitleRef(known.title)], is_it),
+        _Question("search", [Query(text=known.title, author=known.author)], is_it),
+    ]
+
+
+async def _arxiv(desk: Desk, known: Specimen) -> list[Finding]:
+    """One thing at a time, as arXiv allows one connection."""
+    findings = await _in_turn("arXiv", desk.sources.arxiv_api, _preprint_questions(known))
+    routes: dict[Literal["export", "main"], str] = {"export": "export host", "main": "main site"}
+    for route, name in routes.items():
+        probe = arxiv_files.probe(desk.client, route, known.arxiv_id_with_files)
+        findings.append(await _finding("arXiv", f"files, {name}", probe))
+    return findings
+
+
+def _dblp_questions(known: Specimen) -> list[_Question]:
+    """One for each form of SPARQL. The first is the simplest, and holds only what all of them share."""
+
+    def is_it(record: Record) -> bool:
+        return record.dblp_key == known.dblp_key and record.year == known.year and bool(record.authors)
+
+    def has_proceedings(record: Record) -> bool:
+        return is_it(record) and bool(record.editors and record.pages) and record.booktitle != record.venue
+
+    key, year = [DblpRef(known.dblp_key)], known.year
+    # Only in a batch of many are titles looked up by range alone.
+    titles = [TitleRef(known.title + " " * n) for n in range(TITLES_WORTH_WORD_SEARCHES + 1)]
+    filtered = Query(
+        text=known.title, author=known.author, venue=known.venue, first_year=year, last_year=year
+    )
+    at_venue = Query(venue=known.venue, first_year=year, last_year=year, sort="newest", limit=1)
+    return [
+        _Question("by key", key, is_it),
+        _Question("proceedings fields", key, has_proceedings, "the proceedings' title, editors or pages"),
+        _Question("by DOI", [DoiRef(known.doi)], is_it),
+        _Question("by arXiv id", [ArxivRef(known.arxiv_id)], is_it),
+        _Question("title range", titles, is_it),
+        _Question("word search", [TitleRef(known.title, loose=True)], is_it),
+        _Question("search with filters", [filtered], is_it),
+        _Question("search by venue", [at_venue], lambda record: record.year == year, "a paper of that venue"),
+    ]
+
+
+async def _dblp(desk: Desk, known: Specimen) -> list[Finding]:
+    """All forms travel in one request. If dblp rejects it, they are halved until the culprit stands alone."""
+
+    async def together(questions: Sequence[_Question], *, patient: bool = True) -> list[Finding]:
+        source = desk.sources.live_dblp
+        return await asyncio.gather(
+            *(_finding("dblp", each.name, _answered(source, each, patient=patient)) for each in questions)
+        )
+
+    def were_rejected(findings: Sequence[Finding]) -> bool:
+        return all(isinstance(finding.error, BadAnswerError) for finding in findings)
+
+    async def narrowed(questions: Sequence[_Question]) -> list[Finding]:
+        findings = []
+        for half in (questions[: len(questions) // 2], questions[len(questions) // 2 :]):
+            found = await together(half)
+            findings += await narrowed(half) if len(half) > 1 and were_rejected(found) else found
+        return findings
+
+    questions = _dblp_questions(known)
+    findings = await together(questions, patient=False)
+    if not were_rejected(findings):
+        return findings
+    basics = await together(questions[:2])
+    return findings if were_rejected(basics) else basics + await narrowed(questions[2:])
+
+
+async def _registries(desk: Desk, known: Specimen) -> list[Finding]:
+    def is_it(record: Record) -> bool:
+        return record.doi.lower() == known.doi and bool(record.authors)
+
+    at_crossref = [
+        _Question("by DOI", [DoiRef(known.doi)], is_it),
+        _Question(
+            "retractions", [DoiRef(known.retracted_doi)], lambda r: bool(r.retraction), "a known retraction"
+        ),
+    ]
+    datacite, crossref = await asyncio.gather(
+        _in_turn("DataCite", desk.sources.datacite, _preprint_questions(known)),
+        _in_turn("Crossref", desk.sources.crossref, at_crossref),
+    )
+    return datacite + crossref
+
+
+async def _others(desk: Desk, known: Specimen) -> list[Finding]:
+    async def redirect() -> str:
+        return f"leads to {await web.target_of_doi(desk.client, known.doi)}"
+
+    async def open_copies() -> str:
+        if not await web.open_locations(desk.client, known.open_doi):
+            raise NotFoundError("It names no copy of a paper that is open. The service may have changed.")
+        return ""
+
+    async def snapshot() -> str:
+        return f"the newest is of {(await releases.newest_release(desk.client)).day}"
+
+    return list(
+        await asyncio.gather(
+            _finding("doi.org", "redirect", redirect()),
+            _finding("OpenAlex", "open copies", open_copies()),
+            _finding("dblp snapshots", "listing", snapshot()),
+        )
+    )
+
+
+async def _local(desk: Desk) -> list[Finding]:
+    async def index() -> str:
+        state = await asyncio.to_thread(upkeep.status, desk.settings)
+        if state.trouble:
+            raise UnavailableError(state.trouble)
+        if not state.snapshot:
+            return "not built; `refdesk index build` makes dblp's answers instant"
+        return f"{state.publications:,} publications, as of {state.snapshot}"
+
+    async def cache() -> str:
+        usage = desk.cache.usage()
+        if desk.cache.trouble:
+            raise UnavailableError(desk.cache.trouble)
+        return usage.path
+
+    return [await _finding("local", "index", index()), await _finding("local", "cache", cache())]

@@ -1,0 +1,104 @@
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from refdesk.bib.characters import paired
+from refdesk.bib.escaping import address, from_markup, person, protected
+from refdesk.bib.tex import from_tex
+from refdesk.papers.titles import same_title
+
+
+@pytest.mark.parametrize(
+    ("text", "latex"),
+    [
+        ("Logic & Practice", r"Logic {\&} Practice"),
+        ("100% Recall with α-Nets", r"100{\%} Recall with {\(\alpha\)}-Nets"),
+        ("A Study of BERT: A Sequel", "A Study of {BERT:} {A} Sequel"),
+        ("LoRA: DRAM, RL? 3D-IDS: (KDF) C++ U.S.", "LoRA: DRAM, RL? 3D-IDS: {(KDF)} {C++} {U.S.}"),
+        (r"The $\ell_0$ Norm", r"The {\textdollar}{\textbackslash}ell{\_}0{\textdollar} Norm"),
+        ("Martí Çelik Søren", r"Mart{\'{\i}} {\c{C}}elik S{\o}ren"),
+        ("Cafe\u0301 x² ﬁne\u200b", r"Caf{\'{e}} x{\({^2}\)} fine"),
+        ("Les ponts: l’histoire", "Les ponts: l'histoire"),
+        ("Maps 地图 集", r"Maps {{\ifdefined\Uchar{地图 集}\else?\fi}}"),
+    ],
+)
+def test_text_as_dblp_writes_it(text, latex):
+    assert protected(text, as_dblp=True) == latex
+
+
+def test_other_sources_get_every_acronym_protected_and_no_ordinary_word():
+    assert protected("LoRA and Q-Learning With DRAM, in 3D") == "{LoRA} and {Q}-Learning With {DRAM}, in {3D}"
+
+
+def test_markup_is_closed_whatever_its_tags_do():
+    latex = from_markup("</sub>H<sub>2</sub> &amp; <i>k<b>", protected)
+    assert latex == r"{H}\({}_{\mbox{2}}\) {\&} \emph{k}"
+
+
+@pytest.mark.parametrize(
+    ("title", "latex"),
+    [
+        (r"On $\Sigma$-Protocols", r"On {$\Sigma$}-Protocols"),
+        (r"$O(\sqrt{T}\log n)$ regret", r"{$O(\sqrt{T}\log n)$} regret"),
+        (r"In $\left(\frac{a_1}{b}\right)^2$", r"In {$\left(\frac{a_1}{b}\right)^2$}"),
+        (r"Cats \& dogs & 5% of #1", r"Cats {\&} dogs {\&} 5{\%} of {\#}1"),
+        (r"Schr\"odinger and Erd{\H o}s", r"Schr{\"{o}}dinger and Erd{\H{o}}s"),
+        (r"An \emph{in vivo} \alpha test", r"An \emph{in vivo} {$\alpha$} test"),
+        (r"In $\mathbb{R}^d$", r"In {{\providecommand{\mathbb}{\mathbf}$\mathbb{R}^d$}}"),
+        (r"In $\R^d$ with \ours", r"In {$\mathrm{R}^d$} with ours"),
+        (r"From $5 to $10", r"From {\textdollar}5 to {\textdollar}10"),
+        (r"Stars at z~6", r"Stars at z{\textasciitilde}6"),
+        (r"Read \input{secret}", "Read input {secret}"),
+        (r"$x^a^b$", "{$x^a{}^b$}"),
+        ("End}, note = {x", r"End{\ensuremath{\rbrace}}, note = {\ensuremath{\lbrace}}x"),
+    ],
+)
+def test_tex_in_a_title(title, latex):
+    assert paired(from_tex(title)) == latex
+
+
+@pytest.mark.parametrize("title", ["Þór and Wałęsa", "地图 maps", r"In $\mathbb{R}^d$", "Jörg’s α-Nets & Co"])
+def test_an_escaped_title_is_still_the_same_title(title):
+    assert same_title(from_tex(title), title)
+
+
+@pytest.mark.parametrize(
+    ("name", "family", "latex"),
+    [
+        ("Ana Ruiz Soto", "Ruiz Soto", "Ruiz Soto, Ana"),
+        ("Ana Ruiz Soto", "", "Ana Ruiz Soto"),
+        ("Maze Research Council", "Maze Research Council", "{Maze Research Council}"),
+        ("Lanterns and Lamps Inc", "", "{Lanterns and Lamps Inc}"),
+        ("The Lantern Collaboration", "", "{The Lantern Collaboration}"),
+        ("Max Poe, Jr.", "", "Max Poe Jr."),
+        (r"J\"org Roe", "", r"J{\"{o}}rg Roe"),
+        ("et al.", "", "others"),
+    ],
+)
+def test_names(name, family, latex):
+    assert person(name, family) == latex
+
+
+def test_addresses():
+    assert address("https://example.org/~a_b?c=1&d=%20#e") == r"https://example.org/\%7Ea\_b?c=1\&d=\%20\#e"
+    assert address("10.5555/}\\input") == r"10.5555/\%7D\%5Cinput"
+
+
+@settings(derandomize=True, max_examples=300, deadline=None, database=None)
+@given(st.lists(st.sampled_from([*"{}$\\^_ aB%é面", r"\input", r"\left\{", r"\emph", r"\("])).map("".join))
+def test_no_text_closes_its_field_or_keeps_a_foreign_command(text):
+    for latex in (paired(from_tex(text)), paired(protected(text)), person(text), address(text)):
+        depth = 0
+        for brace in re.findall("[{}]", latex):
+            depth += 1 if brace == "{" else -1
+            assert depth >= 0
+        assert depth == 0
+        assert not re.search(r"\\input|\^\^|(?<!\\)%|\\$", latex)
+
+
+def test_deep_and_long_titles_are_survived():
+    assert "x" in from_tex("{" * 900 + "x" + "}" * 900)
+    assert "x" in from_tex("$" + r"\hat" * 400 + " x$")
+    assert from_tex("{" * 100_000).count("{") == 100_000

@@ -1,0 +1,81 @@
+import json
+from datetime import date
+
+import pytest
+from fakes import HTML, Deposit, Reply
+
+from refdesk.doctor import Specimen, examine
+from refdesk.errors import NotFoundError
+
+LANTERNS = Specimen(
+    title="Sparse Lanterns for Night Vision",
+    author="Roe",
+    venue="ICLV",
+    year=2021,
+    arxiv_id="2101.00001",
+    dblp_key="conf/iclv/RoeP21",
+    doi="10.5555/iclv.2021.7",
+    retracted_doi="10.5555/gone",
+    open_doi="10.5555/open",
+    arxiv_id_with_files="2101.00001",
+)
+
+
+@pytest.fixture
+def healthy(world):
+    world.deposits.append(Deposit(LANTERNS.doi, LANTERNS.title, ["Jane Roe"], 2021, "ICLV"))
+    work = {"best_oa_location": {"is_oa": True, "pdf_url": "https://example.org/a.pdf"}}
+    first = date.today().replace(day=1)
+    world.pages |= {
+        ("arxiv_api", "/pdf/2101.00001"): Reply(200, b"%PDF-1.4\n%%EOF\n"),
+        ("arxiv_web", "/pdf/2101.00001"): Reply(200, b"%PDF-1.4\n%%EOF\n"),
+        ("doi", f"/{LANTERNS.doi}"): Reply(302, b"", {"Location": "https://example.org/a"}),
+        ("openalex", "/works/doi:10.5555/open"): Reply(200, json.dumps(work).encode()),
+        ("dblp_snapshot", f"/storage/artifacts/dblp/xml/{first.year}/dblp-{first}.xml.gz.md5"): Reply(
+            200, b"0" * 32
+        ),
+    }
+    return world
+
+
+async def failures(desk):
+    return {(f.service, f.check): f.error for f in await examine(desk, LANTERNS) if f.error}
+
+
+async def test_all_of_dblps_forms_share_one_request_and_none_is_answered_from_the_cache(desk, healthy):
+    assert await failures(desk) == {}
+    assert await failures(desk) == {}
+    assert len(healthy.asked("dblp_sparql")) == 2
+
+
+@pytest.mark.parametrize(
+    ("mark", "forms"),
+    [("?text >=", {"title range"}), ("ql:contains-word", {"word search", "search with filters"})],
+)
+async def test_the_form_that_dblp_rejects_is_named(desk, healthy, monkeypatch, mark, forms):
+    answer = healthy._sparql
+    refusal = Reply(400, b'{"exception": "Invalid SPARQL query"}')
+    monkeypatch.setattr(
+        healthy, "_sparql", lambda params: refusal if mark in params["query"] else answer(params)
+    )
+    assert set(await failures(desk)) == {("dblp", form) for form in forms}
+
+
+async def test_a_wrong_answer_is_no_outage(desk, healthy):
+    healthy.listings[0].editors = []
+    failed = await failures(desk)
+    assert list(failed) == [("dblp", "proceedings fields")]
+    assert isinstance(failed["dblp", "proceedings fields"], NotFoundError)
+
+
+@pytest.mark.parametrize(("refusal", "requests"), [(Reply(403, b"No", HTML), 1), ("503", 1), (Reply(400), 2)])
+async def test_a_service_that_is_down_is_not_pestered(desk, healthy, refusal, requests):
+    healthy.fail("dblp_sparql", refusal)
+    assert {service for service, _ in await failures(desk)} == {"dblp"}
+    assert len(healthy.asked("dblp_sparql")) == requests
+
+
+def test_the_command_offline(refdesk):
+    ran = refdesk("doctor", "--offline", "--json")
+    assert (ran.status, ran.json["ok"]) == (3, False)
+    assert {check["service"] for check in ran.json["checks"] if check["ok"]} == {"local"}
