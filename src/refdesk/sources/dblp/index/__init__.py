@@ -1,0 +1,1 @@
+"""All of dblp on the user's disk."""

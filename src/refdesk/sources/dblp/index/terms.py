@@ -1,0 +1,49 @@
+"""What the word index holds of an entry. Text is folded here, so that tantivy only splits it at spaces."""
+
+from pathlib import Path
+
+import tantivy
+
+from ....papers.folding import words
+
+FEW_AUTHORS = "#few"
+"""Among the people of an entry that has one or two authors."""
+PREPRINT_VENUE = "#corr"
+"""Other informal entries have no venue, since no venue filter lets them pass."""
+
+_ASCII_FOLDING = bytes(
+    ord(letter.lower() if letter.isalnum() else letter if letter in "\n\\{}$" else " ")
+    for letter in map(chr, range(128))
+).ljust(256)
+
+
+def folded(text: str) -> str:
+    """The `words` of each line, with spaces between them. Plain ASCII takes a path that is five times quicker."""
+    if text.isascii() and not ("\\" in text or "{" in text or "}" in text or "$" in text):
+        return text.encode().translate(_ASCII_FOLDING).decode()
+    if "\n" in text:
+        return "\n".join(map(folded, text.split("\n")))
+    return " ".join(words(text))
+
+
+def person_term(name: str) -> str:
+    """For a folded name. The family name comes first, as in "roe,jane,q,0001", so that a prefix finds initials."""
+    parts = name.split()
+    if len(parts) == 2:
+        return f"{parts[1]},{parts[0]}"
+    place = len(parts) - 1
+    while place > 0 and (parts[place].isdigit() or parts[place] in ("jr", "sr", "ii", "iii", "iv")):
+        place -= 1
+    return ",".join((*parts[place : place + 1], *parts[:place], *parts[place + 1 :]))
+
+
+def create(folder: Path) -> tantivy.Index:
+    schema = tantivy.SchemaBuilder()
+    schema.add_text_field("title", tokenizer_name="whitespace", index_option="position")
+    schema.add_text_field("names", tokenizer_name="whitespace", index_option="basic")
+    schema.add_text_field("people", tokenizer_name="whitespace", index_option="basic")
+    schema.add_text_field("venue", tokenizer_name="raw", index_option="basic")
+    schema.add_unsigned_field("year", indexed=True, fast=True)
+    schema.add_unsigned_field("number", fast=True)
+    folder.mkdir()
+    return tantivy.Index(schema.build(), str(folder))

@@ -1,0 +1,163 @@
+"""Building, inspecting and removing the index. Whatever goes wrong, the old one stays in service."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from ....errors import InvalidInputError, UnavailableError
+from ....net.client import Client
+from ....settings import MB, Settings
+from .home import BUILD_PREFIX, DamageError, Home, Manifest
+from .releases import date_in, download, newest_release, size_of, size_on_disk
+
+_STORED_PER_GZIPPED_BYTE = 1.8
+_GZIP_RATIO = 5
+_ROOM_FOR_MERGING = 1.3
+
+
+class Status(Struct, frozen=True):
+    folder: Path
+    snapshot: date | None = None
+    """None if there is no index that can be used."""
+    publications: int = 0
+    size: int = 0
+    trouble: str = ""
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "built": self.snapshot is not None,
+            "snapshot": self.snapshot and self.snapshot.isoformat(),
+            "publications": self.publications,
+            "bytes": self.size,
+            "path": str(self.folder),
+            "warnings": [self.trouble] if self.trouble else [],
+        }
+
+
+class Plan(Struct, frozen=True):
+    """What a build is about to cost, in bytes."""
+
+    folder: Path
+    snapshot: date | None
+    download: int
+    store: int
+
+
+Announce = Callable[[Plan], None]
+"""Hears the plan before anything large is fetched or written."""
+
+
+def status(settings: Settings) -> Status:
+    """Reads the whole index, to check it."""
+    home = Home(settings)
+    try:
+        return _status(home, home.manifest(thorough=True))
+    except DamageError as damage:
+        return Status(home.folder, trouble=home.trouble(damage))
+
+
+def _status(home: Home, manifest: Manifest | None) -> Status:
+    if not manifest:
+        return Status(home.folder)
+    size = sum(file.size for file in manifest.files.values())
+    return Status(home.folder, manifest.snapshot, manifest.publications, size)
+
+
+def remove(settings: Settings) -> int:
+    """Returns the number of bytes freed."""
+    home = Home(settings)
+    if not home.folder.exists():
+        return 0
+    with _exclusive(home):
+        before = _bytes_in(home.folder)
+        home.manifest_file.unlink(missing_ok=True)
+        shutil.rmtree(home.downloads, ignore_errors=True)
+        home.sweep()
+        return before - _bytes_in(home.folder)
+
+
+def _bytes_in(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
+def build_from(settings: Settings, dump: Path, announce: Announce) -> Status:
+    """The snapshot's date is the one in the file's name, or else that of its newest record."""
+    try:
+        with dump.open("rb") as file:
+            size = dump.stat().st_size // (1 if file.read(2) == b"\x1f\x8b" else _GZIP_RATIO)
+    except OSError as problem:
+        raise InvalidInputError(f"Cannot read {dump}: {problem.strerror}.") from None
+    home, day = Home(settings), date_in(dump.name)
+    with _exclusive(home):
+        _agree(Plan(home.folder, day, 0, int(size * _STORED_PER_GZIPPED_BYTE)), announce)
+        return _build(home, dump, day)
+
+
+async def update(client: Client, announce: Announce) -> tuple[Status, bool]:
+    """Builds from dblp's newest snapshot. Says whether it did: not if the index is sound and as new."""
+    home = Home(client.settings)
+    with _exclusive(home):
+        release = await newest_release(client)
+        current = status(client.settings)
+        if current.snapshot and current.snapshot >= release.day:
+            return current, False
+        home.downloads.mkdir(exist_ok=True)
+        dump = home.downloads / f"dblp-{release.day}.xml.gz"
+        for stale in set(home.downloads.iterdir()) - {dump}:
+            stale.unlink()
+        size = await size_of(client, release)
+        left = max(size - size_on_disk(dump), 0)
+        _agree(Plan(home.folder, release.day, left, int(size * _STORED_PER_GZIPPED_BYTE)), announce)
+        await download(client, release, dump, size)
+        built = _build(home, dump, release.day)
+        dump.unlink()
+        return built, True
+
+
+@contextmanager
+def _exclusive(home: Home) -> Iterator[None]:
+    """One change at a time. Clears away what a killed build has left, and what this one leaves."""
+    from filelock import FileLock, Timeout
+
+    try:
+        home.folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(home.folder / "lock", timeout=0):
+            home.sweep()
+            try:
+                yield
+            finally:
+                home.sweep()
+    except Timeout:
+        raise UnavailableError(f"Another refdesk is building the index in {home.folder}.") from None
+    except (OSError, BrokenExecutor) as problem:
+        raise UnavailableError(f"The index in {home.folder} was left as it was: {problem}") from None
+
+
+def _agree(plan: Plan, announce: Announce) -> None:
+    needed, free = plan.download + plan.store * _ROOM_FOR_MERGING, shutil.disk_usage(plan.folder).free
+    if needed > free:
+        raise UnavailableError(
+            f"Building the index needs {needed / MB:,.0f} MB in {plan.folder}, and {free / MB:,.0f} MB are free. "
+            "Make room, or choose another place with the setting home."
+        )
+    announce(plan)
+
+
+def _build(home: Home, dump: Path, day: date | None) -> Status:
+    from .dump import DumpError
+    from .writer import write_index
+
+    folder = home.folder / (BUILD_PREFIX + os.urandom(6).hex())
+    folder.mkdir()
+    try:
+        count, newest = write_index(dump, folder)
+    except DumpError as problem:
+        raise InvalidInputError(f"{dump} {problem}. The index was left as it was.") from None
+    return _status(home, home.put_in_service(folder, day or newest, count))

@@ -1,0 +1,181 @@
+"""Asks the word index, and gets entries' numbers. Queries are built from terms, so no text is read as syntax."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import tantivy
+from tantivy import Occur
+from tantivy import Query as Clause
+
+from ....papers.folding import words
+from ....papers.names import name_parts, split_people
+from ....papers.query import Query, Sort
+from ....papers.titles import content_words
+from ....papers.venues import mentions
+from .terms import FEW_AUTHORS, PREPRINT_VENUE, folded, person_term
+
+_MOST_WORDS = 40
+_LONGEST_WORD = 40
+"""In a pattern, which tantivy refuses if it is too large."""
+_OUTSIDE_THE_TITLE = 0.1
+"""The score of a word that is an author's name or the year. In a title, the commonest word scores more."""
+
+
+def _all(clauses: Iterable[Clause]) -> Clause:
+    return Clause.boolean_query([(Occur.Must, clause) for clause in clauses])
+
+
+def _any(clauses: Iterable[Clause]) -> Clause:
+    return Clause.boolean_query([(Occur.Should, clause) for clause in clauses])
+
+
+def _searched_words(text: str) -> list[str]:
+    return list(dict.fromkeys(content_words(text)))[:_MOST_WORDS]
+
+
+class WordIndex:
+    def __init__(self, folder: Path) -> None:
+        index = tantivy.Index.open(str(folder))
+        index.config_reader("manual")  # the files never change, so nothing need watch them
+        self._schema = index.schema
+        self._searcher = index.searcher()
+
+    def matching(self, query: Query) -> tuple[list[int], int]:
+        """The best of the entries that have all the words and pass the filters, and how many there are."""
+        clauses = [self._anywhere(word) for word in _searched_words(query.text)]
+        phrases = (words(phrase) for phrase in re.findall(r'["“]([^"“”]+)["”]', query.text))
+        clauses += [Clause.phrase_query(self._schema, "title", list(p)) for p in phrases if len(p) > 1]
+        sort = "newest" if query.sort == "relevance" and not clauses else query.sort
+        return self._top(_all([*clauses, *self._filters(query)]), query.limit, sort, count=True)
+
+    def resembling(self, query: Query) -> list[int]:
+        """Entries that have the most telling of the words and pass the filters. Up to `limit` of each kind."""
+        found, filters = _searched_words(query.text), self._filters(query)
+        in_title = _any(self._term("title", word) for word in found)
+        kinds = [in_title, _all(map(self._perhaps_misspelt, found))]
+        # A citation's authors pick it out where its title is short or common.
+        if surnames := self._likely_names(found):
+            by_them = _any(self._term("names", name) for name in surnames)
+            kinds.append(Clause.boolean_query([(Occur.Must, by_them), (Occur.Should, in_title)]))
+        clauses = (_all([kind, *filters]) if filters else kind for kind in kinds)
+        return list(dict.fromkeys(n for clause in clauses for n in self._top(clause, query.limit)[0]))
+
+    def by_first_author(
+        self, authors: Sequence[str], *, since: int = 0, preprints: bool = False
+    ) -> list[int]:
+        """Of that person's entries, a superset of those whose authors agree with `authors`."""
+        clauses = [self._term("people", person_term(folded(authors[0])))]
+        own = set(words(authors[0]))
+        others = [{w for w in words(name) if w.isalpha()} for name in authors[1:]]
+        if len(authors) > 2:  # then one shared person is only enough on a list of one or two
+            marks = {word for name in others for word in name - own or name}
+            clauses.append(
+                _any([self._term("people", FEW_AUTHORS), *(self._term("names", m) for m in marks)])
+            )
+        if since:
+            clauses.append(self._years(since, 9999))
+        if preprints:
+            clauses.append(self._term("venue", PREPRINT_VENUE))
+        numbers, total = self._top(_all(clauses), 200, count=True)
+        return numbers if len(numbers) == total else self._top(_all(clauses), total)[0]
+
+    def _top(
+        self, clause: Clause, limit: int, sort: Sort = "relevance", *, count: bool = False
+    ) -> tuple[list[int], int]:
+        order = tantivy.Order.Asc if sort == "oldest" else tantivy.Order.Desc
+        result = self._searcher.search(
+            clause, limit, count, None if sort == "relevance" else "year", 0, order
+        )
+        numbers = self._searcher.fast_field_values("number", [address for _, address in result.hits])
+        total: int = result.count or 0  # type: ignore[attr-defined]
+        return [int(number or 0) for number in numbers], total
+
+    def _term(self, field: str, term: str) -> Clause:
+        return Clause.term_query(self._schema, field, term, "freq")
+
+    def _frequency(self, field: str, term: str) -> int:
+        return self._searcher.doc_freq(field, term)
+
+    def _years(self, first: int, last: int) -> Clause:
+        return Clause.range_query(self._schema, "year", tantivy.FieldType.Unsigned, first, last)
+
+    def _anywhere(self, word: str) -> Clause:
+        """In the title, or as a name or the year."""
+        elsewhere = [self._term("names", word)] if self._frequency("names", word) else []
+        if re.fullmatch(r"(?a)(19|20)\d\d", word):
+            elsewhere = [Clause.term_query(self._schema, "year", int(word), "basic")]
+        scored = [Clause.const_score_query(clause, _OUTSIDE_THE_TITLE) for clause in elsewhere]
+        return _any([self._term("title", word), *scored]) if scored else self._term("title", word)
+
+    def _perhaps_misspelt(self, word: str) -> Clause:
+        # Among millions of titles, a few have the same slip.
+        rare = self._searcher.num_docs / 500_000
+        if 3 < len(word) <= _LONGEST_WORD and self._frequency("title", word) <= rare:
+            return _any([self._anywhere(word), Clause.fuzzy_term_query(self._schema, "title", word)])
+        return self._term("title", word)
+
+    def _likely_names(self, found: Sequence[str]) -> list[str]:
+        """The rarest of the words that name people more often than they stand in a title."""
+        counts = {word: self._frequency("names", word) for word in found if len(word) > 1}
+        return sorted((w for w in counts if counts[w] > self._frequency("title", w)), key=counts.__getitem__)[
+            :3
+        ]
+
+    def _filters(self, query: Query) -> list[Clause]:
+        clauses = []
+        if people := split_people(query.author):
+            clauses.append(self._author(people[0]))
+        if query.venue:
+            clauses.append(
+                Clause.term_set_query(self._schema, "venue", self._venues_called(query.venue_names))
+            )
+        if query.first_year or query.last_year or query.sort == "oldest":  # an entry without a year has 0
+            clauses.append(self._years(query.first_year or 1, query.last_year or 9999))
+        return [Clause.const_score_query(clause, 0.0) for clause in clauses]
+
+    def _author(self, typed: str) -> Clause:
+        """The name as typed, in either order. If nobody has it, longer and shorter forms of the given name."""
+        if self._frequency("people", exact := person_term(folded(typed))) and typed[-1].isdigit():
+            return self._term("people", exact)
+        parts = [part[:_LONGEST_WORD] for part in name_parts(typed)[:6]]
+        if len(parts) < 2:
+            return _all(self._spelt("names", _with_umlauts(part)) for part in parts)
+        given, family, joined = map(_with_umlauts, (parts[0], parts[-1], "".join(parts[:-1])[:_LONGEST_WORD]))
+        if len(parts[0]) == 1:
+            return self._spelt("people", f"{family},(.*,)?{given}.*")
+        forms = [f"{family},(.*,)?{given}(,.*)?", f"{family},{joined}(,.*)?"]
+        forms.append(f"{given},{family}(,.*)?" if len(parts[-1]) > 1 else f"{given},{family}.*")
+        strict = _any(self._spelt("people", form) for form in forms)
+        if self._top(strict, 1)[0]:
+            return strict
+        shortened = self._spelt("people", f"{family},({parts[0][0]}(,.*)?|{_with_umlauts(parts[0][:3])}.*)")
+        return _any([shortened, _all(self._term("names", word) for word in words(typed)[:6])])
+
+    def _spelt(self, field: str, pattern: str) -> Clause:
+        return Clause.regex_query(self._schema, field, pattern)
+
+    @cached_property
+    def _venues(self) -> dict[str, str]:
+        """Each formal venue, with its folded name."""
+        venues = [
+            venue for venue, _ in self._searcher.terms_with_prefix("venue", "") if venue != PREPRINT_VENUE
+        ]
+        return {venue: folded(venue) for venue in venues}
+
+    def _venues_called(self, names: Sequence[str]) -> list[str]:
+        found = []
+        for name in names:
+            # `mentions` is slow for tens of thousands of venues, and few have the first letters that it needs.
+            parts = [word for word in content_words(name) if word.isalpha()]
+            rough = re.compile(
+                parts[0] if len(words(name)) == len(parts) == 1 else ".*".join(p[0] for p in parts[:3])
+            )
+            found += [v for v, plain in self._venues.items() if rough.search(plain) and mentions(v, name)]
+        return found
+
+
+def _with_umlauts(part: str) -> str:
+    """A pattern for "muller" that also fits "mueller"."""
+    return re.sub("[aou]", r"\g<0>e?", part)
