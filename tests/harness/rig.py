@@ -2,12 +2,16 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
+from uuid import uuid4
 
+import httpx2
 from harness.scripted import PATIENCE
+from hosts.scenario import eventually
 
 DSH = os.environ.get("TEST_DSH", "")
 """`.ci/harness` prints it. pnpm must be beside it, or on PATH."""
@@ -48,7 +52,9 @@ class Harness:
     @contextmanager
     def running(self, model, folder, arguments, patch=(), **environment):
         """Yields the process, whose `output()` is what it has printed so far."""
-        off = [{"id": row, "disabled": True} for row in _NETWORK_ROWS if f"id: {row}\n" in self.rows]
+        # In the web profile, remote-access is the access control of the page's own API.
+        unwanted = [row for row in _NETWORK_ROWS if (self.profile, row) != ("web", "remote-access")]
+        off = [{"id": row, "disabled": True} for row in unwanted if f"id: {row}\n" in self.rows]
         patch_file = self.home / "patch.yml"
         patch_file.write_text(json.dumps([*off, *patch]), encoding="utf-8")
         addresses = ("DEEPSEEK_BASE_URL", "DEEPSEEK_SEARCH_BASE_URL", "DSH_TELEMETRY_OTLP_URL")
@@ -79,6 +85,38 @@ class Harness:
             yield chat
             chat.finish()
             assert process.wait(PATIENCE) == 0, process.output()
+
+    @contextmanager
+    def browser(self, model, folder):
+        """Yields a function that opens a web conversation in a new folder, as the page would."""
+
+        def ask(method, **request):
+            envelope = {"type": "client-request", "rpcId": str(uuid4()), "method": method}
+            reply = http.post(
+                link.join(f"/api/{method}"), json=envelope | {"payload": {"args": {"request": request}}}
+            )
+            result = reply.raise_for_status().json()["result"]
+            assert result["ok"], result
+            return result["value"]
+
+        def converse(workspace):
+            workspace.mkdir()
+            chat = model.chat()
+            chat.process = process
+            session = ask("session/create", cwd=str(workspace))["sessionId"]
+            content = [{"type": "text", "text": chat.task}]
+            ask("session/prompt", sessionId=session, requestId=str(uuid4()), mode="queue", content=content)
+            return chat
+
+        with (
+            self.running(model, folder, ["--no-open", "--port", "0"]) as process,
+            httpx2.Client(timeout=PATIENCE, trust_env=False) as http,
+        ):
+            printed = eventually(lambda: re.search(r"dsh web: (http\S+)", process.output()), PATIENCE)
+            assert printed, process.output()
+            link = httpx2.URL(printed[1])
+            http.get(link)  # signs in
+            yield converse
 
     def workers(self):
         """The environments of the processes that this harness's plugin started, where /proc tells."""

@@ -4,7 +4,7 @@ import json
 import queue
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 
@@ -85,10 +85,11 @@ class Model:
             def do_POST(self):
                 reply = model._answer(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
                 events = _messages_events if self.path.endswith("/messages") else _completions_events
-                self.send_response(200)
-                self.send_header("Content-Type", "text/event-stream")
-                self.end_headers()
-                self.wfile.write("".join(events(reply)).encode())
+                with suppress(ConnectionError):  # some tests kill the harness
+                    self.send_response(200)
+                    self.send_header("Content-Type", "text/event-stream")
+                    self.end_headers()
+                    self.wfile.write("".join(events(reply)).encode())
 
             def log_message(self, *_):
                 pass

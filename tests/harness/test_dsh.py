@@ -136,3 +136,25 @@ def test_the_row_applies_and_the_worker_has_no_key_and_dies_with_the_harness(
         assert MODEL_KEY not in environment
         chat.process.kill()
         assert eventually(lambda: not harness.workers())
+
+
+def test_two_web_conversations_keep_to_their_own_workspaces(tmp_path_factory, tmp_path, model, tarball):
+    harness = Harness(tmp_path_factory.mktemp("dsh"), "web")
+    if not harness.run("--version").startswith("0.2"):
+        pytest.skip("this speaks the browser API of 0.2")
+    harness.plugin("add", tarball)
+    first, second = tmp_path / "first", tmp_path / "second"
+    with harness.browser(model, tmp_path) as converse:
+        one, other = converse(first), converse(second)
+        call_every_tool(one, first)
+        collected = other.call("job_output", job_id=start_job(other, MAPS), wait=True)
+        assert str(second / "literature") in collected
+        assert "outside the workspace" in other.call(
+            "literature_bibtex", query=MAPS, addTo=str(first / "x.bib")
+        )
+        assert "added to refs.bib" in one.call("literature_bibtex", query=MAPS, addTo="refs.bib")
+    assert sorted(path.relative_to(tmp_path).as_posix() for path in tmp_path.glob("*/literature/*")) == [
+        f"first/literature/arxiv_{LANTERNS}",
+        f"second/literature/arxiv_{MAPS}",
+    ]
+    assert list(tmp_path.rglob("*.bib")) == [first / "refs.bib"]
