@@ -2,10 +2,11 @@
 
     ../shared/tools/upstream/run exec -- uv run python benchmarks/rendering.py [--sample 20000] [--index]
 
-Records come through the live SPARQL route, or the local index. Line breaks and `timestamp` are not compared. Left out, and
-counted: CoRR entries, which we write as `@misc`, and entries exported in dblp's `crossref` layout. A field
-that differs is excused only if dblp's own value fails in pdflatex. dblp has written DOIs in capitals only since
-2023, so agreement is also given without regard to their case in older exports.
+Records come through the live SPARQL route, or the local index. Line breaks and `timestamp` are not
+compared. Left out, and counted: CoRR entries, which we write as `@misc`, and entries exported in dblp's
+`crossref` layout. A field that differs is excused only if dblp's own value fails in pdflatex. dblp has
+written DOIs in capitals only since 2023, so agreement is also given without regard to their case in older
+exports.
 """
 
 import argparse

@@ -2,8 +2,8 @@
 
 import random
 import shutil
-import subprocess
 
+import pypdfium2
 import pytest
 from typesetting import compile_errors
 
@@ -19,13 +19,12 @@ COMMANDS = sorted(
     if isinstance(table, frozenset | dict) and "__import__" not in table
     for name in table
 )
-PIECES = [
-    *"{{{}}}$$$$^^__''  &%#~\\<>|\"`[](),-@",
-    *[r"\{", r"\}", r"\(", r"\)", r"\[", r"\]", r"\\", r"\,", r"\!", r"\|", r"\_", r"\'", r'\"', r"\c", r"\k", r"\left(", r"\right)", r"\left\{", r"\right.", r"\sqrt[3]", r"$$", r"^^5c"],
-    *[r"\input", r"\end{document}", r"\def", r"\csname", r"\par", r"\ensuremath", r"\unknown", r"\'e", r'{\"o}', r"\k{a}", r"\'{\i}"],
-    *[r"{\hat{x}^2}", r"x^2\rm", r"x'", r"\mathbb{R}", r"\left[x\right]"],
-    *["x", "2", "AB", "and", "é", "ą", "Þ", "ễ", "ơ", "α", "Ω", "ℝ", "≠", "≲", "²", "面", "Ж", "💃", "’", "—", "́", "\u200b", "\xa0"],
-]
+TYPED = r"""
+    \{ \} \( \) \[ \] \\ \, \! \| \_ \' \" \c \k \left( \right) \left\{ \right. \sqrt[3] $$ ^^5c
+    \input \end{document} \def \csname \par \ensuremath \unknown \'e {\"o} \k{a} \'{\i}
+    {\hat{x}^2} x^2\rm x' \mathbb{R} \left[x\right] AB and
+"""
+PIECES = [*"{{{}}}$$$$^^__''  &%#~\\<>|\"`[](),-@x2éąÞễơαΩℝ≠≲²面Ж💃’—\u0301\u200b\xa0", *TYPED.split()]
 
 
 def noise(chance, most=14):
@@ -72,12 +71,12 @@ def test_noise_and_every_known_command(setup, tmp_path):
     assert compile_errors(entries_of([*known, *noisy_records(1, 60)]), setup, tmp_path) == []
 
 
-@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
 def test_a_title_reads_no_file_and_keeps_its_capitals(tmp_path):
     (tmp_path / "secret.tex").write_text("Swordfish", encoding="utf-8")
     titles = [r"A \input{secret} $\input{secret}$ ^^5cinput secret }", r"On LoRA and $\Sigma$-Protocols"]
     assert compile_errors(entries_of(map(preprint, titles)), "plain", tmp_path) == []
-    text = subprocess.check_output(["pdftotext", "paper.pdf", "-"], cwd=tmp_path, encoding="utf-8")
+    with pypdfium2.PdfDocument(tmp_path / "paper.pdf") as pdf:
+        text = pdf[0].get_textpage().get_text_range()
     assert "Swordfish" not in text
     assert "On LoRA and Σ-protocols" in text
     assert "arXiv:2101.00001" in text

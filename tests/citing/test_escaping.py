@@ -74,6 +74,7 @@ def test_an_escaped_title_is_still_the_same_title(title):
         ("The Lantern Collaboration", "", "{The Lantern Collaboration}"),
         ("Max Poe, Jr.", "", "Max Poe Jr."),
         (r"J\"org Roe", "", r"J{\"{o}}rg Roe"),
+        ("Jane Roe (Oslo)", "", "Jane Roe {(}Oslo{)}"),
         ("et al.", "", "others"),
     ],
 )

@@ -94,7 +94,7 @@ def _spelled(character: str) -> str:
     """The character itself, if LaTeX has no spelling for it."""
     if character in _COMMON:
         return _COMMON[character]
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     if base.isascii() and marks:
         return _accented(base, marks)
     if character.isspace():

@@ -16,6 +16,8 @@ _TAGS = {
     "sub": (r"\({}_{\mbox{", r"}}\)"),
 }
 _DEEPEST_TAG = 8
+_NICKNAME = r"^((?:[A-Z]\S* )+)\{\(\}([A-Z][^ ()]*)\{\)\} (?=[A-Z])"
+"""Among the given names, where brackets do no harm."""
 _ORGANISATION = r"(?i)\b(collaborations?|consortium|team|group|project)$|\band\b|,.*,|^,|,$"
 
 
@@ -63,13 +65,16 @@ def person(name: str, family: str = "", *, as_dblp: bool = False) -> str:
             _name_part(part, whole=bool(re.search(r"(?i),|\band\b", part))) for part in (family, given)
         )
     latex = _name_part(name, whole=name == family or bool(re.search(_ORGANISATION, name)))
-    return latex.replace("-", "{-}") if as_dblp else latex
+    return re.sub(_NICKNAME, r"\1(\2) ", latex).replace("-", "{-}") if as_dblp else latex
 
 
 def _name_part(text: str, *, whole: bool) -> str:
-    latex = paired(escape(text)).replace("]", "{]}")  # natbib puts names inside \bibitem[…]
+    latex = paired(escape(text))
     # BibTeX takes a hyphen at either end for a mistake, and stops.
-    return f"{{{latex}}}" if whole or "-" in (latex[:1], latex[-1:]) else latex
+    if whole or "-" in (latex[:1], latex[-1:]):
+        return f"{{{latex}}}"
+    # natbib reads family names out of \bibitem[Name(Year)], which brackets would upset.
+    return re.sub(r"(?<!\\)[()\]]", r"{\g<0>}", latex)
 
 
 def address(text: str) -> str:

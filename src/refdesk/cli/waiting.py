@@ -38,7 +38,8 @@ class _Display:
                 self._animate()
 
     def _words(self) -> str:
-        return one_line(" · ".join(filter(None, (self._count and self._count.message, self._activity))))
+        count = self._count.message if self._count else ""
+        return one_line(" · ".join(filter(None, (count, self._activity))))
 
     def _log(self) -> None:
         said, pause = "", PIPE_DELAY
