@@ -1,4 +1,4 @@
-"""Fuzz the LaTeX reader and the archive reader: any input must give a document or an `ExtractionError`, quickly.
+"""Fuzz the LaTeX and archive readers: any input must quickly give a document or an `ExtractionError`.
 
     python benchmarks/fuzz_latex.py [SECONDS] [FIRST_SEED]
 
@@ -24,11 +24,10 @@ from refdesk.fulltext.markdown import to_markdown
 PAPERS = Path(__file__).resolve().parents[2] / "shared/data/papers/latex"
 LIMITS = {"max_bytes": 10**9, "max_members": 20_000}
 SLOW_SECONDS = 3
-LEAKED_MARK = re.compile(r"\\x0[0-7ef]|\\ufd[de]")
+LEAKED_MARK = re.compile(r"\\x(?:0[0-7ef]|10|[89])")
 FILLERS = [
-    *r"{ } { } {} {a} {\a} {1} {-1} {99999999999} [ ] [1] [a=b] $ $$ & # #1 ## ~ ^ _ * = , % ` \a \b \\".split(
-        " "
-    ),
+    *re.findall(r"\S+", r"{ } { } {} {a} {\a} {1} {-1} {99999999999} [ ] [1] [a=b] $ $$ & # #1 ## ~ ^ _ *"),
+    *("=", ",", "%", "`", r"\a", r"\b", r"\\"),
     *(
         " ",
         "\n",

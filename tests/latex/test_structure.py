@@ -104,7 +104,8 @@ def test_other_tables(table):
 def test_parts_of_a_figure():
     document = read(
         r"\begin{figure}\begin{subfigure}{1cm}\caption{A}\end{subfigure}"
-        r"\subfloat[B]{\begin{tikzpicture}\draw (0,0);\label{b}\end{tikzpicture}}\caption{All}\end{figure}\ref{b}"
+        r"\subfloat[B]{\begin{tikzpicture}\draw (0,0);\label{b}\end{tikzpicture}}"
+        r"\caption{All}\end{figure}\ref{b}"
     )
     assert [block.text for block in document.blocks] == ["(a) A", "(b) B", "All", "1b"]
 
@@ -138,7 +139,8 @@ def test_listings_stay_as_they_are():
 def test_harvmac():
     document = read_files(
         {
-            "paper": r"\input harvmac \lref\roe{J. Roe}\Title{}{Strings}\newsec{One}\eqn\e{a}By \e\ \refs{\roe}\bye"
+            "paper": r"\input harvmac \lref\roe{J. Roe}\Title{}{Strings}"
+            r"\newsec{One}\eqn\e{a}By \e\ \refs{\roe}\bye"
         }
     )
     assert document.title == "Strings"
@@ -147,7 +149,8 @@ def test_harvmac():
 
 
 def test_plain_tex_headings_and_tables():
-    text = "\\centerline{\\bf The Long Title}Jane Roe\n\n{\\bf 1. Start}\n\n\\halign{#&$#$\\cr a&b\\cr}\\end junk"
+    text = "\\centerline{\\bf The Long Title}Jane Roe\n\n{\\bf 1. Start}\n\n"
+    text += "\\halign{#&$#$\\cr a&b\\cr}\\end junk"
     document = read_files({"a.tex": text})
     assert document.title == "The Long Title"
     assert document.blocks[1:] == [Heading(1, "Start", "1"), Table([["a", "$b$"]])]

@@ -24,7 +24,6 @@ from refdesk.fulltext.latex.inline import (
     SIZE_STEP,
     Pieces,
     font_runs,
-    is_blank,
     without_fonts,
 )
 

@@ -11,9 +11,9 @@ from refdesk.fulltext.latex.tokens import Tokens
 
 _TEXTUAL = "citet Citet textcite Textcite newcite citeA citeN citeasnoun textcites citealt Citealt"
 _PARENTHETICAL = (
-    "cite Cite citep Citep citealp parencite Parencite autocite Autocite footcite supercite smartcite citenum "
-    "onlinecite shortcite citeNP citeonline upcite cites parencites autocites fullcite citepalias citetalias "
-    "citeyearpar citen"
+    "cite Cite citep Citep citealp parencite Parencite autocite Autocite footcite supercite smartcite "
+    "citenum onlinecite shortcite citeNP citeonline upcite cites parencites autocites fullcite citepalias "
+    "citetalias citeyearpar citen"
 )
 
 

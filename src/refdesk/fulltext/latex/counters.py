@@ -61,6 +61,8 @@ def step(tex: Engine, counter: str) -> None:
 def step_anchor(tex: Engine, counter: str, kind: str = "") -> str:
     """Counts one more, makes it what labels point to, and returns its number."""
     step(tex, counter)
+    if "\\@currentlabel" in tex.macros:
+        tex.define("\\@currentlabel", None)
     number = printed(tex, counter)
     prefix = tex.render_plain(["\\p@" + counter]) if "\\p@" + counter in tex.macros else ""
     tex.update(anchor=Anchor(kind or counter, prefix + number))

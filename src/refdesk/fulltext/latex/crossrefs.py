@@ -20,7 +20,9 @@ def set_label(tex: Engine, label: str, anchor: Anchor) -> None:
 def _label(tex: Engine, _: str) -> None:
     tex.optional()
     anchor = tex.context.anchor
-    if listing := tex.context.listing:
+    if "\\@currentlabel" in tex.macros:
+        anchor = Anchor(anchor.kind, tex.render_plain(["\\@currentlabel"]))
+    elif listing := tex.context.listing:
         line = listing.line + (not is_blank("".join(tex.text[-20:])) or not listing.counts_every_line)
         if line and not (line == listing.line and tex.blocks and isinstance(tex.blocks[-1], Caption)):
             anchor = Anchor("line", str(line))
@@ -116,8 +118,9 @@ def _new_term(tex: Engine, _: str) -> None:
 
 
 @command(
-    "gls Gls glspl Glspl ac Ac acp Acp acs acsp acl Acl aclp acf Acf acfp acrshort acrshortpl acrlong Acrlong "
-    "acrlongpl acrfull Acrfull acrfullpl glsentryshort glsentrylong glsentrytext glsxtrshort glsxtrlong glsxtrfull"
+    "gls Gls glspl Glspl ac Ac acp Acp acs acsp acl Acl aclp acf Acf acfp acrshort acrshortpl acrlong "
+    "Acrlong acrlongpl acrfull Acrfull acrfullpl glsentryshort glsentrylong glsentrytext glsxtrshort "
+    "glsxtrlong glsxtrfull"
 )
 def _term(tex: Engine, token: str) -> None:
     tex.take("*")

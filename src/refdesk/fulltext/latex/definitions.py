@@ -8,7 +8,7 @@ from refdesk.fulltext.latex.macros import MANDATORY, NO_VALUE, Macro, Parameter
 from refdesk.fulltext.latex.tokens import FROZEN, Tokens, control_words, tokenize, untokenize
 from refdesk.fulltext.latex.vocabulary import DRAWING, STRUCTURAL
 
-_INTERNAL = re.compile(r"\\(?!ar@|[czp]@|@ne|@nil|xymatrix@|begin\{|end\{)(?:\w+@|@\w)")
+_INTERNAL = re.compile(r"\\(?!ar@|[czp]@|@ne|@nil|xymatrix@|begin\{|end\{)(?:\w+@|@[\w@])")
 _TITLE_PAGE = control_words("twocolumn @maketitle @thanks @title @author")
 
 
@@ -132,8 +132,8 @@ def _xparse_parameters(tex: Engine, environment: str = "") -> list[Parameter]:
 
 
 @assignment(
-    "newcommand renewcommand providecommand DeclareRobustCommand newrobustcmd renewrobustcmd providerobustcmd "
-    "NewDocumentCommand RenewDocumentCommand ProvideDocumentCommand DeclareDocumentCommand "
+    "newcommand renewcommand providecommand DeclareRobustCommand newrobustcmd renewrobustcmd "
+    "providerobustcmd NewDocumentCommand RenewDocumentCommand ProvideDocumentCommand DeclareDocumentCommand "
     "NewExpandableDocumentCommand"
 )
 def _newcommand(tex: Engine, token: str) -> None:
@@ -142,6 +142,8 @@ def _newcommand(tex: Engine, token: str) -> None:
     parameters = _xparse_parameters(tex) if "Document" in token else _latex_parameters(tex)
     protected = "obust" in token or any(parameter is not MANDATORY for parameter in parameters)
     macro = Macro(tex.argument(), parameters, protected)
+    if "renew" in token and name not in tex.macros and not DRAWING.isdisjoint(macro.body):
+        return  # A new look for a standard symbol.
     if "rovide" not in token or not (name in tex.macros or (tex.paper.began and tex.is_builtin(name))):
         install(tex, name, macro)
 
@@ -158,7 +160,8 @@ def define_environment(
 
 
 @assignment(
-    "newenvironment renewenvironment NewDocumentEnvironment RenewDocumentEnvironment DeclareDocumentEnvironment"
+    "newenvironment renewenvironment NewDocumentEnvironment RenewDocumentEnvironment "
+    "DeclareDocumentEnvironment"
 )
 def _newenvironment(tex: Engine, token: str) -> None:
     tex.take("*")

@@ -3,6 +3,7 @@
 The commands themselves live in the other modules, which register them in the tables here.
 """
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Protocol
@@ -26,7 +27,7 @@ from refdesk.fulltext.latex.paper import Anchor, Paper
 from refdesk.fulltext.latex.sources import Sources
 from refdesk.fulltext.latex.symbols import SYMBOLS
 from refdesk.fulltext.latex.tokens import FROZEN, Tokens, lex, tokenize
-from refdesk.fulltext.latex.vocabulary import REGISTERS, RULES, TEXT_RULES
+from refdesk.fulltext.latex.vocabulary import PRINTING, REGISTERS, RULES, TEXT_RULES
 
 Handler = Callable[["Engine", str], None]
 """Called with the token that it is registered for, or an environment's name."""
@@ -40,6 +41,7 @@ ENVIRONMENTS: dict[str, Handler] = {}
 CELL, ENTRY = "table cell", "reference entry"
 """Groups that no delimiter opens."""
 _MAX_OPEN_GROUPS = 80
+_MUTED_ENVIRONMENT = re.compile(r"\\(?:begin|end)\{(?!document\}|abstract\})")
 
 
 def _registrar(prefix: str, *tables: dict[str, Handler]) -> Callable[[str], Callable[[Handler], Handler]]:
@@ -124,6 +126,8 @@ class Engine(Expander):
         self.floats: list[Block] = []
         """Wait for the end of the paragraph that they interrupt."""
         self.registers = dict.fromkeys(REGISTERS, "")
+        self.muted = False
+        """In the preamble and in packages, only what is defined counts."""
         self._unknown = unknown
         self._diverted: list[tuple[list[str], list[Block], list[Block]]] = []
         self.outer_groups = 0
@@ -141,6 +145,8 @@ class Engine(Expander):
                 self.run_builtin(token.removesuffix(FROZEN))
 
     def run_builtin(self, token: str) -> None:
+        if self.muted and (token in PRINTING or _MUTED_ENVIRONMENT.match(token)):
+            return
         if handler := COMMANDS.get(token):
             handler(self, token)
         elif (symbol := SYMBOLS.get(token)) is not None:
@@ -296,9 +302,11 @@ class Engine(Expander):
 
     def flatten(self, blocks: list[Block]) -> str:
         """Blocks as one line, for a cell, a note or a caption."""
+        if not blocks:
+            return ""
         line = f"{FONT_MARKS[0]} ".join(map(self._line, blocks))
         self.charge(len(line))
-        return line + FONT_MARKS[0] if line else ""
+        return line + FONT_MARKS[0]
 
     def _line(self, block: Block) -> str:
         match block:
@@ -311,8 +319,7 @@ class Engine(Expander):
             case Caption(label, text):
                 return f"{label} {text}"
             case Table(rows):
-                lines = [" ".join(row) for row in rows]
-                return ("; " if any(len(row) > 1 for row in rows) else " ").join(lines)
+                return ("; " if any(len(row) > 1 for row in rows) else " ").join(map(" ".join, rows))
             case Items(items):
                 return " ".join("• " + self.flatten(item) for item in items)
             case Quote(blocks):

@@ -14,8 +14,8 @@ from refdesk.fulltext.latex.symbols import rare_symbol
 from refdesk.fulltext.latex.tokens import pairs, tokenize
 
 _LAYOUT = {
-    "center flushleft flushright centering titlepage frontmatter widetext landscape small footnotesize sloppypar "
-    "threeparttable ruledtabular mdframed framed shaded tablenotes singlespace": "o",
+    "center flushleft flushright centering titlepage frontmatter widetext landscape small footnotesize "
+    "sloppypar threeparttable ruledtabular mdframed framed shaded tablenotes singlespace": "o",
     "minipage boxedminipage varwidth": "ooom",
     "adjustbox spacing otherlanguage otherlanguage* turn rotate lrbox": "m",
     "multicols multicols*": "mo",
@@ -36,16 +36,18 @@ def unknown(tex: Engine, token: str) -> None:
         assign(tex, token)
     elif define_from_class(tex, token) or token[0] != "\\":
         return
+    elif is_foreign_conditional(tex, token, tex.peek()):
+        tex.open_conditionals += 1
+        skip_branch(tex)
+    elif tex.muted:
+        return
     elif name in ENVIRONMENTS or name in tex.paper.theorems:
         begin(tex, name)
     elif name.startswith("end") and (name[3:] in ENVIRONMENTS or name[3:] in tex.paper.theorems):
         end(tex, name[3:])
-    elif is_foreign_conditional(tex, token, tex.peek()):
-        tex.open_conditionals += 1
-        skip_branch(tex)
     elif name.startswith("the") and name[3:] in tex.counters:
         tex.text.append(str(tex.counters[name[3:]]))
-    elif tex.paper.began or not tex.paper.document_class:
+    else:
         _unknown_in_text(tex, token)
 
 
@@ -161,6 +163,20 @@ def _quote(tex: Engine, name: str) -> None:
     if title:
         tex.add(Paragraph(FONT_MARKS[BOLD] + tex.render_plain(title)))
     tex.on_close(lambda: tex.add(Quote(tex.collect())))
+
+
+@environment("tabbing")
+def _tabbing(tex: Engine, _: str) -> None:
+    for stop in ("\\=", "\\+", "\\<"):
+        tex.define(stop, compile_rule("- \\space"))
+    tex.define("\\\\", compile_rule("o \\par"))
+    tex.end_paragraph()
+    tex.on_close(tex.end_paragraph)
+
+
+@environment("IEEEbiography IEEEbiographynophoto")
+def _biography(tex: Engine, name: str) -> None:
+    tex.call(name, compile_rule("om \\paragraph{#2}"))
 
 
 @environment("keywords keyword IEEEkeywords")

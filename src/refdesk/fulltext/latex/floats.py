@@ -24,8 +24,8 @@ def open_float(tex: Engine, kind: str) -> None:
 
 
 @environment(
-    "figure figure* table table* sidewaysfigure sidewaysfigure* sidewaystable sidewaystable* SCfigure SCtable "
-    "wrapfigure wraptable teaserfigure marginfigure margintable listing listing* scheme"
+    "figure figure* table table* sidewaysfigure sidewaysfigure* sidewaystable sidewaystable* SCfigure "
+    "SCtable wrapfigure wraptable teaserfigure marginfigure margintable listing listing* scheme"
 )
 def _float(tex: Engine, name: str) -> None:
     tex.call(name, compile_rule("omom" if name.startswith("wrap") else "oo"))

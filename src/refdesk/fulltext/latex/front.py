@@ -7,7 +7,7 @@ from refdesk.fulltext.document import Heading, Paragraph, Table
 from refdesk.fulltext.latex.engine import Engine, command, environment
 from refdesk.fulltext.latex.inline import BREAK, is_blank, without_fonts
 from refdesk.fulltext.latex.macros import compile_rule
-from refdesk.fulltext.latex.tokens import Tokens, pairs
+from refdesk.fulltext.latex.tokens import FROZEN, Tokens, pairs
 
 _BETWEEN_AUTHORS = frozenset(("\\and", "\\And", "\\AND", "\\IEEEauthorblockN", "\\alignauthor"))
 _NOT_A_NAME = re.compile(
@@ -18,10 +18,10 @@ _NOT_A_NAME = re.compile(
 
 
 def _when_defined(tex: Engine, action: Callable[[], None]) -> None:
-    if tex.paper.began or not tex.paper.document_class:
-        action()
-    else:
+    if tex.muted:
         tex.paper.postponed.append(action)
+    else:
+        action()
 
 
 @command("title @title icmltitle Title TITLE mlsystitle aistatstitle subtitle")
@@ -93,10 +93,10 @@ def _read_authors(tex: Engine, tokens: Tokens) -> None:
 
 
 @command(
-    "thanks affiliation @affiliation affil affiliations institute address email emails emailAdd ead curraddr urladdr "
-    "altaffiliation altaffiltext additionalaffiliation authornote titlenote correspondingauthor homepage "
-    "IEEEauthorblockA IEEEcompsocitemizethanks cortext fntext tnotetext icmlaffiliation icmlcorrespondingauthor "
-    "funding dedicatory offprints affaddr addr"
+    "thanks affiliation @affiliation affil affiliations institute address email emails emailAdd ead "
+    "curraddr urladdr altaffiliation altaffiltext additionalaffiliation authornote titlenote "
+    "correspondingauthor homepage IEEEauthorblockA IEEEcompsocitemizethanks cortext fntext tnotetext "
+    "icmlaffiliation icmlcorrespondingauthor funding dedicatory offprints affaddr addr"
 )
 def _affiliation(tex: Engine, token: str) -> None:
     tex.take("*")
@@ -122,7 +122,11 @@ def _affiliation(tex: Engine, token: str) -> None:
 
 
 @environment("abstract abstract* sciabstract")
-def _abstract(tex: Engine, _: str) -> None:
+def _abstract(tex: Engine, name: str) -> None:
+    if tex.muted:
+        tex.push(["\\abstract" + FROZEN, "{", *tex.environment_body(name), "}"])
+        return
+
     def close() -> None:
         blocks = tex.collect()
         if tex.paper.abstract:

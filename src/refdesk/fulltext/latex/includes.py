@@ -6,19 +6,22 @@ import re
 from refdesk.fulltext.latex import presets
 from refdesk.fulltext.latex.definitions import take_file_name
 from refdesk.fulltext.latex.engine import Engine, assignment, command, environment
+from refdesk.fulltext.latex.stream import BudgetError
 from refdesk.fulltext.latex.tokens import VERBATIM, Tokens, tokenize
 
 _MAX_OPEN_FILES = 30
+_MAX_FAILED_PACKAGES = 3
 _END_OF_FILE = "\\@endoffile"
 # Copies of these travel with papers. We know what they mean, and their insides would only mislead.
 _KNOWN_PACKAGES = re.compile(
     r"natbib|fancyhdr|algorithm(?:ic|icx|2e)?|algpseudocode|hyperref|x?url|cleveref|(?:sub)?caption\d?|"
-    r"subfig(?:ure)?|booktabs|multirow|lineno|eso-pic|e?psf(?:ig)?|graphic[sx]|x?color|ams(?:math|symb?|thm)|"
+    r"subfig(?:ure)?|booktabs|multirow|lineno|eso-pic|e?psf(?:ig)?|graphic[sx]|x?color|ams(?:math|symb?|thm|refs|opn|tex|text|bsy|gen|cd)|"
     r"amsfonts|cite|pgf.*|tikz|pictex|xy|siunitx|listings|enumitem|microtype|times|aas(?:_macros|pp4?|ms4?)|"
     r"deluxetable|emulateapj5?|longtable|authblk|titlesec|etoolbox|todonotes|tcolorbox|diagrams|axodraw.*|"
     r"feynm[fp]|slashed|bm|comment|soul|ulem|float|wrapfig|setspace|appendix|breakurl|ifthen|mathtools|mhchem|"
     r"xspace|apacite|babel|physics|braket|tensor|youngtab|ytableau|[qQ]circuit|bussproofs|mathpartir|proof|"
-    r"arydshln|tabu|makecell|threeparttable|orcidlink|chapterbib|mciteplus|thm-restate|thmtools|acronym"
+    r"arydshln|tabu|makecell|threeparttable|orcidlink|chapterbib|mciteplus|thm-restate|thmtools|acronym|"
+    r"math(?:ptmx?|pazo)|breqn|empheq|mhsetup|drftcite|showkeys|scr.*|nameref|environ|xparse|xkeyval|keyval"
 )
 _LAYOUT = re.compile(r"\\(?:@startsection|@?maketitle)")
 
@@ -62,6 +65,7 @@ def _documentclass(tex: Engine, token: str) -> None:
         return
     for plain_only in ("\\proclaim", "\\beginsection"):
         tex.define(plain_only, None)
+    tex.muted = True
     tex.paper.document_class = posixpath.basename(name) or "article"
     _set_up(tex, tex.paper.document_class, options)
     if path := tex.sources.find(name, ".cls"):
@@ -72,7 +76,7 @@ def _documentclass(tex: Engine, token: str) -> None:
 
 
 def _skim_class(tex: Engine, source: str) -> None:
-    """Running a class costs much and teaches little. Its one-line definitions are kept for when they are needed."""
+    """Running a class costs much and teaches little. Its one-line definitions are kept at hand."""
     # Indented definitions are mostly scratch values inside others.
     definition = r"\n(\\(?:def|newcommand\*?|DeclareMathOperator\*?) *\{?(\\[A-Za-z]+)[^\n%]*)"
     for line, name in re.findall(definition, source):
@@ -110,16 +114,31 @@ def _load_package(tex: Engine, name: str, options: str) -> None:
     if _KNOWN_PACKAGES.fullmatch(base) or not (path := tex.sources.find(name, ".sty")):
         return
     source = tex.load(path)
+    if "\\ProvidesExplPackage" in source:
+        return
     sources = tex.sources
-    saved = sources.in_layout_style, sources.package_options, tex.open_conditionals
-    sources.package_options = options
-    sources.in_layout_style = bool(_LAYOUT.search(source))
+    saved = sources.in_layout_style, sources.package_options
+    sources.in_layout_style, sources.package_options = bool(_LAYOUT.search(source)), options
+    _take_definitions(tex, tex.lex(source), path)
+    sources.in_layout_style, sources.package_options = saved
+
+
+def _take_definitions(tex: Engine, tokens: Tokens, origin: str) -> None:
+    """Runs a package's code. One that is beyond us must not cost the paper its text."""
+    saved = tex.muted, tex.open_conditionals, tex.context, tex.work
+    tex.muted = True
     tex.divert()
     try:
-        tex.execute(tex.lex(source))
+        tex.execute(tokens)
+    except (BudgetError, RecursionError):
+        tex.sources.failed_packages += 1
+        if tex.sources.failed_packages > _MAX_FAILED_PACKAGES:
+            raise
+        tex.work = saved[-1]
+        tex.warn(f"{origin} could only be read in part, so some of its macros may be missing.")
     finally:
         tex.collect()
-        sources.in_layout_style, sources.package_options, tex.open_conditionals = saved
+        tex.muted, tex.open_conditionals, tex.context = saved[:-1]
 
 
 @command("DeclareOption")
@@ -205,7 +224,7 @@ def _skip_expl3(tex: Engine, _: str) -> None:
 def _at_begin_document(tex: Engine, _: str) -> None:
     tokens = tex.argument()
     if not tex.sources.in_layout_style:
-        tex.paper.postponed.append(lambda: tex.execute(tokens))
+        tex.paper.postponed.append(lambda: _take_definitions(tex, tokens, "\\AtBeginDocument"))
 
 
 @command("includepdf")
@@ -222,7 +241,7 @@ def _begin_document(tex: Engine, _: str) -> None:
         return
     if tex.sources.verbatim != VERBATIM and not tex.sources.second_pass:
         raise NewVerbatimError
-    tex.paper.began = True
+    tex.paper.began, tex.muted = True, False
     tex.text, tex.blocks, tex.floats = [], [], []
     tex.update(font=0)
     run_postponed(tex)

@@ -12,7 +12,9 @@ from refdesk.fulltext.markdown import escape
 ITALIC, BOLD, CODE = 1, 2, 4
 SHAPE = ITALIC | BOLD | CODE
 SIZE_STEP = 8
-FONT_MARKS = [chr(0xFDD0 + font) for font in range(32)]
+# Control characters keep text in one byte a letter, which is quicker. Python counts U+0085 as a space.
+FONT_MARKS = [chr(0x80 + font).replace("\x85", "\x10") for font in range(32)]
+_FONT_OF = {mark: font for font, mark in enumerate(FONT_MARKS)}
 OPEN, CLOSE = "\x04", "\x05"
 """The brackets of a citation."""
 RUN_IN = "\x07"
@@ -22,10 +24,11 @@ BREAK = "\x0e"
 INDENT = "\x0f"
 _DOLLAR = "\x06"
 
-_FONT = re.compile("([\ufdd0-\ufdef])")
+_FONT = re.compile("([\x10\x80-\x9f])")
+_SHAPED = re.compile(f"[{''.join(mark for font, mark in enumerate(FONT_MARKS) if font & SHAPE)}]")
 _LATE = re.compile("\x01(\\d+)\x02")
 _FINISHED = re.compile("\x03(\\d+)\x02")
-_VISIBLE = re.compile("[^ \x07\x0e\x0f\ufdd0-\ufdef]")
+_VISIBLE = re.compile("[^ \x07\x0e\x0f\x10\x80-\x9f]")
 _BOXES = {BOLD: "\\textbf", ITALIC: "\\textit", CODE: "\\texttt"}
 _LIGATURES = (("---", "—"), ("--", "–"), ("``", "“"), ("''", "”"), ("`", "‘"))
 
@@ -40,7 +43,7 @@ def without_fonts(text: str) -> str:
 
 def font_runs(text: str) -> list[tuple[int, str]]:
     first, *rest = _FONT.split(text)
-    runs = [(0, first), *((ord(mark) - 0xFDD0, run) for mark, run in zip(rest[::2], rest[1::2], strict=True))]
+    runs = [(0, first), *((_FONT_OF[mark], run) for mark, run in zip(rest[::2], rest[1::2], strict=True))]
     return [(font, run) for font, run in runs if run]
 
 
@@ -67,7 +70,7 @@ class Pieces:
         return _FINISHED.sub(lambda mark: replacement if _DOLLAR in self._piece(mark) else mark[0], text)
 
     def as_tex(self, text: str, box: str) -> str:
-        """Text for use inside a formula, with the formulas in it lifted out, since `$` cannot nest in Markdown."""
+        """Text for use inside a formula, with its own formulas lifted out: `$` cannot nest in Markdown."""
         parts = []
         for font, run in font_runs(text.replace(BREAK, " ").replace(RUN_IN, " ")):
             shape = _BOXES.get(font & BOLD or font & SHAPE, box)
@@ -83,11 +86,7 @@ class Pieces:
 
     def markdown(self, text: str) -> str:
         text = self._resolve(text).replace(BREAK, " ").replace(RUN_IN, " ").replace(INDENT, "")
-        runs = font_runs(text)
-        if any(font & SHAPE for font, _ in runs):
-            text = _emphasise(runs, BOLD)
-        else:
-            text = _prose("".join(run for _, run in runs))
+        text = _emphasise(font_runs(text), BOLD) if _SHAPED.search(text) else _prose(_FONT.sub("", text))
         return self._insert(" ".join(text.split())).replace(_DOLLAR, "$")
 
     def plain(self, text: str) -> str:
@@ -119,11 +118,11 @@ class Pieces:
     def _insert(self, text: str, *, inside_formula: bool = False) -> str:
         def piece(mark: re.Match[str]) -> str:
             content = self._piece(mark)
-            self._finished[int(mark[1])] = ""
             if "\x02" in content:
+                self._finished[int(mark[1])] = ""  # A formula may refer to a title that holds it.
                 inner = self.tex(content.strip(_DOLLAR))
                 content = _DOLLAR + inner + _DOLLAR if content[0] == _DOLLAR else inner
-            self._finished[int(mark[1])] = content
+                self._finished[int(mark[1])] = content
             return content.replace(_DOLLAR, "") if inside_formula else content
 
         if "\x03" in text:
@@ -148,6 +147,8 @@ def _prose(text: str) -> str:
 
 def _emphasise(runs: list[tuple[int, str]], shape: int) -> str:
     """Nests bold outside italics outside code."""
+    if len(runs) == 1 and not runs[0][0] & SHAPE:
+        return _prose(runs[0][1])
     spans: list[tuple[int, list[tuple[int, str]]]] = []
     for font, run in runs:
         if spans and (spans[-1][0] == font & shape or run.isspace()):

@@ -72,16 +72,20 @@ class _Formula:
         tex = self.tex
         saved, tex.in_maths = tex.in_maths, True
         mark = len(tex.undo)
-        stack, macros = tex.stack, tex.macros
+        stack, macros, symbols = tex.stack, tex.macros, tex.paper.maths_symbols
         while stack:
             token = stack.pop()
             if token[0] not in "\\{}$#":
                 self.rows[-1].tokens.append(token)
             elif macro := macros.get(token):
-                if macro.draws or (macro.internals and not all(map(tex.is_defined, macro.internals))):
+                if macro.internals and not all(map(tex.is_defined, macro.internals)):
+                    self.rows[-1].tokens.append(token)  # Mostly a package's version of a standard command.
+                elif macro.draws:
                     self.rows[-1].tokens.append(f"\\operatorname{{{token[1:]}}}")
                 else:
                     tex.call(token, macro)
+            elif token in symbols and token not in self.closers:
+                self.rows[-1].tokens.append(token)
             elif not self._take(token.removesuffix(FROZEN)):
                 break
         self.rows[-1].tokens += ["}"] * min(self.depth, 20)
@@ -131,6 +135,8 @@ class _Formula:
             self._text_command(token, row)
         elif not (token in tex.sources.class_macros and _is_class_symbol(tex, token)):
             row.tokens.append(token)
+            if token not in _PLAIN_ALIGNMENTS and token not in tex.registers and token[1:].isalpha():
+                tex.paper.maths_symbols.add(token)
         return True
 
     def _brace_arguments(self, count: int) -> None:
@@ -283,6 +289,7 @@ def _equation(tex: Engine, name: str) -> None:
         wrapper = base.replace("multline", "gathered")
         rows[-1].tokens = [f"\\begin{{{wrapper}}}", *rows[-1].tokens, f"\\end{{{wrapper}}}"]
     numbered = base == kind and base not in ("displaymath", "tikzcd")
+    numbered = numbered and "\\@unnumbered@equations" not in tex.macros
     _display(tex, rows, numbered=numbered, layout="gather" if base == "gather" else "align")
     tex.close_group(name)
 

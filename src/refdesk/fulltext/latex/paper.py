@@ -67,6 +67,8 @@ class Paper(Struct):
     undefined_labels: list[str] = []
     terms: dict[str, Term] = {}
     boxes: dict[str, Tokens] = {}
+    maths_symbols: set[str] = set()
+    """Commands that have been seen to need no work in a formula."""
     maths_column_types: set[str] = set()
     missing_files: int = 0
 

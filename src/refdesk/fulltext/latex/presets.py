@@ -91,7 +91,8 @@ _AMSTEX = r"""
 \let\demo\proclaim\let\definition\proclaim\let\remark\proclaim\let\example\proclaim
 \def\enddemo{\par}\def\enddefinition{\par}\def\endremark{\par}\def\endexample{\par}\let\define\def\let\redefine\def
 \def\cite#1{[#1]}\def\Refs{\section*{References}}\def\ref{\par}\def\endref{\par}\def\by{ }\def\paper{, }
-\def\jour{, }\def\book{, }\def\inbook{, in }\def\publ{, }\def\vol{ }\def\yr{, }\def\pages{, }\def\key{}\def\no{}
+\def\jour{, }\def\book{, }\def\inbook{, in }\def\publ{, }\def\vol{ }\def\yr{, }\def\pages{, }
+\def\key{}\def\no{}
 \def\thanks#1\endthanks{}\def\address#1\endaddress{\@affiliation{#1}}\def\email#1\endemail{}
 \def\align{\begin{aligned}}\def\endalign{\end{aligned}}\def\aligned{\begin{aligned}}\def\endaligned{\end{aligned}}
 \def\gather{\begin{gathered}}\def\endgather{\end{gathered}}\def\cases{\begin{cases}}\def\endcases{\end{cases}}
@@ -111,9 +112,11 @@ PLAIN_PACKAGES = {
 
 ALGORITHM2E = r"""
 \def\@body#1{\@indent#1\@dedent}\def\@end#1{\@line\textbf{#1}\par}
-\def\uIf#1#2{\@line if #1 then\@body{#2}}\def\If#1#2{\uIf{#1}{#2}\@end{end}}\def\lIf#1#2{\@line if #1 then #2\par}
+\def\uIf#1#2{\@line if #1 then\@body{#2}}\def\If#1#2{\uIf{#1}{#2}\@end{end}}
+\def\lIf#1#2{\@line if #1 then #2\par}
 \def\uElseIf#1#2{\@line else if #1 then\@body{#2}}\def\ElseIf#1#2{\uElseIf{#1}{#2}\@end{end}}
-\def\lElseIf#1#2{\@line else if #1 then #2\par}\def\uElse#1{\@line else\@body{#1}}\def\Else#1{\uElse{#1}\@end{end}}
+\def\lElseIf#1#2{\@line else if #1 then #2\par}\def\uElse#1{\@line else\@body{#1}}
+\def\Else#1{\uElse{#1}\@end{end}}
 \def\lElse#1{\@line else #1\par}\def\eIf#1#2#3{\uIf{#1}{#2}\Else{#3}}\def\leIf#1#2#3{\lIf{#1}{#2 else #3}}
 \SetKwFor{For}{for}{do}{end}\SetKwFor{ForEach}{foreach}{do}{end}\SetKwFor{ForAll}{forall}{do}{end}
 \SetKwFor{While}{while}{do}{end}\SetKwFor{Switch}{switch}{do}{end}\SetKwFor{Case}{case}{do}{end}

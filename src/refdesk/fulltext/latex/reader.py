@@ -24,7 +24,7 @@ _OVER_BUDGET = "passes the budget for macro expansion and nesting"
 def read_latex(files: Mapping[str, bytes], main: str | None = None) -> Document:
     """Reads a paper from its files, by relative POSIX name.
 
-    With `main` given, `files` is only asked for names and never listed. What was lost is told in the document's
+    With `main` given, `files` is only asked for names and never listed. What was lost is told in
     `warnings`. Raises `ExtractionError` if there is nothing to show.
     """
     main, *supplements = [main] if main else find_documents(files)
@@ -68,6 +68,7 @@ def _run(tex: Engine) -> None:
     def body() -> None:
         start(tex)
         tex.execute(tex.lex(tex.load(tex.sources.main)))
+        tex.muted = False
         run_postponed(tex)
 
     for stage in (body, lambda: read_references(tex)):
@@ -76,7 +77,7 @@ def _run(tex: Engine) -> None:
         except (BudgetError, RecursionError):
             tex.warnings.append(f"{tex.sources.main} {_OVER_BUDGET}: the text is cut off there.")
             tex.damaged = True
-            tex.work = 0
+            tex.work, tex.muted = 0, False
     tex.end_paragraph()
 
 

@@ -25,6 +25,7 @@ class Sources:
         """The source of the simple definitions in the paper's class file."""
         self.in_layout_style = False
         self.package_options = ""
+        self.failed_packages = 0
 
     def find(self, name: str, *suffixes: str) -> str | None:
         name = name.strip().strip('"')

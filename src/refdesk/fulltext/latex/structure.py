@@ -25,6 +25,8 @@ def _section(tex: Engine, token: str) -> None:
     name, paper = token[1:], tex.paper
     starred = tex.take("*")
     tex.optional()
+    if tex.upcoming() == "}":
+        return  # Only named, in the argument of a command that restyles it.
     tokens = tex.argument()
     level = _LEVELS[name]
     if name == "chapter" and not paper.has_chapters:
@@ -61,7 +63,7 @@ def _run_in(tex: Engine, title: str, font: int = BOLD) -> None:
 @command("@titled")
 def _titled(tex: Engine, _: str) -> None:
     title, tokens = tex.name(), tex.argument()
-    if tex.paper.began or not tex.paper.document_class:
+    if not tex.muted:
         _run_in(tex, title + ":")
         tex.push([*tokens, "\\par"])
     else:
@@ -263,7 +265,8 @@ def _restatable(tex: Engine, name: str) -> None:
         "\\ref",
         *label,
     ]
-    again = ["\\paragraph", "{", *heading, " (restated).", "}", *body, "\\par"]
+    again = ["\\paragraph", "{", *heading, " (restated).", "}"]
+    again += *tokenize("{\\def\\@unnumbered@equations{}"), *body, "}", "\\par"
     tex.define("\\" + macro, Macro(again, compile_rule("s").parameters), everywhere=True)
     opening = [f"\\begin{{{kind}}}", *(["[", "{", *note, "}", "]"] if note else [])]
     tex.push([*opening, "\\label", *label, *body, f"\\end{{{kind}}}"])

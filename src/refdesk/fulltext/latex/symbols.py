@@ -4,25 +4,26 @@ from functools import cache
 
 _PAIRS = r"""
 % % & & # # $ $ _ _ { { } } textbackslash \ textasciitilde ~ textasciicircum ^ textunderscore _ textbar |
-textless < textgreater > textbraceleft { textbraceright } lbrack [ rbrack ] textdollar $ slash /
-ldots … dots … textellipsis … textendash – textemdash — endash – emdash — textbullet • bullet • cdot ·
-textquoteleft ‘ textquoteright ’ lq ‘ rq ’ textquotedblleft “ textquotedblright ” textquotesingle ' textquotedbl "
-guillemotleft « guillemotright » og « fg » glqq „ grqq “ S § P ¶ dag † ddag ‡ dagger † textdagger †
-copyright © textcopyright © textregistered ® texttrademark ™ pounds £ euro € texteuro € textdegree ° degree °
-ss ß ae æ AE Æ oe œ OE Œ aa å AA Å o ø O Ø l ł L Ł i ı j ȷ textmu µ textpm ± pm ± times × texttimes ×
-checkmark ✓ Checkmark ✓ CheckmarkBold ✓ faCheck ✓ XSolidBrush ✗ XSolid ✗ faTimes ✗ qed ∎ QED ∎ textperiodcentered ·
-TeX TeX LaTeX LaTeX LaTeXe LaTeX2e BibTeX BibTeX AmS AMS arcdeg ° arcmin ′ arcsec ″ micron µm sun ☉ earth ⊕
-degr ° farcs .″ farcm .′ fdg .° fs .s bibrangedash – bibinitperiod . bibinithyphendelim .- bibrangessep ,
-figurename Figure tablename Table appendixname Appendix abstractname Abstract refname References
-bibname Bibliography proofname Proof bysame ——— texttildelow ~
-aj AJ apj ApJ apjl ApJL apjs ApJS aap A&A aaps A&AS aapr A&ARv araa ARA&A mnras MNRAS pasp PASP pasj PASJ
-pasa PASA nat Nature apss Ap&SS ssr SSRv solphys SoPh icarus Icarus jcap JCAP physrep PhR baas BAAS jgr JGR
-grl GRL actaa AcA nar NewAR planss P&SS procspie Proc.~SPIE pra Phys.~Rev.~A prb Phys.~Rev.~B prc Phys.~Rev.~C
-prd Phys.~Rev.~D pre Phys.~Rev.~E prl Phys.~Rev.~Lett. rmp Rev.~Mod.~Phys. jcp J.~Chem.~Phys. ao Appl.~Opt.
+textless < textgreater > textbraceleft { textbraceright } lbrack [ rbrack ] textdollar $ slash / ldots …
+dots … textellipsis … textendash – textemdash — endash – emdash — textbullet • bullet • cdot ·
+textquoteleft ‘ textquoteright ’ lq ‘ rq ’ textquotedblleft “ textquotedblright ” textquotesingle '
+textquotedbl " guillemotleft « guillemotright » og « fg » glqq „ grqq “ S § P ¶ dag † ddag ‡ dagger †
+textdagger † copyright © textcopyright © textregistered ® texttrademark ™ pounds £ euro € texteuro €
+textdegree ° degree ° ss ß ae æ AE Æ oe œ OE Œ aa å AA Å o ø O Ø l ł L Ł i ı j ȷ textmu µ textpm ± pm ±
+times × texttimes × checkmark ✓ Checkmark ✓ CheckmarkBold ✓ faCheck ✓ XSolidBrush ✗ XSolid ✗ faTimes ✗
+qed ∎ QED ∎ textperiodcentered · TeX TeX LaTeX LaTeX LaTeXe LaTeX2e BibTeX BibTeX AmS AMS arcdeg °
+arcmin ′ arcsec ″ micron µm sun ☉ earth ⊕ degr ° farcs .″ farcm .′ fdg .° fs .s bibrangedash –
+bibinitperiod . bibinithyphendelim .- bibrangessep , figurename Figure tablename Table
+appendixname Appendix abstractname Abstract refname References bibname Bibliography proofname Proof
+bysame ——— texttildelow ~ aj AJ apj ApJ apjl ApJL apjs ApJS aap A&A aaps A&AS aapr A&ARv araa ARA&A
+mnras MNRAS pasp PASP pasj PASJ pasa PASA nat Nature apss Ap&SS ssr SSRv solphys SoPh icarus Icarus
+jcap JCAP physrep PhR baas BAAS jgr JGR grl GRL actaa AcA nar NewAR planss P&SS procspie Proc.~SPIE
+pra Phys.~Rev.~A prb Phys.~Rev.~B prc Phys.~Rev.~C prd Phys.~Rev.~D pre Phys.~Rev.~E prl Phys.~Rev.~Lett.
+rmp Rev.~Mod.~Phys. jcp J.~Chem.~Phys. ao Appl.~Opt.
 """
 _SPACES = (
-    ", ; : > quad qquad enspace enskip thinspace space nobreakspace hfill hfil hss dotfill hrulefill newblock "
-    "bibnamedelima bibnamedelimb bibnamedelimc bibnamedelimd bibnamedelimi bibinitdelim addspace"
+    ", ; : > quad qquad enspace enskip thinspace space nobreakspace hfill hfil hss dotfill hrulefill "
+    "newblock bibnamedelima bibnamedelimb bibnamedelimc bibnamedelimd bibnamedelimi bibinitdelim addspace"
 )
 
 

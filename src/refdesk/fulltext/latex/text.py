@@ -65,6 +65,13 @@ def _unskip(tex: Engine, _: str) -> None:
         tex.text[-1] = tex.text[-1].rstrip(" ")
 
 
+@command("hspace")
+def _hspace(tex: Engine, _: str) -> None:
+    tex.take("*")
+    if not re.match(r"-|0[a-z]", "".join(tex.argument())):
+        tex.text.append(" ")
+
+
 @command("@break")
 def _break(tex: Engine, _: str) -> None:
     tex.text.append(BREAK)
@@ -111,7 +118,7 @@ def _accent(tex: Engine, token: str) -> None:
 def _character(tex: Engine, token: str) -> None:
     code = tex.number() if token == "\\char" else tex.evaluate(tex.argument())
     if token != "\\ding":
-        tex.text.append(chr(code) if 32 <= code < 0xD800 else "")
+        tex.text.append(chr(code) if 0 < code < 0xD800 and chr(code).isprintable() else "")
     else:
         tex.text.append(f"({(code - 172) % 10 + 1})" if 172 <= code < 212 else DINGBATS.get(code, "•"))
 

@@ -22,10 +22,11 @@ r"""Ends a control sequence that `\let` has tied to its built-in meaning."""
 _GAP = "\x7f"  # Stands where a comment was: no token, but it ends a control word.
 _TEXT = r"^\\{}$&#^_~\[\]\x7f"
 _TOKEN = re.compile(
-    rf"([{_TEXT}]{{1,400}}[{_TEXT} ]{{0,100}} *|\\(?:(?:begin|end)\{{[\w*@-]+\}}|[A-Za-z@]+|.)|#+[1-9]?|[^\x7f])"
-    r"(?:(?<=[A-Za-z@]) +)?"
+    rf"([{_TEXT}]{{1,400}}[{_TEXT} ]{{0,100}} *"
+    r"|\\(?:(?:begin|end)\{[\w*@-]+\}|[A-Za-z@]+|.)|#+[1-9]?|[^\x7f])"
+    r"(?:(?<=[A-Za-z@])(?<!\\@) +)?"
 )
-_RESERVED = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f\ufdd0-\ufdef\ufeff]")
+_RESERVED = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f]")
 _BLANK_LINES = re.compile(r"\n *+\n\s*+")
 _RAW = re.compile(
     r"%[^\n]*+\n? *+|\\(?:[\\%]|begin *\{(?P<block>[\w*]+)\}"

@@ -4,10 +4,10 @@ from refdesk.fulltext.latex.macros import parse_table
 from refdesk.fulltext.latex.tokens import control_words
 
 RULES = parse_table(r"""
-relax protect noexpand long outer protected immediate empty @empty @novalue makeatletter makeatother ignorespaces
-    unskip leavevmode nobreak allowbreak noindent indent centering raggedright raggedleft arraybackslash / - @
-    qedhere normalcolor ignorespacesafterend phantomsection BooleanTrue BooleanFalse boldmath unboldmath
-    selectfont frenchspacing sloppy fussy samepage null strut : -
+relax protect noexpand long outer protected immediate empty @empty @novalue makeatletter makeatother
+    ignorespaces unskip leavevmode nobreak allowbreak noindent indent centering raggedright raggedleft
+    arraybackslash / - @ qedhere normalcolor ignorespacesafterend phantomsection BooleanTrue BooleanFalse
+    boldmath unboldmath selectfont frenchspacing sloppy fussy samepage null strut : -
 vspace hyphenation enlargethispage : sm
 index glossary color pagecolor : om
 rowcolor cellcolor columncolor arrayrulecolor : om
@@ -50,21 +50,20 @@ replaced : omm {#2}
 """)
 
 TEXT_RULES = parse_table(r"""
-! maketitle tableofcontents listoffigures listoftables hline endhead endfoot endlastfoot
-    frontmatter mainmatter backmatter onecolumn balance flushbottom raggedbottom makeindex printindex
-    displaystyle textstyle FloatBarrier linenumbers nolinenumbers IEEEpeerreviewmaketitle today tableline : -
+! maketitle tableofcontents listoffigures listoftables hline endhead endfoot endlastfoot frontmatter
+    mainmatter backmatter onecolumn balance flushbottom raggedbottom makeindex printindex displaystyle
+    textstyle FloatBarrier linenumbers nolinenumbers IEEEpeerreviewmaketitle today tableline : -
 newpage clearpage cleardoublepage medskip bigskip smallskip medbreak bigbreak smallbreak vfill vfil eject
-    endgraf goodbreak : - \par
+    endgraf goodbreak tcblower : - \par
 newline break : - \@break
 linebreak : o \@break
-hspace : sm \space
 hskip hglue mskip : D \space
 kern : D
 vskip : D \par
 centerline leftline rightline : m \par{#1}\par
 line : m \par{#1}\par
-mbox fbox text underline uline ul hl underbar smash llap rlap shadowbox ovalbox
-    doublebox reflectbox frame detokenize lowercase MakeLowercase natexlab bibnamefont bibfnamefont citenamefont : -
+mbox fbox text underline uline ul hl underbar smash llap rlap shadowbox ovalbox doublebox reflectbox frame
+    detokenize lowercase MakeLowercase natexlab bibnamefont bibfnamefont citenamefont : -
 sout st xout : m \textasciitilde\textasciitilde#1\textasciitilde\textasciitilde
 makebox framebox : poo
 parbox : ooom
@@ -84,20 +83,20 @@ phantom hphantom vphantom pagestyle thispagestyle pagenumbering markright graphi
     hypersetup usetikzlibrary usepgfplotslibrary tikzset pgfplotsset tcbset tcbuselibrary lstset sisetup
     theoremstyle urlstyle linespread setstretch selectlanguage fontfamily fontseries fontshape fontencoding
     includeonly pdfinfo DeclareGraphicsExtensions epsfbox epsffile epsfig psfig plotone externaldocument
-    shorttitle shortauthors titlerunning authorrunning runningtitle runningauthor icmltitlerunning runtitle runauthor
-    preprint pagerange pubyear volume journal journalname received accepted revised published submitjournal
-    copyrightyear acmYear setcopyright acmDOI acmISBN acmPrice acmBooktitle acmJournal acmVolume acmNumber
-    acmArticle acmMonth acmSubmissionID settopmatter orcid orcidlink orcidID inst IEEEauthorrefmark
-    IEEEmembership IEEEpubid thanksref corref fnref tnoteref altaffilmark arxivnumber
+    shorttitle shortauthors titlerunning authorrunning runningtitle runningauthor icmltitlerunning runtitle
+    runauthor preprint pagerange pubyear volume journal journalname received accepted revised published
+    submitjournal copyrightyear acmYear setcopyright acmDOI acmISBN acmPrice acmBooktitle acmJournal
+    acmVolume acmNumber acmArticle acmMonth acmSubmissionID settopmatter orcid orcidlink orcidID inst
+    IEEEauthorrefmark IEEEmembership IEEEpubid thanksref corref fnref tnoteref altaffilmark arxivnumber
     tablewidth tabletypesize tablecolumns epsscale figurenum BibitemShut setcounterref
     printAffiliationsAndNotice addvspace needspace Needspace SetKwSty SetCommentSty SetAlFnt
-    RequirePackageWithOptions ExecuteOptions AtEndDocument AtEndOfPackage bstctlcite
-    pgfmathparse pgfkeys pgfplotstableset fancyhf setminted usemintedstyle everymath everypar everydisplay : om
+    RequirePackageWithOptions ExecuteOptions AtEndDocument AtEndOfPackage bstctlcite pgfmathparse pgfkeys
+    pgfplotstableset fancyhf setminted usemintedstyle everymath everypar everydisplay : om
 BibitemOpen EOS bibitemStop bibitemNoStop BIBentryALTinterwordspacing BIBentrySTDinterwordspacing urlprefix
     BIBdecl : -
 markboth fontsize addtocontents PassOptionsToPackage DeclareUnicodeCharacter plottwo icmlsetsymbol
-    lstdefinestyle newdateformat PackageWarning PackageInfo
-    AtBeginEnvironment AtEndEnvironment pgfmathsetmacro fancypagestyle : smm
+    lstdefinestyle newdateformat PackageWarning PackageInfo AtBeginEnvironment AtEndEnvironment
+    pgfmathsetmacro fancypagestyle : smm
 addcontentsline PackageError : mmm
 definecolor : ommm
 colorlet : omm
@@ -109,8 +108,8 @@ DeclareFontShape SetMathAlphabet SetSymbolFont : mmmmmm
 newtheoremstyle : mmmmmmmmm
 patchcmd : ommmmm
 apptocmd pretocmd : mmmm
-captionsetup setlist lhead chead rhead lfoot cfoot rfoot fancyhead fancyfoot date Description ccsdesc marginpar
-    marginnote todo missingfigure : som
+captionsetup setlist lhead chead rhead lfoot cfoot rfoot fancyhead fancyfoot date Description ccsdesc
+    marginpar marginnote todo missingfigure : som
 pdfbookmark lstdefinelanguage : omm
 acmConference : ommm
 authornotemark : o
@@ -170,10 +169,18 @@ nth : m #1th
 ch ce : m \ensuremath{\ce{#1}}
 newfont : mm
 qedsymbol : - ∎
+titleformat : smommmmo
+titlespacing : smmmmo
+startcontents stopcontents : o
+printcontents : ommm
+etocdepthtag : mmmmm
+etocsettagdepth etocsettocstyle : mm
+protected@write : mmm
 multispan : m \multicolumn{#1}{}
-] ) narrower bsp omit offinterlineskip nobreakdash midinsert topinsert endinsert endpgfgraphicnamed UseRawInputEncoding tcblower : -
-beginpgfgraphicnamed APACinsertmetastar PrintBackRefs printead mathtoolsset algsetup pgfplotscreateplotcyclelist
-    algtext SetAlCapFnt IncMargin DecMargin tablefontsize : som
+] ) narrower bsp omit offinterlineskip nobreakdash midinsert topinsert endinsert endpgfgraphicnamed
+    UseRawInputEncoding : -
+beginpgfgraphicnamed APACinsertmetastar PrintBackRefs printead mathtoolsset algsetup
+    pgfplotscreateplotcyclelist algtext SetAlCapFnt IncMargin DecMargin tablefontsize : som
 printbibheading printglossary printglossaries printnomenclature : o
 nomenclature : omm
 mciteSetBstMidEndSepPunct : mmm
@@ -234,27 +241,34 @@ tikz : om \text{[diagram]}
 REGISTERS = control_words("""
     parindent parskip baselineskip lineskip textwidth textheight linewidth columnwidth columnsep hsize vsize
     hoffset voffset topmargin oddsidemargin evensidemargin headheight headsep footskip topskip tabcolsep
-    arraycolsep itemsep parsep topsep partopsep leftmargin rightmargin labelsep labelwidth itemindent leftskip
-    rightskip parfillskip hangindent hangafter abovedisplayskip belowdisplayskip abovedisplayshortskip
-    belowdisplayshortskip abovecaptionskip belowcaptionskip unitlength fboxsep fboxrule arrayrulewidth jot
-    tolerance pretolerance hbadness vbadness hfuzz vfuzz looseness penalty clubpenalty widowpenalty
-    hyphenpenalty exhyphenpenalty interlinepenalty displaywidowpenalty interfootnotelinepenalty spacefactor
-    emergencystretch overfullrule magnification pageno pdfoutput pdfminorversion epsfxsize epsfysize
-    mathsurround thinmuskip medmuskip thickmuskip tabskip spaceskip normalbaselineskip headline footline fam
-    paperwidth paperheight extrarowheight fontdimen
+    arraycolsep itemsep parsep topsep partopsep leftmargin rightmargin labelsep labelwidth itemindent
+    leftskip rightskip parfillskip hangindent hangafter abovedisplayskip belowdisplayskip
+    abovedisplayshortskip belowdisplayshortskip abovecaptionskip belowcaptionskip unitlength fboxsep
+    fboxrule arrayrulewidth jot tolerance pretolerance hbadness vbadness hfuzz vfuzz looseness penalty
+    clubpenalty widowpenalty hyphenpenalty exhyphenpenalty interlinepenalty displaywidowpenalty
+    interfootnotelinepenalty spacefactor emergencystretch overfullrule magnification pageno pdfoutput
+    pdfminorversion epsfxsize epsfysize mathsurround thinmuskip medmuskip thickmuskip tabskip spaceskip
+    normalbaselineskip headline footline fam paperwidth paperheight extrarowheight fontdimen
 """)
 
 DRAWING = control_words("ooalign setbox sbox mathpalette futurelet hidewidth tikz mathaccent halign ialign")
 
+PRINTING = {"$"} | control_words("""
+    [ ( part chapter section subsection subsubsection appendix caption captionof footnote footnotemark
+    footnotetext cite bibitem label ref stepcounter refstepcounter bye end documentclass
+""")
+"""Would leave a trace in the paper's numbers or lists even if their text is thrown away."""
+
 STRUCTURAL = control_words("""
-    par begin end item label ref pageref caption section subsection subsubsection chapter  appendix appendices
-    title author maketitle abstract thanks footnotemark footnotetext bibitem bibliography thebibliography
-    endthebibliography newblock bibinfo bibfield Eprint href@noop BibitemShut BibitemOpen  doibase url href doi
-    urlprefix natexlab input include equation endequation eqnarray endeqnarray hline  tableofcontents
-    normalsize small footnotesize large Large LARGE begin{abstract} begin{thebibliography} begin{document}
-    begin{equation} begin{figure} begin{table} begin{figure*} begin{table*} begin{tabular} begin{itemize}
-    begin{enumerate} begin{appendix} begin{subequations} \\ @ifnextchar @ifstar @ifundefined xspace
-    showDOI showURL showeprint showarticletitle BIBforeignlanguage BIBentryALTinterwordspacing
-    BIBentrySTDinterwordspacing selectlanguage citeauthoryear mathclap mathllap mathrlap widebar widecheck LaTeX TeX BibTeX 
+    par begin end item label ref pageref caption section subsection subsubsection chapter appendix
+    appendices title author maketitle abstract thanks footnotemark footnotetext bibitem bibliography
+    thebibliography endthebibliography newblock bibinfo bibfield Eprint href@noop BibitemShut BibitemOpen
+    doibase url href doi urlprefix natexlab input include equation endequation eqnarray endeqnarray hline
+    tableofcontents normalsize small footnotesize large Large LARGE begin{abstract} begin{thebibliography}
+    begin{document} begin{equation} begin{figure} begin{table} begin{figure*} begin{table*} begin{tabular}
+    begin{itemize} begin{enumerate} begin{appendix} begin{subequations} \\ @ifnextchar @ifstar @ifundefined
+    xspace showDOI showURL showeprint showarticletitle BIBforeignlanguage BIBentryALTinterwordspacing
+    BIBentrySTDinterwordspacing selectlanguage citeauthoryear mathclap mathllap mathrlap widebar widecheck
+    LaTeX TeX BibTeX
 """)
 """A paper may restyle these, but never changes what they mean."""
