@@ -39,6 +39,7 @@ def score(kind, folders, command):
     papers = []
     for folder in folders:
         scorer = [SHARED / "tools/score_text/run", kind, folder, "--json", "--command", shlex.join(command)]
+        scorer += ["--timeout", "20" if kind == "latex" else "120"]
         papers += json.loads(subprocess.run(scorer, check=True, stdout=subprocess.PIPE).stdout)["papers"]
     return papers
 

@@ -41,7 +41,8 @@ def pandoc(paper):
             Path(folder, "main.tex").write_bytes(gzip.decompress(paper.read_bytes()))
         sources = {path: path.read_bytes() for path in Path(folder).rglob("*.tex")}
         main = max(sources, key=lambda path: (b"\\begin{document}" in sources[path], len(sources[path])))
-        command = [program, "--standalone", "--from=latex", "--to=markdown", "--wrap=none", main.name]
+        # On some papers it runs for ever and takes gigabytes.
+        command = [program, "+RTS", "-M512m", "-RTS", "-s", "-flatex", "-tmarkdown", "--wrap=none", main.name]
         return subprocess.run(command, cwd=main.parent, check=True, stdout=subprocess.PIPE).stdout.decode()
 
 
