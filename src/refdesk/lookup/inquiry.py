@@ -266,7 +266,8 @@ def _plain(ref: TitleRef) -> TitleRef:
 
 
 def _fitting(ref: TitleRef, papers: list[Paper]) -> list[Paper]:
-    """With authors given, the works that share the most of them."""
+    """With authors given, the works that share the most of them. "++" is no mere punctuation here."""
+    papers = [paper for paper in papers if ("++" in paper.title) == ("++" in ref.text)] or papers
     if not ref.authors:
         return papers
     counts = [

@@ -17,7 +17,7 @@ from .record import Record
 from .titles import content_words, similarity, title_key
 from .venues import is_side_track, names_venue_of
 
-POINTS_TO_LINK = 10.5
+POINTS_TO_LINK = 9.5
 POINTS_TO_OFFER = 5.0
 LEAD_TO_LINK = 2.0
 """Over the next likeliest work."""
@@ -150,7 +150,7 @@ def _claims(latest: Record) -> str:
 
 
 def _stems(text: str) -> set[str]:
-    return {word[:5].rstrip("s") for word in content_words(text)}
+    return {word.replace("network", "net")[:5].rstrip("s") for word in content_words(text)}
 
 
 def _vocabulary(preprint: Sequence[Record]) -> set[str]:

@@ -38,6 +38,7 @@ _OWN = {
     "isbn": "isbn",
 }
 _SHARED = {"publisher": "publishedBy", "series": "publishedInSeries", "part": "publishedInSeriesVolume"}
+_SHORT_PREFIX = r"(re|pre|non|co|bi|de|in|on|few|low|one|two|sub|end|top|out)\w{4}|\w*\d"
 _LISTS = ("ask", "class", "page", "person", "peditor")
 
 
@@ -58,7 +59,7 @@ def cost(ask: Ask) -> float:
     if isinstance(ask, Query):
         return 0.25
     if isinstance(ask, TitleRef):
-        return 1 / 10 if ask.loose else 1 / 80
+        return 1 / 9 if ask.loose else 1 / 80
     return 1 / 100
 
 
@@ -181,15 +182,15 @@ def _title(text: str, *, by_words: bool) -> Iterator[str]:
 
 
 def _near_title(text: str) -> Iterator[str]:
-    """Two searches, such that one mistyped word leaves one of them whole.
-
-    Three for a title of three words.
-    """
+    """Searches of which one survives a mistyped word, and one that survives words run together."""
     found, length = _index_words(text), len(untex(text))
     if len(found) == 3:
         parts = [found[:2], found[1:], found[::2]]
     else:
         parts = [found[: len(found) // 2], found[len(found) // 2 :]]
+    if "-" not in text:  # "selfsupervised" may be "self-supervised"
+        whole = [word for word in found if not re.match(_SHORT_PREFIX, word)]
+        parts.append([word[:4] + "*" if len(word) > 6 else word for word in whole])
     return (_nearest_in_length(part[:MOST_WORDS], length) for part in parts if part)
 
 
