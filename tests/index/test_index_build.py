@@ -71,7 +71,8 @@ async def test_a_dump_of_many_pieces_is_built_by_several_processes(dumps, index,
 
 @pytest.mark.parametrize("encoding", ["ISO-8859-1", "UTF-8"])
 async def test_an_unpacked_dump_is_read_in_its_encoding(tmp_path, index, encoding):
-    text = f'<?xml version="1.0" encoding="{encoding}"?>\r\n<dblp><book key="b/a"><title>Größe</title></book></dblp>'
+    book = '<book key="b/a"><title>Größe</title></book>'
+    text = f'<?xml version="1.0" encoding="{encoding}"?>\r\n<dblp>{book}</dblp>'
     (tmp_path / "dblp.xml").write_bytes(text.encode(encoding))
     build(tmp_path / "dblp.xml")
     assert (await index.search(Query(text="größe"))).records[0].title == "Größe"

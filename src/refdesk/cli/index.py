@@ -29,7 +29,7 @@ def index() -> None:
 def build(dump: Path | None) -> None:
     """Download dblp's newest snapshot and index it, or update the index.
 
-    The download is about 1.1 GB, and the index about 2 GB. An old index stays in use until the new one is whole.
+    The download is about 1.1 GB, and the index about 2 GB. An old index is used until the new one is whole.
     """
     from ..sources.dblp.index import upkeep
     from .waiting import showing_progress

@@ -85,7 +85,7 @@ class Home:
         return manifest
 
     def sweep(self) -> None:
-        """Deletes the builds that are not in service. Windows keeps one that a server has open, until next time."""
+        """Deletes the builds that are not in service. Windows keeps an open one until next time."""
         try:
             current = self.manifest_file.read_bytes()
         except FileNotFoundError:

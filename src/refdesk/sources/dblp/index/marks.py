@@ -1,7 +1,7 @@
 """Finds entries by key, DOI, arXiv id or title, through a table of hashes.
 
-A mark is a string that an entry is filed under. The table holds 64-bit rows, a mark's hash and then an entry's
-number, sorted and cut into blocks by their first bits. Hashes collide, so the caller checks what it is given.
+A mark is a string that an entry is filed under. The table holds 64-bit rows, a mark's hash and then an
+entry's number, sorted and cut into blocks by their first bits. Hashes collide, so the caller checks them.
 """
 
 from array import array

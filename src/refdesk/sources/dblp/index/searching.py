@@ -61,7 +61,7 @@ def _nearest(reader: Reader, query: Query) -> list[Record]:
 
 
 def _fit(typed: set[str], record: Record) -> float:
-    """How well the record accounts for the text, and the text for the record. 0 if it is not worth showing."""
+    """How well the record accounts for the text, and the text for the record. 0 if not worth showing."""
     title = set(content_words(record.title))
     people = set(words(" ".join(record.authors or record.editors)))
     explained = _share(typed, title | people | {*words(record.venue), str(record.year)})
@@ -73,7 +73,7 @@ def _fit(typed: set[str], record: Record) -> float:
 
 
 def _share(wanted: set[str], found: Collection[str]) -> float:
-    """Of the letters of `wanted`, those in words that are found. A word one typo away counts a little less."""
+    """Of the letters of `wanted`, those in words that are found. A word one typo away counts less."""
     from rapidfuzz.distance import OSA
     from rapidfuzz.process import extractOne
 

@@ -37,7 +37,7 @@ class LocalDblp:
         return Home(self._settings)
 
     def snapshot(self) -> date | None:
-        """The date of the index in service, or None. One `stat` notices that it was built, replaced or removed."""
+        """The date of the index in service, or None. One `stat` notices a change of index."""
         try:
             found = os.stat(self._home.manifest_file)  # noqa: PTH116 (this is called thousands of times)
             stamp = (found.st_ino, found.st_mtime_ns)

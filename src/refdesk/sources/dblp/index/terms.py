@@ -18,7 +18,7 @@ _ASCII_FOLDING = bytes(
 
 
 def folded(text: str) -> str:
-    """The `words` of each line, with spaces between them. Plain ASCII takes a path that is five times quicker."""
+    """The `words` of each line, with spaces between them. Plain ASCII takes a quicker path."""
     if text.isascii() and not ("\\" in text or "{" in text or "}" in text or "$" in text):
         return text.encode().translate(_ASCII_FOLDING).decode()
     if "\n" in text:
@@ -27,7 +27,7 @@ def folded(text: str) -> str:
 
 
 def person_term(name: str) -> str:
-    """For a folded name. The family name comes first, as in "roe,jane,q,0001", so that a prefix finds initials."""
+    """A folded name with the family name first, as in "roe,jane,q,0001", so that a prefix finds initials."""
     parts = name.split()
     if len(parts) == 2:
         return f"{parts[1]},{parts[0]}"

@@ -144,8 +144,8 @@ def _agree(plan: Plan, announce: Announce) -> None:
     needed, free = plan.download + plan.store * _ROOM_FOR_MERGING, shutil.disk_usage(plan.folder).free
     if needed > free:
         raise UnavailableError(
-            f"Building the index needs {needed / MB:,.0f} MB in {plan.folder}, and {free / MB:,.0f} MB are free. "
-            "Make room, or choose another place with the setting home."
+            f"Building the index needs {needed / MB:,.0f} MB in {plan.folder}, "
+            f"and {free / MB:,.0f} MB are free. Make room, or choose another place with the setting home."
         )
     announce(plan)
 

@@ -1,4 +1,4 @@
-"""Asks the word index, and gets entries' numbers. Queries are built from terms, so no text is read as syntax."""
+"""Asks the word index for entries' numbers. Queries are built from terms, so no text is read as syntax."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -43,7 +43,7 @@ class WordIndex:
         self._searcher = index.searcher()
 
     def matching(self, query: Query) -> tuple[list[int], int]:
-        """The best of the entries that have all the words and pass the filters, and how many there are."""
+        """The best of the entries that have all the words and pass the filters, and their count."""
         clauses = [self._anywhere(word) for word in _searched_words(query.text)]
         phrases = (words(phrase) for phrase in re.findall(r'["“]([^"“”]+)["”]', query.text))
         clauses += [Clause.phrase_query(self._schema, "title", list(p)) for p in phrases if len(p) > 1]
@@ -51,7 +51,7 @@ class WordIndex:
         return self._top(_all([*clauses, *self._filters(query)]), query.limit, sort, count=True)
 
     def resembling(self, query: Query) -> list[int]:
-        """Entries that have the most telling of the words and pass the filters. Up to `limit` of each kind."""
+        """Entries with the most telling of the words that pass the filters. Up to `limit` of each kind."""
         found, filters = _searched_words(query.text), self._filters(query)
         in_title = _any(self._term("title", word) for word in found)
         kinds = [in_title, _all(map(self._perhaps_misspelt, found))]
@@ -136,7 +136,7 @@ class WordIndex:
         return [Clause.const_score_query(clause, 0.0) for clause in clauses]
 
     def _author(self, typed: str) -> Clause:
-        """The name as typed, in either order. If nobody has it, longer and shorter forms of the given name."""
+        """The name as typed, in either order. If nobody has it, other forms of the given name."""
         if self._frequency("people", exact := person_term(folded(typed))) and typed[-1].isdigit():
             return self._term("people", exact)
         parts = [part[:_LONGEST_WORD] for part in name_parts(typed)[:6]]
@@ -167,7 +167,7 @@ class WordIndex:
     def _venues_called(self, names: Sequence[str]) -> list[str]:
         found = []
         for name in names:
-            # `mentions` is slow for tens of thousands of venues, and few have the first letters that it needs.
+            # `mentions` is too slow for every venue, and few have the first letters that it needs.
             parts = [word for word in content_words(name) if word.isalpha()]
             rough = re.compile(
                 parts[0] if len(words(name)) == len(parts) == 1 else ".*".join(p[0] for p in parts[:3])

@@ -15,7 +15,8 @@ from .entries import PER_BLOCK
 from .home import ENTRIES_FILE, MARKS_FILE, WORDS_FOLDER
 from .marks import MarkSorter
 
-_WORD_INDEX_MEMORY = 300_000_000
+_WORD_INDEX_MEMORY = 450_000_000
+"""Enough to hold all of dblp in so few segments that tantivy spends no time on merging them."""
 
 
 def write_index(dump: Path, folder: Path) -> tuple[int, date]:
