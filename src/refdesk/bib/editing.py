@@ -8,7 +8,7 @@ from .syntax import Block, Field
 
 
 def edit_entry(file: BibFile, block: Block, kind: str, values: Mapping[str, str | None]) -> list[Splice]:
-    """Sets the entry's type and fields. A value is TeX, or None to remove the field; the entry keeps at least one."""
+    """Sets the entry's type and fields. A value is TeX, or None to remove the field. One field must stay."""
     text, splices = file.text, []
     if kind != block.kind:
         start = block.start + text[block.start : block.end].lower().index(block.kind)

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from ..papers.folding import untex, words
-from ..papers.names import author_line, name_parts, same_person, split_people
+from ..papers.names import author_line, name_parts, split_people
 from ..text import one_line
+from .people import could_be_same
 
 _AND = re.compile(r"(?i)[{}]|(?<=[\s~}.,])and(?=[\s~{]|$)")
 _MORE = r"(?i)[\s,{]*(?:\b(?:and\s+)?others|\bet\.?[\s~]*al\b\.?|\.\.\.|…|\\l?dots)[\s}]*"
@@ -19,13 +20,6 @@ _GROUP = (
 ANOTHER_ORDER = "The record has them in another order"
 _LONG_LIST = 10
 """Exports cut lists at about this length, and do not always say so."""
-_NICKNAMES = (
-    "william bill will", "robert bob rob", "richard dick rick", "michael mike misha", "james jim jamie",
-    "thomas tom", "anthony tony", "edward ted ed", "joseph joe", "andrew andy drew", "john jack jon",
-    "elizabeth liz beth", "katherine kate katie kathy", "alexander sasha alex", "margaret meg maggie",
-    "nicholas nick", "stephen steve", "charles chuck", "lawrence larry", "henry harry", "jacob jake",
-    "david dave", "douglas doug", "gerald jerry", "geoffrey jeff", "ioannis yannis john", "georgios george",
-)  # fmt: skip
 
 
 class AuthorList(Struct, frozen=True):
@@ -58,6 +52,9 @@ def read_authors(field: str) -> AuthorList:
 
 def _people(piece: str) -> list[str]:
     """BibTeX wants "and" between names, but a list with commas still names the right people."""
+    if "family=" in piece:  # biblatex's extended form
+        named = dict(re.findall(r"([\w-]+)=\s*([^,]*)", piece))
+        return [f"{named.get('prefix', '')} {named.get('family', '')}, {named.get('given', '')}".strip()]
     parts = [part.strip() for part in re.split(r"[,;]| & | and ", piece) if part.strip()]
     if len(parts) == 3 and words(parts[1]) in (("jr",), ("sr",), ("ii",), ("iii",)):
         return [f"{parts[0]}, {parts[2]}"]
@@ -96,14 +93,11 @@ def compare_authors(claimed: AuthorList, recorded: Sequence[str]) -> Agreement:
 
 def _pair_renamed(ours: Sequence[str], theirs: Sequence[str], places: list[int | None]) -> str:
     """One person of several may go by another given name, such as an English one. Fills in that place."""
-    if places.count(None) != 1 or len(ours) < 3:
+    place = places.index(None) if places.count(None) == 1 else len(theirs)
+    if place >= len(theirs) or place in places:
         return ""
-    place = places.index(None)
-    if (
-        place >= len(theirs)
-        or place in places
-        or name_parts(ours[place])[-1] != name_parts(theirs[place])[-1]
-    ):
+    typed, known = name_parts(ours[place]), name_parts(theirs[place])
+    if typed[-1] != known[-1] or len(ours) < (2 if typed[0][0] == known[0][0] else 3):
         return ""
     places[place] = place
     return f"The record has {theirs[place]} for {_listed([ours[place]])}."
@@ -118,13 +112,13 @@ def _persons(names: Sequence[str]) -> list[str]:
 
 
 def _places(ours: Sequence[str], theirs: Sequence[str]) -> list[int | None]:
-    """Where each of our names is on their list. The search starts after the last hit, so like lists cost little."""
+    """Where each of our names is on their list. Searching on from the last hit keeps long lists cheap."""
     free = list(range(len(theirs)))
     places: list[int | None] = []
     start, patience = 0, 100
     for name in ours:
         order = free[start : start + 3] if patience < 0 else free[start:] + free[:start]
-        place = next((place for place in order if _is_same(name, theirs[place])), None)
+        place = next((place for place in order if could_be_same(name, theirs[place])), None)
         if place is None:
             patience -= 1
         else:
@@ -132,67 +126,6 @@ def _places(ours: Sequence[str], theirs: Sequence[str]) -> list[int | None]:
             del free[start]
         places.append(place)
     return places
-
-
-def _is_same(a: str, b: str) -> bool:
-    if a == b or same_person(a, b):
-        return True
-    from rapidfuzz.distance import OSA
-
-    first, second = name_parts(a), name_parts(b)
-    if not first or not second:
-        return False
-    if first[-1] == second[-1]:
-        given = {first[0], second[0]}
-        is_variant = OSA.distance(first[0], second[0]) <= min(map(len, given)) // 4 + (
-            first[0][:4] == second[0][:4]
-        )
-        return is_variant or any(given <= set(group.split()) for group in _NICKNAMES)
-    return _is_respelt(a, b) or _fits_reordered(first, second) or _fits_reordered(second, first)
-
-
-def _is_respelt(a: str, b: str) -> bool:
-    """A slip of one letter in a long name, or a letter that an encoding or an export has damaged."""
-    from rapidfuzz.distance import OSA
-
-    damage = sum(not letter.isascii() or letter in "?'`\"" for letter in a + b)
-    if not damage:
-        first, second = name_parts(a), name_parts(b)
-        is_slip = min(len(first[-1]), len(second[-1])) > 5 and OSA.distance(first[-1], second[-1]) <= 1
-        return is_slip and first[0][0] == second[0][0]
-    bare = [re.sub(r"[^\x00-\x7f]|[?'`\"]", "", name) for name in (a, b)]
-    if same_person(*bare):
-        return True
-    one, other = (name_parts(name.replace("'", "").replace("`", "").replace('"', "")) for name in (a, b))
-    if not one or not other or one[0][0] != other[0][0]:
-        return False
-    return min(OSA.distance(one[-1], other[-1]), OSA.distance("".join(one), "".join(other))) <= min(
-        damage, len(one[-1]) // 3
-    )
-
-
-def _fits_reordered(short: tuple[str, ...], full: tuple[str, ...]) -> bool:
-    """ "Roe JM", "J. Ruiz" for "Jane Ruiz Soto", or "Y. Le Cun" for "Yann LeCun"."""
-    whole = [part for part in short if len(part) > 2 and part in full] or [
-        p for p in short[:1] if p == full[-1]
-    ]
-    if not whole:
-        joined = "".join(short[1:])
-        return (
-            len(full[-1]) > 3
-            and joined.endswith(full[-1])
-            and short[0][0] == full[0][0]
-            and short[-1] != joined
-        )
-    if whole == [full[0]] == [short[0]] and len(short[-1]) > 1:
-        return False  # only the given names agree
-    initials = [part for part in short if part not in whole]
-    rest = [part for part in full if part not in whole]
-    return (
-        bool(rest)
-        and all(len(part) <= 2 for part in initials)
-        and (not initials or initials[0][0] == rest[0][0])
-    )
 
 
 def _is_run_together(ours: Sequence[str], theirs: Sequence[str]) -> bool:

@@ -73,7 +73,7 @@ class Checker:
             workspace.locate_for_writing(path)
         job, report = await self._check(files, text, cited, workspace, timeout)
         repairs = Repairs(job.entries, job.claims, report)
-        written = []
+        written: list[str] = []
         for file in job.files[: len(job.files) - (text is not None)] if write else ():
             if repairs.touches(file):
                 data = file.encode(repairs.text_of(file))
@@ -223,7 +223,7 @@ def _as_finding(outcome: Finding | RefdeskError) -> Finding:
 
 
 def _with_duplicates(findings: list[Finding], claims: list[Claim]) -> list[Finding]:
-    """A conference paper and its journal version are two things to cite. A preprint and its publication are one."""
+    """A preprint and its publication are one paper, but a conference and a journal version are two."""
     first: dict[str, Finding] = {}
     marked = []
     for finding, claim in zip(findings, claims, strict=True):

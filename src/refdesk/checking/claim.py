@@ -14,20 +14,20 @@ from .authors import AuthorList, read_authors
 
 LINK_FIELDS = ("url", "link", "ee")
 VENUE_FIELDS = ("booktitle", "journal", "journaltitle", "eventtitle")
-_ARXIV_FIELDS = (
+ARXIV_FIELDS = (
     "eprint", "arxivid", "arxiv", *VENUE_FIELDS, "volume", "number", "eid", "pages", "howpublished", "note",
     *LINK_FIELDS,
 )  # fmt: skip
 _PAPERS = frozenset({"article", "inproceedings", "conference"})
 _NEVER_PAPERS = frozenset(
-    "online electronic www webpage software dataset manual patent standard audio video movie music artwork "  # noqa: SIM905
-    "image legislation jurisdiction letter set xdata periodical ieeetranbstctl control".split()
+    "online electronic www webpage software dataset manual patent standard audio video movie "  # noqa: SIM905
+    "music artwork image legislation jurisdiction letter set xdata periodical ieeetranbstctl control".split()
 )
 _ARXIV_ID = r"(?<![\w.])\d{4}\.\d{4,5}(?:v\d+)?(?!\d)|\b[a-z]+(?:-[a-z]+)?(?:\.[A-Z]{2})?/\d{7}(?:v\d+)?\b"
 _ON_ARXIV = r"(?i)\barxiv|^\W*corr\b|computing research repository|\babs/\d"
 _INFORMAL = (
     r"(?i)rxiv|\bssrn\b|e-?print|pre-?print|submitted|under review|in preparation|\bblog|tech(nical|\.)? ?rep"
-    r"|github|https?:|www\.|\bthesis|unpublished|manuscript|working paper|white ?paper|zenodo|wikipedia"
+    r"|github|^\W*(url\W*)?(https?:|www\.)|\bthesis|unpublished|manuscript|working paper|white ?paper|zenodo|wikipedia"
 )
 _UNREGISTERED = r"10\.5555/\d+(\.\d+)?$"
 """ACM's library gives these to works that have no DOI."""
@@ -77,7 +77,8 @@ def read_claim(entry: Entry) -> Claim:
     )
     names_publication = bool(entry.undefined) or any(isinstance(ref, DoiRef) for ref in ids)
     is_preprint = not venues and (
-        says_arxiv or (has_arxiv_id and not names_publication and not re.search("thesis|book|coll", kind))
+        says_arxiv
+        or (has_arxiv_id and not names_publication and not re.search("thesis|book|coll|proc", kind))
     )
     is_web_page = not places and kind == "article" and bool(entry.first(*LINK_FIELDS, "howpublished"))
     is_elsewhere = not venues and (bool(places) or is_web_page)
@@ -125,7 +126,7 @@ def _ids(entry: Entry) -> Iterator[tuple[Id, str]]:
         if ref and not re.search(_UNREGISTERED, text):
             yield (ArxivRef(ref.id) if isinstance(ref, ArxivRef) else ref), field
     archive = entry.first("archiveprefix", "eprinttype").lower() or "arxiv"
-    for field in (field for field in _ARXIV_FIELDS if field in values):
+    for field in (field for field in ARXIV_FIELDS if field in values):
         text = values[field][:_LONGEST_TITLE]
         is_bare = field.startswith("arxiv") or (field == "eprint" and "arxiv" in archive and "//" not in text)
         is_numbered = field in ("volume", "number") and re.search(_ON_ARXIV, entry.first(*VENUE_FIELDS))

@@ -97,6 +97,8 @@ def _is_at(claim: Claim, record: Record) -> bool:
         return False
     if any(appeared_in(venue, record) for venue in claim.venues):
         return True
+    if record.kind == "incollection" and not record.dblp_key and is_named(claim, record):
+        return not all(map(is_in_dblp, claim.venues))  # the publisher names the book, not the meeting
     # Journals are renamed, and proceedings have titles of their own.
     pages = re.findall(r"\d+", claim.pages)[:2]
     is_telling = (bool(record.volume) and claim.volume == record.volume) or (
@@ -117,7 +119,7 @@ def _years_of_publication(claim: Claim, record: Record, year: int) -> set[int]:
     if record.kind == "article":
         # dblp has the year of the issue, and Crossref the year in which the article first went online.
         online = {earlier for earlier in (year - 2, year - 3) if f".{earlier}." in record.doi}
-        return years | online | {year - 1 if record.dblp_key else year + 1}
+        return years | online | ({year - 1} if record.dblp_key else {year + 1, year + 2})
     # Proceedings that come out as a book may carry the year after the meeting.
     names_meeting = any(re.search(rf"{year}|['’]{year % 100:02}\b", venue) for venue in claim.venues)
     is_printed_later = names_meeting or (record.venue == "NIPS" and year < 2010)

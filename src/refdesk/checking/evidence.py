@@ -1,4 +1,4 @@
-"""Looks for the paper that an entry means. Each step asks for more only if stopping would be an accusation."""
+"""Looks for the paper that an entry means. More is asked only where stopping would be an accusation."""
 
 import asyncio
 from collections.abc import Iterable, Sequence
@@ -85,7 +85,8 @@ class Evidence:
             return None
         found = await self._resolve(TitleRef(claim.title, authors=claim.authors.names))
         self.nearest = [found] if isinstance(found, Paper) else found.candidates
-        match = _closest(filter(self._is_plausible, (compare(claim, paper) for paper in self.nearest)))
+        matches = (compare(claim, paper) for paper in self.nearest)
+        match = _closest(each for each in matches if self._is_plausible(each))
         if isinstance(found, ServiceError):
             self.outages.append(found.message)
         elif isinstance(found, Paper):

@@ -1,4 +1,4 @@
-"""From the evidence to a verdict. Nothing is called wrong that a source which did not answer could explain."""
+"""From the evidence to a verdict. Nothing is called wrong that a silent source could explain."""
 
 import re
 from collections.abc import Sequence
@@ -49,10 +49,13 @@ def _verdict(evidence: Evidence, match: Comparison, cited: Paper, *, is_offline:
     # Books have editions, and software has releases with titles and contributors of their own.
     problems = list(match.problems) if claim.is_paper or record.kind in _PAPERS else []
     notes = list(match.notes)
-    if match.differs_in("venue") and not record.formal and (excuse := _why_unlisted(claim, paper)):
-        problems = [problem for problem in problems if problem.field != "venue"]
+    excuse = _why_unlisted(claim, paper) if match.differs_in("venue") and not record.formal else ""
+    if excuse:
+        # A publication may have gained or lost an author since its preprint.
+        excused = ("venue", "author") if match.shared_authors == 1 else ("venue",)
+        problems = [problem for problem in problems if problem.field not in excused]
         notes.append(excuse)
-    problems += _id_problems(evidence, match, is_confirmed=not notes[len(match.notes) :])
+    problems += _id_problems(evidence, match, is_confirmed=not excuse)
     withdrawn = cited.retraction or ("" if paper.published else paper.withdrawal)
     lacking = [*evidence.outages, *_doubts(match)]
     verdict: Verdict
@@ -202,7 +205,7 @@ def _is_version(claim: Claim, named: Paper, match: Comparison) -> bool:
 
 
 def _fits_link(ref: Id, record: Record) -> bool:
-    """Not every DOI is in our sources. Publishers put their number for an article in its DOI and in its link."""
+    """Not every DOI is in our sources. A publisher's number for an article is in its DOI and its link."""
     number = re.search(r"(?<!\d)\d{4,}$", str(ref))
     if not number or record.doi:
         return False

@@ -48,10 +48,11 @@ _WELL_KNOWN = {
     "TPAMI": "pat* anal* mach* intel*",
     "IJCV": "int* j* comp* vis*",
 }
-"""Venues that dblp holds in full, and whose names are so like each other's that shared words prove nothing."""
+"""Venues that dblp holds in full, with names so alike that shared words prove nothing."""
 _FILLERS = frozenset(
     {"of", "the", "on", "and", "in", "for", "a", "an", "to", "at", "its", "de", "und", "der"}
 )
+_SERIES = r"^(lncs|lnai|pmlr|ceur)\b|lect\w* notes|proc\w* mach\w* learn\w* res|conf\w* proc\w* series"
 _GENERIC = re.compile(
     r"proc|proceedings?|procs|int|intl|international|conf|conference|annual|annu|symp|symposium|meeting|ieee|acm"
     r"|cvf|rsj|vol|volume|papers?|long|short|part|track|main|advances|adv|joint|st|nd|rd|th|[ivx]+|\d+|.|pp"
@@ -102,12 +103,8 @@ def is_announced(venue: str, comment: str) -> bool:
     known, telling = well_known(venue), _telling(_words(venue))
     if known:
         return bool(known & well_known(comment))
-    acronyms = (
-        word.lower() for word in re.findall(r"[A-Z]{3,}", comment) if not _GENERIC.fullmatch(word.lower())
-    )
-    return _share(telling, _telling(_words(comment))) >= 0.75 or any(
-        _stands_for(word, venue) for word in acronyms
-    )
+    has_name = _share(telling, _telling(_words(comment))) >= 0.75
+    return has_name or any(_stands_for(acronym, venue) for acronym in _acronyms(comment))
 
 
 def appeared_in(venue: str, record: Record) -> bool:
@@ -117,33 +114,33 @@ def appeared_in(venue: str, record: Record) -> bool:
 
 @lru_cache(maxsize=20_000)
 def _fits(venue: str, short: str, full: str, stream: str, series: str) -> bool:
-    ours = _words(venue)
-    if not short and not full or re.fullmatch(r"\{?\\[A-Za-z]+\}?", venue):  # a macro such as \apj
+    if not (short or full) or re.fullmatch(r"\{?\\[A-Za-z]+\}?", venue):  # a macro such as \apj
         return True
     known, theirs = well_known(venue), well_known(short) | well_known(full) | well_known(stream)
     if known and theirs:
         return bool(known & theirs)
     names = [name for name in (*venue_aliases(re.sub(r" \(.*", "", short)), full) if name]
-    acronyms = {word for word in re.findall(r"[^\W\d_]+", untex(venue)) if sum(map(str.isupper, word)) > 1}
-    tokens = {word for word in map(str.lower, acronyms) if not _GENERIC.fullmatch(word)}
-    telling = _telling(ours)
-    if len(telling) == 1:
-        tokens.add(telling[0])
-    if any(_stands_for(token, name) for token in tokens for name in (*names, stream)):
+    ours = _telling(_words(venue))
+    acronyms = ours if len(ours) == 1 else _acronyms(venue)
+    if (
+        not ours
+        or _is_series(venue, series)
+        or any(_stands_for(a, n) for a in acronyms for n in (*names, stream))
+    ):
         return True
-    if not theirs and any(_stands_for(name.lower(), venue) for name in (*names, stream) if len(name) > 2):
-        return True
-    if known or (theirs and not any(mentions(venue, name) for name in (*names, series) if name)):
-        # "Machine Learning" is a journal, not ICML.
-        return any(
-            _share(telling, _telling(_words(name))) == _share(_telling(_words(name)), telling) == 1
-            for name in (*names, series)
-        ) or _is_series(ours, series)
-    return (
-        not telling
-        or _is_series(ours, series)
-        or any(_is_alike(telling, _telling(_words(name))) for name in names)
+    spelt_out = [_telling(_words(name)) for name in names]
+    if known or theirs:
+        return any(_share(ours, name) == _share(name, ours) == 1 for name in spelt_out) or (
+            not known and any(mentions(venue, name) for name in names)
+        )
+    return any(_is_alike(ours, name) for name in spelt_out) or any(
+        _stands_for(name.lower(), venue) for name in (*names, stream) if len(name) > 2
     )
+
+
+def _acronyms(text: str) -> list[str]:
+    found = (word for word in re.findall(r"[^\W\d_]+", untex(text)) if sum(map(str.isupper, word)) > 1)
+    return _telling([word.lower() for word in found])
 
 
 def _telling(found: Sequence[str]) -> list[str]:
@@ -162,7 +159,7 @@ def _stands_for(acronym: str, name: str) -> bool:
 
 
 def _abbreviates(a: str, b: str) -> bool:
-    """ "Trans." and "Natl." both count."""
+    """Both "Trans." and "Natl." count."""
     short, long = sorted((a, b), key=len)
     letters = iter(long)
     return long.startswith(short) or (short[:2] == long[:2] and all(letter in letters for letter in short))
@@ -180,12 +177,7 @@ def _is_alike(ours: Sequence[str], theirs: Sequence[str]) -> bool:
     return max(shares) >= 0.75
 
 
-def _is_series(ours: Sequence[str], series: str) -> bool:
+def _is_series(venue: str, series: str) -> bool:
     """A series in place of the proceedings is no rival venue."""
-    line = " ".join(ours)
-    return _share(_telling(_words(series)), ours) == 1 or bool(
-        re.search(
-            r"^(lncs|lnai|pmlr)\b|lect\w* notes|proc\w* mach\w* learn\w* res|^ceur|conf\w* proc\w* series",
-            line,
-        )
-    )
+    ours = _words(venue)
+    return _share(_telling(_words(series)), ours) == 1 or bool(re.search(_SERIES, " ".join(ours)))
