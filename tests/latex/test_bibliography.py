@@ -74,3 +74,10 @@ def test_amsrefs():
     entry = r"\bib{a}{article}{author={Roe, J.}, title={One}, date={2020}}"
     document = read(rf"\cite{{a}}\begin{{bibdiv}}\begin{{biblist}}{entry}\end{{biblist}}\end{{bibdiv}}")
     assert document.references == [Labelled("1", "J. Roe. One. 2020.")]
+
+
+def test_options_passed_to_natbib_count():
+    document = read(
+        r"\cite{b}\bibliography{r}", r"\PassOptionsToPackage{numbers}{natbib}", files={"main.bbl": NATBIB}
+    )
+    assert prose(document) == "[2]"

@@ -78,3 +78,7 @@ def test_a_cut_off_paper_and_a_wrapper_are_damaged():
 def test_nothing_to_show_is_an_error(files):
     with pytest.raises(ExtractionError):
         read_files(files)
+
+
+def test_another_copy_is_not_taken_for_a_supplement():
+    assert prose(read_files({"a.tex": source("Main"), "a_with_appendix.tex": source("Main")})) == "Main"

@@ -1,6 +1,8 @@
 import pytest
 from latex.typeset import prose, read
 
+from refdesk.fulltext.document import Heading, Paragraph
+
 
 @pytest.mark.parametrize(
     ("preamble", "body", "expected"),
@@ -32,6 +34,8 @@ from latex.typeset import prose, read
         ("", r"\'e\"{\i}\c c \ss{} ``a''---b \textalpha", "éïç ß “a”—b α"),
         ("", r"\textbf{a \emph{b} }c {\tt d_e--f} \verb|%\x|", r"**a *b*** c `d_e--f` `%\x`"),
         ("", r"\url{http://x.org/a%20b_c} \href{http://y.org}{Y}", "http://x.org/a%20b_c [Y](http://y.org)"),
+        ("", r"the U.S.\@ is", "the U.S. is"),
+        ("", "\\href\n {http://x.org/a%2F}{X} y", "[X](http://x.org/a%2F) y"),
         ("", r"costs \$5 or \$6", r"costs \$5 or \$6"),
         ("", r"\SI{3}{\kilo\meter\per\second}", "3 km/s"),
         (r"\newacronym{a}{AB}{a bee}", r"\Gls{a}, \glspl{a}", "A bee (AB), ABs"),
@@ -73,3 +77,13 @@ def test_a_venue_style_gives_its_macros_but_not_its_layout():
 def test_a_class_gives_its_definitions_but_not_its_scratch_values():
     files = {"journal.cls": "\n\\def\\jname{J. Res.}\n\\def\\x#1{\n  \\def\\arg{#1}}"}
     assert prose(read(r"\jname{} $\arg z$", document_class="journal", files=files)) == r"J. Res. $\arg z$"
+
+
+def test_the_preamble_and_packages_leave_no_trace():
+    package = r"\hook{\section{x}\footnote{y}}\AtBeginDocument{junk\def\late{late}}\def\a{\number\a}\a"
+    preamble = r"\usepackage{odd}\restyle{\section}{\bf}\hook{\caption{z}\appendix}"
+    document = read(r"\section{One}\late", preamble, files={"odd.sty": package})
+    assert document.blocks == [Heading(1, "One", "1"), Paragraph("late")]
+    assert not document.footnotes
+    assert not document.damaged
+    assert "odd.sty could only be read in part" in document.warnings[0]

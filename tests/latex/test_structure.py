@@ -154,3 +154,14 @@ def test_plain_tex_headings_and_tables():
     document = read_files({"a.tex": text})
     assert document.title == "The Long Title"
     assert document.blocks[1:] == [Heading(1, "Start", "1"), Table([["a", "$b$"]])]
+
+
+def test_a_restated_theorem_takes_no_new_numbers():
+    statement = r"\begin{restatable}{theorem}{again}A\begin{equation}a\end{equation}\end{restatable}"
+    blocks = read(statement + r"\again*\begin{equation}b\end{equation}").blocks
+    assert blocks[2:] == [Paragraph("**Theorem 1 (restated).** A"), Formula("a"), Formula("b", "2")]
+
+
+def test_an_appendix_is_numbered_as_its_class_does():
+    body = r"\section{a}\[x\]\appendix\section{b}\begin{equation}y\end{equation}"
+    assert read(body, document_class="mnras").blocks[-1] == Formula("y", "A1")

@@ -9,9 +9,9 @@ from typing import IO, cast
 
 from refdesk.errors import ExtractionError
 
-_NOT_TEXT = re.compile(r"\.(?:pdf|e?ps[if]?|png|jpe?g|gif|tiff?|bmp|svg|webp|fig|mp4|zip|gz|[ot]tf)$", re.I)
-_UNSAFE_ON_WINDOWS = re.compile(r'[\x00-\x1f<>:"|?*\ud800-\udfff]|[. ]$')
-_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)", re.I)
+_NOT_TEXT = re.compile(r"\.(?:pdf|e?ps[if]?|png|jpe?g|gif|tiff?|bmp|svg|webp|fig|mp4|zip|gz|[ot]tf)$")
+_UNSAFE_ON_WINDOWS = re.compile(r'[\x00-\x1f<>:"|?*]|[. ]$')
+_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)")
 _FOREIGN = {
     b"%pdf": "a PDF",
     b"%!ps": "PostScript",
@@ -95,7 +95,7 @@ def _tar_members(stream: IO[bytes]) -> Iterator[_Member]:
     import tarfile
 
     try:
-        with tarfile.open(fileobj=stream, mode="r:", encoding="utf-8") as archive:
+        with tarfile.open(fileobj=stream, mode="r:", encoding="utf-8", errors="replace") as archive:
             for member in archive:
                 yield (
                     member.name,
@@ -133,7 +133,7 @@ def _text_files(members: Iterator[_Member], max_bytes: int, max_members: int) ->
                     f"The source has more than {max_members:,} members (archive_max_members)."
                 )
             safe = _safe_name(name)
-            if safe and not _NOT_TEXT.search(safe) and opener and (file := opener()):
+            if safe and not _NOT_TEXT.search(safe.lower()) and opener and (file := opener()):
                 with file:
                     if _is_text(head := file.read(_SNIFF)):
                         files[safe] = head + file.read(size)
@@ -160,4 +160,4 @@ def _safe_name(name: str) -> str | None:
 def portable_name(name: str) -> str:
     """The name under which `unpack` lists a member: one that Windows can store too."""
     parts = (_UNSAFE_ON_WINDOWS.sub("_", part) for part in name.split("/"))
-    return "/".join(f"_{part}" if _DEVICE.match(part) else part for part in parts)
+    return "/".join(f"_{part}" if _DEVICE.match(part.lower()) else part for part in parts)

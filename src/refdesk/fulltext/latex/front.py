@@ -11,13 +11,14 @@ from refdesk.fulltext.latex.tokens import FROZEN, Tokens, pairs
 
 _BETWEEN_AUTHORS = frozenset(("\\and", "\\And", "\\AND", "\\IEEEauthorblockN", "\\alignauthor"))
 _NOT_A_NAME = re.compile(
-    r"[@\d\x03]|\b(?:univ|institut|depart|dept|school|college|lab|cent(?:er|re)\b|facult|academy|research|inc\b|"
+    r"[@\d\x03]|\b(?:univ|institut|depart|dept|school|college|labs?\b|laborat|cent(?:er|re)\b|facult|academy|research|inc\b|"
     r"corporat|member\b|fellow\b|ieee|e-?mail|google|microsoft|equal|correspond|usa\b|china\b)",
-    re.IGNORECASE,
 )
 
 
 def _when_defined(tex: Engine, action: Callable[[], None]) -> None:
+    if tex.sources.in_layout_style:
+        return  # A placeholder, such as "Anonymous submission".
     if tex.muted:
         tex.paper.postponed.append(action)
     else:
@@ -82,7 +83,7 @@ def _read_authors(tex: Engine, tokens: Tokens) -> None:
             first = in_names = True
             continue
         names = [name for part in re.split(r"[,;&]|\band\b", text) if (name := part.strip(" *†‡"))]
-        good = [name for name in names if not _NOT_A_NAME.search(name)]
+        good = [name for name in names if not _NOT_A_NAME.search(name.lower())]
         continues = good == names and all(" " in name for name in names) and not text.startswith(",")
         in_names = first or (in_names and continues and (len(names) > 1 or "," in lines[0]))
         if in_names:

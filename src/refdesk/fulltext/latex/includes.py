@@ -13,16 +13,18 @@ _MAX_OPEN_FILES = 30
 _MAX_FAILED_PACKAGES = 3
 _END_OF_FILE = "\\@endoffile"
 # Copies of these travel with papers. We know what they mean, and their insides would only mislead.
-_KNOWN_PACKAGES = re.compile(
-    r"natbib|fancyhdr|algorithm(?:ic|icx|2e)?|algpseudocode|hyperref|x?url|cleveref|(?:sub)?caption\d?|"
-    r"subfig(?:ure)?|booktabs|multirow|lineno|eso-pic|e?psf(?:ig)?|graphic[sx]|x?color|ams(?:math|symb?|thm|refs|opn|tex|text|bsy|gen|cd)|"
-    r"amsfonts|cite|pgf.*|tikz|pictex|xy|siunitx|listings|enumitem|microtype|times|aas(?:_macros|pp4?|ms4?)|"
-    r"deluxetable|emulateapj5?|longtable|authblk|titlesec|etoolbox|todonotes|tcolorbox|diagrams|axodraw.*|"
-    r"feynm[fp]|slashed|bm|comment|soul|ulem|float|wrapfig|setspace|appendix|breakurl|ifthen|mathtools|mhchem|"
-    r"xspace|apacite|babel|physics|braket|tensor|youngtab|ytableau|[qQ]circuit|bussproofs|mathpartir|proof|"
-    r"arydshln|tabu|makecell|threeparttable|orcidlink|chapterbib|mciteplus|thm-restate|thmtools|acronym|"
-    r"math(?:ptmx?|pazo)|breqn|empheq|mhsetup|drftcite|showkeys|scr.*|nameref|environ|xparse|xkeyval|keyval"
-)
+_KNOWN_PACKAGES = """
+    aas_macros aasms4 aaspp4 acronym algorithm algorithm2e algorithmic algorithmicx algpseudocode amsbsy
+    amscd amsfonts amsgen amsmath amsopn amsrefs amssym amssymb amstex amstext amsthm apacite appendix
+    arydshln authblk axodraw axodraw2 axodraw4j babel bm booktabs braket breakurl breqn bussproofs caption
+    caption2 caption3 chapterbib cite cleveref color comment deluxetable diagrams drftcite empheq emulateapj
+    emulateapj5 enumitem environ epsf epsfig eso-pic etoolbox fancyhdr feynmf feynmp float graphics graphicx
+    hyperref ifthen keyval lineno listings longtable makecell mathpartir mathpazo mathptm mathptmx mathtools
+    mciteplus mhchem mhsetup microtype multirow nameref natbib orcidlink pgf pgf-pie pgfplots physics pictex
+    proof psfig qcircuit setspace showkeys siunitx slashed soul subcaption subfig subfigure tabu tcolorbox
+    tensor thm-restate thmtools threeparttable tikz times titlesec todonotes ulem url wrapfig xcolor xkeyval
+    xparse xspace xurl xy youngtab ytableau
+"""
 _LAYOUT = re.compile(r"\\(?:@startsection|@?maketitle)")
 
 
@@ -98,6 +100,13 @@ def _skim_class(tex: Engine, source: str) -> None:
         tex.execute(tokenize(line))
 
 
+@command("PassOptionsToPackage")
+def _pass_options(tex: Engine, _: str) -> None:
+    options, name = tex.name(), tex.name()
+    if name == "natbib":
+        tex.push_tex(f"\\setcitestyle{{{options}}}")
+
+
 @command("usepackage RequirePackage")
 def _usepackage(tex: Engine, _: str) -> None:
     options, names = tex.string(tex.optional() or []), tex.names()
@@ -111,7 +120,8 @@ def _load_package(tex: Engine, name: str, options: str) -> None:
     if base in tex.paper.packages:
         return
     _set_up(tex, base, options)
-    if _KNOWN_PACKAGES.fullmatch(base) or not (path := tex.sources.find(name, ".sty")):
+    path = tex.sources.find(name, ".sty")
+    if not path or base.lower() in _KNOWN_PACKAGES.split():
         return
     source = tex.load(path)
     if "\\ProvidesExplPackage" in source:

@@ -23,7 +23,7 @@ _NOT_A_PAPER = (
     ".json",
     ".log",
 )
-_SECONDARY = re.compile(
+_SECONDARY = (
     r"supp|appendi|(?<![a-z])s[im](?![a-z])|rebuttal|response|reply|cover|letter|template|sample|example|guide|"
     r"instruction|readme|diff|old|backup|poster|slides"
 )
@@ -81,7 +81,7 @@ def find_documents(files: Mapping[str, bytes]) -> list[str]:
             is_document(name),
             name not in included,
             posixpath.splitext(name)[0] + ".bbl" in files and not re.search("supp|appendi", name.lower()),
-            not _SECONDARY.search(_stem(name).lower()),
+            not re.search(_SECONDARY, _stem(name).lower()),
             len(texts[name]) + sum(len(texts[child]) for child in children[name]),
         )
 

@@ -83,6 +83,10 @@ def _run(tex: Engine) -> None:
 
 def _append(document: Document, supplement: Document) -> None:
     """A supplement is a document of its own, with its own numbers for notes and references."""
+    known = {block.text for block in document.blocks if isinstance(block, Paragraph)}
+    repeated = [block.text in known for block in supplement.blocks if isinstance(block, Paragraph)]
+    if 2 * sum(repeated) > len(repeated):
+        return  # Another copy of what has been read.
     document.blocks += Heading(1, f"Supplement: {supplement.title}".rstrip(": ")), *supplement.abstract
     document.blocks += supplement.blocks
     document.footnotes += (note for note in supplement.footnotes if note.label != "authors")

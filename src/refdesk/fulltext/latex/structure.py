@@ -10,13 +10,13 @@ from refdesk.fulltext.latex.engine import Engine, command, environment
 from refdesk.fulltext.latex.inline import BOLD, ITALIC, RUN_IN, is_blank, without_fonts
 from refdesk.fulltext.latex.macros import Macro, compile_rule
 from refdesk.fulltext.latex.paper import Anchor, Theorem
-from refdesk.fulltext.latex.tokens import Tokens, pairs, tokenize, untokenize
+from refdesk.fulltext.latex.tokens import Tokens, control_words, pairs, tokenize, untokenize
 
 _LEVELS = {"part": -1, "chapter": 0, "section": 1, "subsection": 2, "subsubsection": 3}
-_USUAL_THEOREMS = re.compile(
-    r"(?i)(?:theorem|lemma|corollary|proposition|definition|remark|example|conjecture|claim|observation|"
-    r"assumption|problem|exercise|question|property|note|case|solution|fact)\*?"
-)
+_USUAL_THEOREMS = control_words("""
+    theorem lemma corollary proposition definition remark example conjecture claim observation assumption
+    problem exercise question property note case solution fact
+""")
 _STYLES = {"a": "alph", "A": "Alph", "i": "roman", "I": "Roman", "1": "arabic"}
 
 
@@ -230,7 +230,7 @@ def _declare(tex: Engine, name: str, title: Tokens, counter: str, within: str = 
 
 def is_usual_theorem(name: str) -> bool:
     """Many classes define these themselves."""
-    return bool(_USUAL_THEOREMS.fullmatch(name))
+    return "\\" + name.rstrip("*").lower() in _USUAL_THEOREMS
 
 
 def open_theorem(tex: Engine, name: str) -> None:

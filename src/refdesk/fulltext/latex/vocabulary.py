@@ -94,7 +94,7 @@ phantom hphantom vphantom pagestyle thispagestyle pagenumbering markright graphi
     pgfplotstableset fancyhf setminted usemintedstyle everymath everypar everydisplay : om
 BibitemOpen EOS bibitemStop bibitemNoStop BIBentryALTinterwordspacing BIBentrySTDinterwordspacing urlprefix
     BIBdecl : -
-markboth fontsize addtocontents PassOptionsToPackage DeclareUnicodeCharacter plottwo icmlsetsymbol
+markboth fontsize addtocontents DeclareUnicodeCharacter plottwo icmlsetsymbol
     lstdefinestyle newdateformat PackageWarning PackageInfo AtBeginEnvironment AtEndEnvironment
     pgfmathsetmacro fancypagestyle : smm
 addcontentsline PackageError : mmm
