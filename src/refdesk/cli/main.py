@@ -1,5 +1,7 @@
 """The `refdesk` command: finds the subcommand, and turns every way of ending into an exit status."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -60,6 +62,10 @@ def cli() -> None:
 
 def main(args: Sequence[str] | None = None) -> int:
     """Runs one command, and returns its exit status."""
+    if args is None:
+        # Searching fresh imports for garbage, as they load and again at exit, is a tenth of a cached call.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     words = list(sys.argv[1:] if args is None else args)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
