@@ -81,3 +81,11 @@ def test_options_passed_to_natbib_count():
         r"\cite{b}\bibliography{r}", r"\PassOptionsToPackage{numbers}{natbib}", files={"main.bbl": NATBIB}
     )
     assert prose(document) == "[2]"
+
+
+def test_names_and_cross_references_in_a_bib_file():
+    bib = r"""@inproceedings{a, author = {Max von P{\"o}e and {Roe and Sons}}, title = {One}, crossref = {c}}
+    @proceedings{c, booktitle = {Sums}, year = 2020}"""
+    document = read(r"\cite{a}\bibliography{refs}", files={"refs.bib": bib})
+    label = "von Pöe and Roe and Sons, 2020"
+    assert document.references == [Labelled(label, "Max von Pöe, Roe and Sons. One. Sums, 2020.")]

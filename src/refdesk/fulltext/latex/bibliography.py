@@ -12,7 +12,7 @@ from refdesk.fulltext.latex.counters import spell, step
 from refdesk.fulltext.latex.engine import Engine, command
 from refdesk.fulltext.latex.inline import without_fonts
 from refdesk.fulltext.latex.paper import Reference
-from refdesk.fulltext.latex.tokens import Tokens, pairs, untokenize
+from refdesk.fulltext.latex.tokens import Tokens, pairs, split, tokenize, untokenize, without_marks
 
 _IN_ORDER_OF_CITATION = (
     r"(?i)unsrt|ieee(?!trans)|aps|aip|elsarticle-num|jhep|utphys|nature|science|vancouver|iopart"
@@ -150,7 +150,9 @@ def _read_bib_files(tex: Engine) -> None:
     found: dict[str, _Entry] = {}
     report = {}
     for name in dict.fromkeys(paper.bib_files):
-        path = tex.sources.find(name, ".bib", "")
+        # Authors' own systems often ignore case, and arXiv never looks for the file if there is a `.bbl`.
+        spellings = (name, name.lower(), name.capitalize())
+        path = next(filter(None, (tex.sources.find(spelling, ".bib", "") for spelling in spellings)), None)
         entries = _cited_entries(tex.load(path), paper.cited) if path else []
         found = {entry.key.lower(): entry for entry in entries} | found
         report[name] = f"{len(entries)} cited entries" if path else "missing"
@@ -182,36 +184,44 @@ def _sort_key(tex: Engine, entry: _Entry) -> tuple[list[str], str, str]:
         unicodedata.normalize("NFD", _plain(tex, f"{family} {given}")).lower()
         for given, family in entry.names
     ]
-    return names, entry.fields.get("year", ""), entry.fields.get("title", "")
+    title = entry.fields.get("title", "").lower()
+    return names or [entry.fields.get("key", title).lower()], entry.fields.get("year", ""), title
 
 
 def _cited_entries(source: str, cited: dict[str, None]) -> list[_Entry]:
     """Authors ship whole anthologies, so only what is cited is parsed."""
-    import logging
+    from refdesk.bib.database import read_entries
+    from refdesk.bib.file import BibFile
 
-    from bibtexparser.entrypoint import parse_string
-    from bibtexparser.middlewares.names import parse_single_name_into_parts, split_multiple_persons_names
-
-    logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
     wanted = {key.lower() for key in cited}
+    parents = {key.lower() for key in re.findall(r"crossref *= *[{\"]([^{}\"\s]+)", source)}
     starts = list(re.finditer(r"@ *(\w+) *[{(]\s*+([^\s,=@]*+)", source))
     chosen = [
         source[start.start() : end]
         for start, end in zip(starts, [*(start.start() for start in starts[1:]), len(source)], strict=False)
-        if start[1].lower() == "string" or start[2].lower() in wanted or "*" in wanted
+        if start[1].lower() == "string"
+        or "*" in wanted
+        or (key := start[2].lower()) in wanted
+        or key in parents
     ]
-    library = parse_string("\n".join(chosen))
-    entries = []
-    for parsed in library.entries:
-        fields = {field.key.lower(): str(field.value) for field in parsed.fields}
-        people = split_multiple_persons_names(
-            " ".join((fields.get("author") or fields.get("editor", "")).split())
-        )
-        names = (parse_single_name_into_parts(person, strict=False) for person in people)
-        entries.append(
-            _Entry(parsed.key, [(" ".join(n.first), " ".join(n.von + n.last)) for n in names], fields)
-        )
-    return entries
+    return [
+        _Entry(entry.key, _names(entry.first("author", "editor")), entry.values)
+        for entry in read_entries([BibFile("", without_marks("\n".join(chosen)).encode(), "utf_8")])
+        if entry.values and (entry.key.lower() in wanted or "*" in wanted)
+    ]
+
+
+def _names(field: str) -> list[tuple[str, str]]:
+    """BibTeX's `Given von Family` and `von Family, Given`, joined by `and`."""
+    names = []
+    for person in split(tokenize(" ".join(field.split()).replace(" AND ", " and ")), " and "):
+        family, *given = split(person, ",")
+        if given:
+            names.append((untokenize(given[-1]), untokenize(family)))
+        elif words := [untokenize(word) for word in split(person, " ") if word]:
+            start = next((index for index, word in enumerate(words) if index and word[0].islower()), -1)
+            names.append((" ".join(words[:start]), " ".join(words[start:])))
+    return names
 
 
 def _plain(tex: Engine, source: str) -> str:

@@ -4,6 +4,7 @@ import posixpath
 import re
 
 from refdesk.fulltext.latex import presets
+from refdesk.fulltext.latex.counters import set_format
 from refdesk.fulltext.latex.definitions import take_file_name
 from refdesk.fulltext.latex.engine import Engine, assignment, command, environment
 from refdesk.fulltext.latex.stream import BudgetError
@@ -89,6 +90,8 @@ def _skim_class(tex: Engine, source: str) -> None:
             and "\\if" not in line
         ):
             tex.sources.class_macros[name] = line
+    if re.search(r"\n\\renewcommand *\{?\\thesection\}? *\{\\Roman\{section\}\}", source):
+        set_format(tex, "section", "\\Roman{section}")
     equation = re.search(r"\n\\(?:def|renewcommand) *\{?\\theequation\b(.*)", source)
     if (
         equation

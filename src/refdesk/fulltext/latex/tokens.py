@@ -107,7 +107,7 @@ def untokenize(tokens: Tokens) -> str:
 
 
 def split(tokens: Tokens, separator: str) -> list[Tokens]:
-    """Splits at an ordinary character outside braces."""
+    """Splits at ordinary text outside braces."""
     parts: list[Tokens] = [[]]
     depth = 0
     for token in tokens:
