@@ -55,7 +55,8 @@ def export_host_without_files(redirects):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             is_query = self.path.startswith("/api/")
-            body = urllib.request.urlopen(api + self.path).read() if is_query else b""
+            query = urllib.request.Request(api + self.path, headers={"Accept": self.headers["Accept"]})
+            body = urllib.request.urlopen(query).read() if is_query else b""
             self.send_response(200 if is_query else 301 if redirects else 404)
             self.send_header("Location", web + self.path)
             self.end_headers()

@@ -39,11 +39,9 @@ def test_a_tool_takes_little_of_the_models_context(tool):
 async def test_the_answer_has_the_abstract_outline_and_path_in_4000_characters(call):
     result = await call(FULLTEXT, run_in_background=False)
     assert len(result.text) <= 4000
-    assert (result.value["kind"], result.value["source"], len(result.value["files"])) == (
-        "fulltext",
-        "arxiv-source",
-        202,
-    )
+    assert len(json.dumps(result.value)) <= MAX_CHARS
+    assert (result.value["kind"], result.value["source"]) == ("fulltext", "arxiv-source")
+    assert len(result.value["files"]) + result.value["filesNotListed"] == 202
     assert result.value["files"][0]["path"] in result.text.splitlines()
     assert all(part in quoted(result) for part in ("Few lanterns suffice.", "- 1 Method ("))
 

@@ -69,8 +69,9 @@ async def test_a_link_in_the_page_is_found_past_a_decoy(desk, publish, link, ref
     assert (await desk.read(ref)).title == TITLE
 
 
-async def test_a_decoy_alone_is_no_answer(desk, publish):
-    publish('<a href="/other.pdf">Download PDF</a>')
+@pytest.mark.parametrize("head", ["", '<meta name="citation_pdf_url" content="/gone">'])
+async def test_a_decoy_alone_is_no_answer(desk, publish, head):
+    publish('<a href="/other.pdf">Download PDF</a>', head)
     with pytest.raises(FulltextUnavailableError, match="another paper"):
         await desk.read(LANDING)
 
@@ -144,7 +145,8 @@ async def test_a_redirect_to_arxiv_goes_to_the_configured_endpoint(desk, world, 
 async def test_the_publisher_stands_in_when_arxiv_has_no_files(desk, world, make):
     world.pages["doi", "/10.5555/iclv.2021.7"] = redirect(f"https://{PRESS}/7")
     world.pages[PRESS, "/7"] = Reply(200, make.pdf())
-    assert (await desk.read("conf/iclv/RoeP21")).source == "publisher-pdf"
+    text = await desk.read("conf/iclv/RoeP21")
+    assert (text.source, text.id) == ("publisher-pdf", "dblp:conf/iclv/RoeP21")
     world.calls.clear()
     async with Desk(transport=world.transport()) as again:
         await again.read("conf/iclv/RoeP21")

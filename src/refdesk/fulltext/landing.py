@@ -78,6 +78,7 @@ class Page:
             return (self.declared_title,)
         shown = [
             self._first('meta[property="og:title"]', "content"),
+            self._first('meta[name="dc.title" i]', "content"),
             *map(_text, self._tree.css("p[heading], title")[:5]),
         ]
         parts = [part for title in shown for part in (title, *re.split(r" [|–—-] ", title))]

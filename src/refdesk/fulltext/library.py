@@ -112,8 +112,9 @@ class Library:
                     raise
                 copy, remarks = self._without_record(ref, problem)
             else:
-                name, remarks = paper.id, _remarks(paper)
-                copy = await self._of_paper(paper, ref, pick_link)
+                copy, remarks = await self._of_paper(paper, ref, pick_link), _remarks(paper)
+                # The arXiv id would not lead back to a publisher's copy.
+                name = paper.id if copy.source in _FORMS else paper.best.id
         warnings = [*remarks, *copy.warnings, *copy.conversion.warnings]
         text = PaperText(
             copy.conversion.markdown,

@@ -130,17 +130,19 @@ class OpenCopies:
         if page.refresh and not declared and not guessed:
             return await self._first([replace(lead, url=page.refresh)])
         self._pages.append((page, response.body))
-        if not self._attempts.wanted.titles and (not declared or page.declared_title):
-            self._attempts.wanted = replace(self._attempts.wanted, titles=page.titles)
+        if page.declared_title:
+            self._expect((page.declared_title,))
+        copy = await self._first(_files(declared, lead))
+        self._expect(page.titles)
         if not declared and not guessed:
             raise FulltextUnavailableError("The page links no PDF.")
-        links = dict.fromkeys(pdf_by_rule(link) or link for link in (*declared, *guessed))
-        return await self._first(
-            [
-                _Lead(link, lead.vouched and link in declared, may_be_page=False, from_doi=lead.from_doi)
-                for link in list(links)[:_MOST_LINKS]
-            ]
-        )
+        if not copy and len(guessed) > 1 and not self._attempts.wanted.titles:
+            raise FulltextUnavailableError("The page links several PDFs, and names no paper.")
+        return copy or await self._first(_files(guessed, replace(lead, vouched=False)))
+
+    def _expect(self, titles: tuple[str, ...]) -> None:
+        """For a bare link, the page's title is all there is to check a file against."""
+        self._attempts.wanted = replace(self._attempts.wanted, titles=self._attempts.wanted.titles or titles)
 
     async def _from_openalex(self, doi: str) -> Copy | None:
         if not doi:
@@ -191,3 +193,7 @@ class OpenCopies:
         if prose < _WHOLE_ARTICLE or "section snippets" in text.lower():
             return None
         return replace(copy, warnings=("No PDF was found, so this is the text of the web page itself.",))
+
+
+def _files(links: list[str], like: _Lead) -> list[_Lead]:
+    return [replace(like, url=pdf_by_rule(link) or link, may_be_page=False) for link in links[:_MOST_LINKS]]

@@ -1,7 +1,7 @@
 """`literature_fulltext` and `literature_read`."""
 
 from itertools import count
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Meta, field
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _OUTLINE_CHARS = 8000
 _WARNING_CHARS = 900
 _FILE_NAME_CHARS = 400
+_FILE_LIST_CHARS = 13_000
 
 
 class FulltextArguments(Params):
@@ -64,7 +65,15 @@ async def _fulltext(desk: Desk, arguments: FulltextArguments, call: Call) -> Res
     # The frame is measured around the longest summary, whose tag is the longest too.
     room = limit - (len(_framed(paper, saved.warnings, saved.summary, after)) - len(saved.summary))
     summary = paper.summary(max(room, limit // 4))
-    value = {"kind": "fulltext", **saved.to_json(), "summary": summary, "notice": _notice_for("summary")}
+    value: dict[str, Any] = {
+        "kind": "fulltext",
+        **saved.to_json(),
+        "summary": summary,
+        "notice": _notice_for("summary"),
+    }
+    listed = len(fitting(map(str, value["files"]), _FILE_LIST_CHARS))
+    if listed < len(saved.files):
+        value |= {"files": value["files"][:listed], "filesNotListed": len(saved.files) - listed}
     return Result(value, _framed(paper, saved.warnings, summary, after))
 
 
