@@ -79,7 +79,8 @@ async def messy():
         subprocess.run(
             [REFDESK, "index", "build", "--from", home / "dblp.xml"], check=True, capture_output=True
         )
-        queries, by_index, by_desk = rows("messy/dblp_acm_queries.jsonl.gz"), 0, 0
+        queries = [query for query in rows("messy/dblp_acm_queries.jsonl.gz") if query["dblp_key"]]
+        by_index = by_desk = 0
         async with Desk(offline=True) as desk:
             for query in queries:
                 text = html.unescape(f"{query['authors'] or ''}. {query['title']}. {query['year']}")
@@ -88,9 +89,7 @@ async def messy():
                 papers = (await desk.search(text, sources=["dblp"])).papers
                 by_desk += bool(papers) and query["dblp_key"] in [r.dblp_key for r in papers[0].records]
     count = len(queries)
-    print(
-        f"DBLP-ACM, {count} queries: first record {by_index / count:.1%}, first paper {by_desk / count:.1%}"
-    )
+    print(f"DBLP-ACM, {count} matchable: first record {by_index / count:.1%}, paper {by_desk / count:.1%}")
 
 
 if __name__ == "__main__":

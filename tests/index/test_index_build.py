@@ -1,5 +1,6 @@
 """Building, replacing and damaging the index."""
 
+import asyncio
 import gzip
 import hashlib
 import json
@@ -15,8 +16,8 @@ from fakes import REFUSALS, Reply
 from filelock import FileLock
 
 from refdesk.cli.main import main
-from refdesk.desk import Desk
 from refdesk.errors import InvalidInputError, ServiceError, UnavailableError
+from refdesk.net.client import Client
 from refdesk.papers.query import Query
 from refdesk.papers.refs import DblpRef, TitleRef
 from refdesk.settings import load_settings
@@ -40,6 +41,11 @@ def home(dumps):
 
 def build(path):
     return upkeep.build_from(load_settings(), path, lambda plan: None)
+
+
+async def update(transport):
+    client = Client(load_settings(), transport)
+    return (await asyncio.to_thread(upkeep.update, client, lambda plan: None))[0]
 
 
 async def assert_old_index_serves(index, home):
@@ -194,13 +200,13 @@ def test_the_commands(served, released, capsys):
     assert main(["index", "build", "--offline"]) == 3
 
 
-async def test_the_listing_names_an_unusual_day(world, desk, released):
+async def test_the_listing_names_an_unusual_day(world, released):
     for suffix in ("", ".md5"):
         late = f"/storage/artifacts/dblp/xml/2024/dblp-2024-03-21.xml.gz{suffix}"
         world.pages["dblp_snapshot", late] = world.pages.pop(("dblp_snapshot", DUMP_PATH + suffix))
     listing = b"10.4230/dblp.xml.2024-02-01 10.4230/dblp.xml.2024-03-21"
     world.pages["dblp_snapshot", "/entities/collection/10.4230/dblp.xml"] = Reply(200, listing)
-    built, _ = await upkeep.update(desk.client, lambda plan: None)
+    built = await update(world.transport())
     assert built.snapshot == date(2024, 3, 21)
 
 
@@ -212,10 +218,10 @@ async def test_the_listing_names_an_unusual_day(world, desk, released):
         (Reply(200, b"\x1f\x8b."), "MD5"),
     ],
 )
-async def test_a_bad_download_leaves_the_old_index(world, desk, index, home, released, reply, message):
+async def test_a_bad_download_leaves_the_old_index(world, index, home, released, reply, message):
     world.pages["dblp_snapshot", DUMP_PATH] = reply
     with pytest.raises(ServiceError, match=message):
-        await upkeep.update(desk.client, lambda plan: None)
+        await update(world.transport())
     await assert_old_index_serves(index, home)
     assert not list(home.downloads.iterdir())
 
@@ -235,7 +241,6 @@ async def test_a_broken_download_is_resumed(world, released):
         span = {"Content-Range": f"bytes {start}-{len(released) - 1}/{len(released)}"}
         return httpx2.Response(206, headers=span, content=breaking(start))
 
-    async with Desk(transport=httpx2.MockTransport(handle)) as desk:
-        built, _ = await upkeep.update(desk.client, lambda plan: None)
+    built = await update(httpx2.MockTransport(handle))
     assert built.publications == 1
     assert starts[1:] == list(range(0, len(released), 100))

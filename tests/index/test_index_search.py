@@ -1,6 +1,8 @@
 """Searching the index."""
 
 import pytest
+from hypothesis import HealthCheck, example, given, settings
+from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from refdesk.papers.query import make_query
@@ -84,3 +86,15 @@ async def test_without_all_the_words_the_nearest_titles_come_with_a_warning(sear
 
 async def test_the_nearest_titles_pass_the_filters(search):
     assert (await search("Night Visoin", year="2019-2020"))[0] == "c"
+
+
+TYPED = st.text('aou 1,."*(\\{é面𠀀', max_size=30)
+
+
+@settings(derandomize=True, max_examples=60, deadline=None, suppress_health_check=list(HealthCheck))
+@given(text=TYPED, author=TYPED, venue=TYPED)
+@example(text="𠀀" * 40, author=f"{'𠀀a' * 50} {'ao' * 50} {'u面' * 50}", venue="")
+@example(text="night " * 300, author=f"{'a' * 99} {'o' * 99}", venue="")
+async def test_no_text_is_mistaken_for_damage(search, index, text, author, venue):
+    await search(f"night {text}", author=author, venue=venue)
+    assert not index.trouble

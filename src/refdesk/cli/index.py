@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from .common import current_settings, group, wants_json, with_desk
+from .common import current_settings, group, wants_json
 from .output import in_bytes, note, out, print_json, print_warnings
 from .status import OK, WRONG
 
@@ -31,14 +31,15 @@ def build(dump: Path | None) -> None:
 
     The download is about 1.1 GB, and the index about 2 GB. An old index is used until the new one is whole.
     """
+    from ..net.client import Client
     from ..sources.dblp.index import upkeep
     from .waiting import showing_progress
 
-    if dump:
-        with showing_progress():
+    with showing_progress():
+        if dump:
             found, changed = upkeep.build_from(current_settings(), dump.expanduser(), _announce), True
-    else:
-        found, changed = with_desk(lambda desk: upkeep.update(desk.client, _announce))
+        else:
+            found, changed = upkeep.update(Client(current_settings()), _announce)
     if wants_json():
         print_json(found.to_json() | {"updated": changed})
     else:

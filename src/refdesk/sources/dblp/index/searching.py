@@ -18,7 +18,8 @@ from .reader import Reader
 _NOT_ALL_WORDS = "No record in dblp has all of these words. Its nearest titles are shown instead."
 _COMPARED = 20
 _ENOUGH = 0.6
-"""How much of the text a record must account for, unless the text holds its whole title."""
+"""How much of the text a record must account for, unless the text holds most of a distinctive title."""
+_MOST_OF_A_TITLE = 0.75
 _DISTINCTIVE_LETTERS = 20
 
 
@@ -66,7 +67,7 @@ def _fit(typed: set[str], record: Record) -> float:
     people = set(words(" ".join(record.authors or record.editors)))
     explained = _share(typed, title | people | {*words(record.venue), str(record.year)})
     quoted = _share(title, typed)
-    is_cited = quoted > 0.9 and sum(map(len, title)) >= _DISTINCTIVE_LETTERS
+    is_cited = quoted > _MOST_OF_A_TITLE and sum(map(len, title)) >= _DISTINCTIVE_LETTERS
     if not quoted or (explained < _ENOUGH and not is_cited):
         return 0.0
     return 2 * explained + quoted + 0.2 * _share(people, typed) + 0.1 * (str(record.year) in typed)

@@ -1,5 +1,6 @@
 """Building, inspecting and removing the index. Whatever goes wrong, the old one stays in service."""
 
+import asyncio
 import os
 import shutil
 from collections.abc import Callable, Iterator
@@ -94,20 +95,31 @@ def build_from(settings: Settings, dump: Path, announce: Announce) -> Status:
             size = dump.stat().st_size // (1 if file.read(2) == b"\x1f\x8b" else _GZIP_RATIO)
     except OSError as problem:
         raise InvalidInputError(f"Cannot read {dump}: {problem.strerror}.") from None
-    home, day = Home(settings), date_in(dump.name)
+    home = Home(settings)
     with _exclusive(home):
-        _agree(Plan(home.folder, day, 0, int(size * _STORED_PER_GZIPPED_BYTE)), announce)
-        return _build(home, dump, day)
+        _agree(Plan(home.folder, date_in(dump.name), 0, int(size * _STORED_PER_GZIPPED_BYTE)), announce)
+        return _build(home, dump)
 
 
-async def update(client: Client, announce: Announce) -> tuple[Status, bool]:
-    """Builds from dblp's newest snapshot. Says whether it did: not if the index is sound and as new."""
+def update(client: Client, announce: Announce) -> tuple[Status, bool]:
+    """Builds from dblp's newest snapshot, unless the index is sound and as new. Says whether it did."""
     home = Home(client.settings)
     with _exclusive(home):
-        release = await newest_release(client)
         current = status(client.settings)
-        if current.snapshot and current.snapshot >= release.day:
+        # Only the download runs in an event loop, which would hold back Ctrl-C until the build was over.
+        dump = asyncio.run(_download_if_newer(client, home, current.snapshot, announce))
+        if not dump:
             return current, False
+        built = _build(home, dump)
+        dump.unlink()
+        return built, True
+
+
+async def _download_if_newer(client: Client, home: Home, day: date | None, announce: Announce) -> Path | None:
+    try:
+        release = await newest_release(client)
+        if day and day >= release.day:
+            return None
         home.downloads.mkdir(exist_ok=True)
         dump = home.downloads / f"dblp-{release.day}.xml.gz"
         for stale in set(home.downloads.iterdir()) - {dump}:
@@ -116,9 +128,9 @@ async def update(client: Client, announce: Announce) -> tuple[Status, bool]:
         left = max(size - size_on_disk(dump), 0)
         _agree(Plan(home.folder, release.day, left, int(size * _STORED_PER_GZIPPED_BYTE)), announce)
         await download(client, release, dump, size)
-        built = _build(home, dump, release.day)
-        dump.unlink()
-        return built, True
+        return dump
+    finally:
+        await client.close()
 
 
 @contextmanager
@@ -150,7 +162,7 @@ def _agree(plan: Plan, announce: Announce) -> None:
     announce(plan)
 
 
-def _build(home: Home, dump: Path, day: date | None) -> Status:
+def _build(home: Home, dump: Path) -> Status:
     from .dump import DumpError
     from .writer import write_index
 
@@ -160,4 +172,4 @@ def _build(home: Home, dump: Path, day: date | None) -> Status:
         count, newest = write_index(dump, folder)
     except DumpError as problem:
         raise InvalidInputError(f"{dump} {problem}. The index was left as it was.") from None
-    return _status(home, home.put_in_service(folder, day or newest, count))
+    return _status(home, home.put_in_service(folder, date_in(dump.name) or newest, count))
