@@ -65,8 +65,12 @@ def test_a_section_holds_its_subsections_and_no_more():
 
 
 def test_roman_numbers_answer_to_arabic_ones():
-    text = paper("## III Method", "### III-B Wicks", "## IX End")
-    assert [text.sections(n)[0].heading for n in ("3", "3.b", "9")] == ["III Method", "III-B Wicks", "IX End"]
+    text = paper("## III Method", "### III-B2 Wicks", "## IX End")
+    assert [text.sections(n)[0].heading for n in ("3", "3.b2", "9")] == [
+        "III Method",
+        "III-B2 Wicks",
+        "IX End",
+    ]
 
 
 def test_a_comment_in_code_is_no_heading():

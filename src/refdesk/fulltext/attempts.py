@@ -104,7 +104,7 @@ class Attempts:
             # One publisher's PDF is as good as another, but each of arXiv's forms is poorer than the last.
             misses = [miss for miss in misses if miss.place.startswith("arXiv")]
         passed_over = [
-            f"Could not use {miss}"
+            f"Could not use {miss}".partition(" Try again")[0]
             for miss in misses
             if miss is not own and (miss.may_pass or type(miss.error) is not FulltextUnavailableError)
         ]

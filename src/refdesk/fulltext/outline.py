@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 _HEADING_OR_FENCE = r"(?m)^(?:(#{1,6}) +(\S.*)|(```+|~~~+)([^`\n]*)$)"
-_NUMBER = r"(?:\d{1,3}|[IVX]{1,6}|[A-Z]\d{0,2})(?:[.-](?:\d{1,3}|[A-Za-z]))*"
+_NUMBER = r"(?:\d{1,3}|[IVX]{1,6}|[A-Z]\d{0,2})(?:[.-](?:\d{1,3}|[A-Za-z]\d{0,2}))*"
 _LABEL = r"(?i:§ ?|(?:(?:sub)*section|sec\.?|chapter|appendix|part) )"
 _NUMERALS = {"I": 1, "V": 5, "X": 10}
 _OTHER_NAMES = (

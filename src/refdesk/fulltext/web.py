@@ -63,8 +63,8 @@ async def target_of_doi(client: Client, doi: str) -> str:
     raise FulltextUnavailableError("doi.org does not know this DOI.")
 
 
-async def open_locations(client: Client, doi: str) -> dict[str, bool]:
-    """OpenAlex's open copies, files first, and whether each is a file rather than a page."""
+async def openalex_work(client: Client, doi: str) -> _Work:
+    """Empty for a DOI that OpenAlex does not know."""
 
     def parse(response: Response) -> _Work:
         if response.status == 404:
@@ -79,7 +79,12 @@ async def open_locations(client: Client, doi: str) -> dict[str, bool]:
     service = client.services.openalex
     # This spelling of a look-up is the one that OpenAlex does not charge for.
     request = Request(url=f"{service.url}/works/doi:{quote(doi.lower())}", accept="application/json")
-    work = await client.fetch(service, request, parse, patient=False)
+    return await client.fetch(service, request, parse, patient=False)
+
+
+async def open_locations(client: Client, doi: str) -> dict[str, bool]:
+    """OpenAlex's open copies, files first, and whether each is a file rather than a page."""
+    work = await openalex_work(client, doi)
     places = [place for place in (work.best_oa_location, *(work.locations or ())) if place and place.is_oa]
     files = {place.pdf_url: True for place in places if place.pdf_url}
     return files | {page: page in files for place in places if (page := place.landing_page_url)}
