@@ -61,6 +61,11 @@ async def test_included_files_are_in_the_text_and_the_outline(desk, make, offer)
     assert "Trim the wick." in text.section("method")
 
 
+async def test_capitals_and_note_marks_do_not_make_another_title(desk, make, offer):
+    offer(src=make.source(make.title.upper() + "$^{\\dag}$\\footnote{Unfunded.}", author=""))
+    assert (await desk.read(ID)).warnings == []
+
+
 async def test_a_pdf_in_place_of_the_source_is_not_fetched_again(desk, make, offer, downloads):
     offer(src=make.pdf(), pdf=make.pdf())
     assert (await desk.read(ID)).source == "arxiv-pdf"

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..papers.folding import fold, words
 from ..papers.names import without_number
@@ -18,6 +19,7 @@ _TITLE_PAGE = 1500
 _OPENING = 10_000
 _DISTINCTIVE = 15
 """Letters. A shorter title can occur in any text."""
+_NOTE_MARKS = r"\[\^[^\]]{1,20}\]|\$\^\{?\\[A-Za-z]+\}?\$"
 _BY_PRODUCT = r"\b(supplement\w*|supporting information|rebuttal|response to|reply to|cover letter|errat)"
 
 
@@ -38,6 +40,7 @@ def fit(wanted: Wanted, found: Conversion) -> Fit:
     """`unsure`: the title differs or is missing, but nothing else speaks of another paper."""
     if not wanted.titles:
         return "same"
+    found = replace(found, title=re.sub(_NOTE_MARKS, "", found.title))
     opening = found.markdown[:_OPENING]
     nearness = max(similarity(title, found.title) for title in wanted.titles) if found.title else None
     has_abstract = _has_abstract(wanted.abstract, opening)
