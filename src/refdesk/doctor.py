@@ -29,7 +29,6 @@ class Specimen(Struct, frozen=True, kw_only=True):
     dblp_key: str
     doi: str
     retracted_doi: str
-    open_doi: str
     arxiv_id_with_files: str
 
 
@@ -42,7 +41,6 @@ KNOWN = Specimen(
     dblp_key="conf/naacl/DevlinCLT19",
     doi="10.18653/v1/n19-1423",
     retracted_doi="10.1016/s0140-6736(97)11096-0",
-    open_doi="10.1109/cvpr.2016.90",
     arxiv_id_with_files="1706.03762",
 )
 
@@ -90,10 +88,14 @@ async def _finding(service: str, check: str, work: Awaitable[str]) -> Finding:
         return Finding(service, check, error.message, error)
 
 
+def _lacking(expected: str) -> NotFoundError:
+    return NotFoundError(f"It answered without {expected}. The service may have changed.")
+
+
 async def _answered(source: BatchingSource, question: _Question, *, patient: bool = False) -> str:
     records = (await source.ask(question.asks, patient=patient))[0].records
     if not any(map(question.is_expected, records)):
-        raise NotFoundError(f"It answered without {question.expected}. The service may have changed.")
+        raise _lacking(question.expected)
     return ""
 
 
@@ -202,9 +204,9 @@ async def _others(desk: Desk, known: Specimen) -> list[Finding]:
     async def redirect() -> str:
         return f"leads to {await web.target_of_doi(desk.client, known.doi)}"
 
-    async def open_copies() -> str:
-        if not await web.open_locations(desk.client, known.open_doi):
-            raise NotFoundError("It names no copy of a paper that is open. The service may have changed.")
+    async def locations() -> str:
+        if not (await web.openalex_work(desk.client, known.doi)).locations:
+            raise _lacking("the known paper's locations")
         return ""
 
     async def snapshot() -> str:
@@ -213,7 +215,7 @@ async def _others(desk: Desk, known: Specimen) -> list[Finding]:
     return list(
         await asyncio.gather(
             _finding("doi.org", "redirect", redirect()),
-            _finding("OpenAlex", "open copies", open_copies()),
+            _finding("OpenAlex", "by DOI", locations()),
             _finding("dblp snapshots", "listing", snapshot()),
         )
     )

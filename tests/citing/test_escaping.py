@@ -51,6 +51,7 @@ def test_markup_is_closed_whatever_its_tags_do():
         (r"From $5 to $10", r"From {\textdollar}5 to {\textdollar}10"),
         (r"Stars at z~6", r"Stars at z{\textasciitilde}6"),
         (r"Read \input{secret}", "Read input {secret}"),
+        ("Asking n^{2+o(1)} a_b", r"Asking n{$^{2+o(1)}$} a{\_}b"),
         (r"$x^a^b$", "{$x^a{}^b$}"),
         ("End}, note = {x", r"End{\ensuremath{\rbrace}}, note = {\ensuremath{\lbrace}}x"),
     ],

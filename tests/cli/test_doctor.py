@@ -16,7 +16,6 @@ LANTERNS = Specimen(
     dblp_key="conf/iclv/RoeP21",
     doi="10.5555/iclv.2021.7",
     retracted_doi="10.5555/gone",
-    open_doi="10.5555/open",
     arxiv_id_with_files="2101.00001",
 )
 
@@ -24,13 +23,13 @@ LANTERNS = Specimen(
 @pytest.fixture
 def healthy(world):
     world.deposits.append(Deposit(LANTERNS.doi, LANTERNS.title, ["Jane Roe"], 2021, "ICLV"))
-    work = {"best_oa_location": {"is_oa": True, "pdf_url": "https://example.org/a.pdf"}}
+    work = {"locations": [{"is_oa": False, "landing_page_url": "https://example.org/a"}]}
     first = date.today().replace(day=1)
     world.pages |= {
         ("arxiv_api", "/pdf/2101.00001"): Reply(200, b"%PDF-1.4\n%%EOF\n"),
         ("arxiv_web", "/pdf/2101.00001"): Reply(200, b"%PDF-1.4\n%%EOF\n"),
         ("doi", f"/{LANTERNS.doi}"): Reply(302, b"", {"Location": "https://example.org/a"}),
-        ("openalex", "/works/doi:10.5555/open"): Reply(200, json.dumps(work).encode()),
+        ("openalex", f"/works/doi:{LANTERNS.doi}"): Reply(200, json.dumps(work).encode()),
         ("dblp_snapshot", f"/storage/artifacts/dblp/xml/{first.year}/dblp-{first}.xml.gz.md5"): Reply(
             200, b"0" * 32
         ),

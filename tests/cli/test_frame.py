@@ -85,6 +85,14 @@ def test_tables_fit_the_terminal(capsys, monkeypatch, width, lines):
     assert capsys.readouterr().out.splitlines() == lines
 
 
+def test_notes_break_between_words_in_a_terminal(capsys, monkeypatch):
+    monkeypatch.setattr(output, "terminal_width", lambda: 20)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("NO_COLOR", "1")
+    output.print_warnings(["dblp did not answer in time today."])
+    assert capsys.readouterr().err == "warning: dblp did\n    not answer in\n    time today.\n"
+
+
 def test_a_pipe_hears_only_of_a_long_wait(capsys, monkeypatch):
     with waiting.showing_progress():
         progress.report("Asking dblp")

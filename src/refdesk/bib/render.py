@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ..papers.record import Record
 from ..papers.refs import ArxivRef
-from .characters import paired
+from .characters import escape, paired
 from .escaping import address, from_markup, person, protected
 from .naming import readable_key, short_venue
 
@@ -89,7 +89,7 @@ def _publication_fields(record: Record, as_dblp: bool) -> dict[str, str]:
         "series": text(record.series),
         "volume": text(record.volume),
         "number": text(record.number),
-        "pages": "" if is_whole_book else re.sub(r"-+", "--", paired(protected(record.pages, as_dblp=True))),
+        "pages": "" if is_whole_book else re.sub(r"-+", "--", paired(escape(record.pages))),
         "howpublished": text(record.venue) if record.kind == "misc" and not as_dblp else "",
         "publisher": text(record.publisher),
         "school": text(record.school or record.publisher * (record.kind == "phdthesis" and not as_dblp)),

@@ -140,6 +140,8 @@ class _Reader:
             return None if self._formula_end(token) else token.lstrip("\\")
         if token == "~":  # a tie between words, but "about" before a number
             return None if self._peek().isalpha() and self._peek(-2) not in ("", " ") else token
+        if token in ("^", "_") and self._peek() == "{":  # mathematics without its dollars
+            return None
         if len(token) == 1:
             return token
         if token in (r"\\", *_SPACES):
@@ -166,6 +168,8 @@ class _Reader:
         name = commands.SYNONYMS.get(token[1:], token).removeprefix("\\")
         if token == "~":
             return token
+        if token in ("^", "_"):
+            return self._formula(token + self._argument(_Reader.math))
         if token == "{":
             inside = self._inner(self._group() or [], _Reader.text)
             # BibTeX changes the case in a group that starts with a backslash.

@@ -43,8 +43,7 @@ def bibtex(
         print_json(batch.to_json())
     else:
         _print(batch, add_to)
-    # A preprint that was asked for is the right entry, whether or not a publication could be looked for.
-    return status.of_batch(batch, lambda citation: status.OK if preprint else status.of_paper(citation.paper))
+    return status.of_batch(batch, lambda citation: status.of_paper(citation.paper))
 
 
 def _read_listing(listing: BinaryIO) -> list[str]:
@@ -59,7 +58,7 @@ def _read_listing(listing: BinaryIO) -> list[str]:
 
 def _reference_on(line: str) -> str:
     """Without a list's bullet or number, or a spreadsheet's quotes and empty cells. "# " starts a comment."""
-    line = one_line(line.replace("\ufeff", "")).strip(",; ")
+    line = one_line(click.unstyle(line).replace("\ufeff", "")).strip(",; ")
     line = re.sub(r"^#( .*)?$|^([-*•]|\d{1,3}[.)]|\[\d+\]) ", "", line)
     return line[1:-1].replace('""', '"') if len(line) > 1 and line[0] == line[-1] == '"' else line
 

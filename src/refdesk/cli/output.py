@@ -1,8 +1,9 @@
 """Printing. Results go to stdout and the rest to stderr, and no text from outside can act on a terminal."""
 
 import os
+import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal, TextIO
 
 import click
@@ -33,8 +34,9 @@ def out(*parts: Part) -> None:
 
 
 def note(*parts: Part) -> None:
-    """Like `out`, to stderr."""
-    _print(sys.stderr, parts)
+    """Like `out`, to stderr. In a terminal, lines break between words."""
+    width = terminal_width() if sys.stderr.isatty() else None
+    _print(sys.stderr, _wrapped(parts, width) if width else parts)
 
 
 def print_json(value: Any) -> None:
@@ -63,6 +65,24 @@ def in_bytes(count: int) -> str:
         if count >= size:
             return f"{count / size:.1f} {unit}"
     return f"{count / 1e3:.0f} kB"
+
+
+def text_of(part: Part) -> str:
+    return part if isinstance(part, str) else part[0]
+
+
+def styled_like(part: Part, text: str) -> Part:
+    return text if isinstance(part, str) else (text, part[1])
+
+
+def _wrapped(parts: Iterable[Part], width: int) -> Iterator[Part]:
+    column = 0
+    for part in parts:
+        for word in re.findall(r"\n| *[^ \n]+| +", text_of(part)):
+            if column and word[0] == " " and column + len(word) > width:
+                word = "\n    " + word.lstrip()
+            column = len(word) - 1 if word[0] == "\n" else column + len(word)
+            yield styled_like(part, word)
 
 
 def _print(stream: TextIO, parts: Iterable[Part]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from textwrap import wrap
 
 from ..text import one_line
-from .output import Part, out, terminal_width
+from .output import Part, out, styled_like, terminal_width, text_of
 
 GAP = "  "
 NARROWEST_TEXT = 36
@@ -27,9 +27,12 @@ def print_table(rows: Sequence[Sequence[Part]], *, columns: int) -> None:
     for row in rows:
         start: list[Part] = []
         for cell, size in zip(row, widths, strict=False):
-            start += [_like(cell, _text(cell)), GAP + " " * (not is_stacked) * (size - len(_text(cell)))]
+            start += [
+                styled_like(cell, _text(cell)),
+                GAP + " " * (not is_stacked) * (size - len(_text(cell))),
+            ]
         lines = [
-            _like(cell, line)
+            styled_like(cell, line)
             for cell in row[columns:]
             # An id or a link stays whole, so that it can be copied.
             for line in wrap(_text(cell), width - len(indent), break_long_words=False, break_on_hyphens=False)
@@ -43,8 +46,4 @@ def print_table(rows: Sequence[Sequence[Part]], *, columns: int) -> None:
 
 
 def _text(cell: Part) -> str:
-    return one_line(cell if isinstance(cell, str) else cell[0])
-
-
-def _like(cell: Part, text: str) -> Part:
-    return text if isinstance(cell, str) else (text, cell[1])
+    return one_line(text_of(cell))
