@@ -10,11 +10,10 @@ import subprocess
 import sys
 import time
 
-from simulator import cold_home, control, requests_made, reset, rows
+from simulator import PACES, cold_home, control, requests_made, reset, rows
 
 from refdesk import Desk
 
-PACES = {"arxiv_api": 3, "dblp_sparql": 10, "crossref": 1, "datacite": 0.6}
 CONCURRENT_CALLS = """
 import asyncio, sys, refdesk
 async def main():
@@ -86,10 +85,9 @@ def four_processes(refs):
     print("4 processes with 10 calls each:")
     for service, stats in control("/stats").items():
         if stats["count"] > 1:
-            verdict = "kept" if stats["least_gap_s"] >= PACES[service] else "BROKEN"
-            print(
-                f"  {service}: {stats['count']} requests, least gap {stats['least_gap_s']:.3f} s, pace {verdict}"
-            )
+            gap = stats["least_gap_s"]
+            verdict = "kept" if gap >= PACES[service] else "BROKEN"
+            print(f"  {service}: {stats['count']} requests, least gap {gap:.3f} s, pace {verdict}")
 
 
 if __name__ == "__main__":

@@ -13,6 +13,8 @@ from pathlib import Path
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 WORLD = SHARED / "data/world"
+PACES = {"arxiv_api": 3, "dblp_sparql": 10, "crossref": 1, "datacite": 0.6}
+"""The least gap, in seconds, that each operator asks for."""
 REFDESK = shutil.which("refdesk", path=Path(sys.executable).parent)
 
 

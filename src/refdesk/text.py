@@ -12,7 +12,9 @@ def encoding_of(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
     likely = ["utf_8", "utf_16", "cp1252", "latin_1", "gb18030"]
-    best = from_bytes(data, cp_isolation=likely, threshold=1.0, preemptive_behaviour=False).best()
+    readings = from_bytes(data, cp_isolation=likely, threshold=1.0, preemptive_behaviour=False)
+    # Text in another encoding is next to never valid UTF-8, however unusual its letters look.
+    best = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)
     return best.encoding if best else "latin_1"
 
 

@@ -9,6 +9,7 @@ import pytest
 from refdesk import Desk, InvalidInputError, Workspace
 from refdesk.cache.store import Cache
 from refdesk.settings import load_settings
+from refdesk.text import decode
 
 
 @pytest.fixture
@@ -118,3 +119,17 @@ def test_a_workspace_can_be_read_only_or_closed(tmp_path):
     with pytest.raises(InvalidInputError, match="setting limit"):
         Workspace(tmp_path).read("a/b.txt", max_bytes=2, setting="limit")
     assert [(path.name, path.read_bytes()) for path in (tmp_path / "a").iterdir()] == [("b.txt", b"old")]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Boë Râfä-Reçärü\nx\n", "utf-8"),
+        ("Deep Residual Learning 津豢辰盾\n", "utf-8-sig"),
+        ("author = {Jürgen Müller and Gérard Roe}", "cp1252"),
+        ("title={深度学习}, author={张三}", "gbk"),
+        ("Gödel\r\n", "utf-16"),
+    ],
+)
+def test_text_as_people_save_it(text, encoding):
+    assert decode(text.encode(encoding)) == text

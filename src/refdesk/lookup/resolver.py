@@ -28,7 +28,9 @@ class Resolver:
         if not paper or (thorough and not any(record.is_arxiv for record in paper.records)):
             paper = await self._inquire(ref, thorough)
             if not (isinstance(ref, TitleRef) and ref.authors):
-                self.remember([(str(ref), paper)])
+                self._remember(str(ref), paper)
+                if not paper.notes:  # a note may be about how the reference was typed
+                    self.remember_shown(paper)
         known = self.sources.crossref.known(DoiRef(paper.doi.lower())).records if paper.doi else ()
         return _with_retraction(paper, known)
 
@@ -58,29 +60,27 @@ class Resolver:
 
     async def from_preprint(self, record: Record) -> Paper:
         """For a record that a search of arXiv gave."""
-        if (paper := self._remembered(ArxivRef(record.arxiv_id))) and record in paper.records:
-            return paper
-        return await self._inquire(record, thorough=False)
+        ref = ArxivRef(record.arxiv_id)
+        paper = self._remembered(ref)
+        if not paper or record not in paper.records:
+            paper = await self._inquire(record, thorough=False)
+            self._remember(str(ref), paper)
+        return paper
 
-    def remember(self, papers: Iterable[tuple[str, Paper]]) -> None:
-        """Under the given name and the paper's id. An answer that lacks a source's word is not kept."""
-        prefix = self._prefix()
-        self._cache.put_many(
-            (
-                prefix + key,
-                paper if key == name else replace(paper, notes=merge(paper.records, pinned=paper.best).notes),
-                MONTH if paper.published else DAY,
-            )
-            for name, paper in papers
-            if not paper.warnings and paper.status != "unknown"
-            for key in {name, paper.id}
-            if key == name or not key.startswith("title:")
-        )
+    def remember_shown(self, paper: Paper) -> None:
+        """So that citing what a search has shown costs no request. A mirror lacks what arXiv knows."""
+        if not paper.best.is_mirror and not paper.id.startswith("title:") and not self._remembered(paper.id):
+            self._remember(paper.id, paper)
+
+    def _remember(self, name: str, paper: Paper) -> None:
+        """An answer that lacks a source's word is not kept."""
+        if not paper.warnings and paper.status != "unknown":
+            self._cache.put(self._prefix() + name, paper, MONTH if paper.published else DAY)
 
     def _prefix(self) -> str:
         return f"paper {self.sources.index.snapshot() or 'live'} {','.join(self.sources.settings.sources)} "
 
-    def _remembered(self, ref: Ref) -> Paper | None:
+    def _remembered(self, ref: Ref | str) -> Paper | None:
         if isinstance(ref, TitleRef) and ref.authors:
             return None
         entry = self._cache.get(self._prefix() + str(ref), Paper)

@@ -107,11 +107,8 @@ class _Search:
         if self._failures and not ranked:
             raise type(self._failures[0])(" ".join(map(str, self._failures)))
         shown = ranked[offset : offset + limit]
-        self._resolver.remember(
-            (paper.id, paper)
-            for paper in shown
-            if not paper.best.is_mirror and not paper.id.startswith("title:")
-        )
+        for paper in shown:
+            self._resolver.remember_shown(paper)
         has_more = any(answer.total > len(answer.records) for answer in self._answers.values())
         # arXiv cannot filter by venue, so its count says nothing then.
         counts = [

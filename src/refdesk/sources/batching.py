@@ -11,7 +11,7 @@ import msgspec
 
 from .. import progress
 from ..cache.store import DAY, MONTH, Cache
-from ..errors import BadAnswerError, RefdeskError, ServiceError, TooLargeError
+from ..errors import BadAnswerError, InvalidInputError, ServiceError, TimedOutError, TooLargeError
 from ..net.client import Client
 from ..net.messages import Request, Response
 from ..net.services import Service
@@ -20,6 +20,8 @@ from ..papers.refs import Ref
 from .protocol import Answer
 
 Ask = Ref | Query
+
+LARGE_BATCH = 20
 
 in_bulk: ContextVar[bool] = ContextVar("in_bulk", default=False)
 """Set for a call with many references, whose look-ups give way to those of single calls."""
@@ -148,7 +150,7 @@ class BatchingSource(ABC):
         with progress.listen(self._tell_waiters):
             while self._waiting:
                 await self._gather_company()
-                patient = all(waiter.patient for waiters in self._waiting.values() for waiter in waiters)
+                patient = all(map(self._is_patient, self._waiting))
                 self._batch = []
                 try:
                     await self._client.converse(
@@ -206,24 +208,28 @@ class BatchingSource(ABC):
             raise TooHeavyError(f"{self._service.label} could not answer the question in time.")
 
     def _recover(self, problem: Exception, was_patient: bool) -> None:
-        """Halves a batch that was too much or held a bad question.
-
-        After an outage, everything in line fails.
-        """
-        about_the_batch = isinstance(problem, TooHeavyError) or not isinstance(problem, ServiceError)
-        if (
-            len(self._batch) > 1
-            and isinstance(problem, RefdeskError)
-            and (about_the_batch or isinstance(problem, TooLargeError))
-        ):
-            self._most_asks = len(self._batch) // 2
+        """Asks again in smaller batches if that may help. After an outage, everything in line fails."""
+        if smaller := self._smaller_batch(problem):
+            self._most_asks = smaller
             return
-        for ask in self._batch if about_the_batch and self._batch else list(self._waiting):
-            if ask in self._waiting and (
-                was_patient or about_the_batch or not all(w.patient for w in self._waiting[ask])
-            ):
-                self._settle(ask, problem)
         self._most_asks = 0
+        if self._batch and (isinstance(problem, TooHeavyError) or not isinstance(problem, ServiceError)):
+            failed = list(self._batch)
+        else:
+            failed = [ask for ask in self._waiting if was_patient or not self._is_patient(ask)]
+        for ask in failed:
+            self._settle(ask, problem)
+
+    def _smaller_batch(self, problem: Exception) -> int:
+        size = len(self._batch)
+        if isinstance(problem, TooHeavyError | TooLargeError | InvalidInputError):
+            return size // 2
+        # Silence may be the batch's fault or the service's. One more try tells which.
+        is_worth_a_try = isinstance(problem, TimedOutError) and size > LARGE_BATCH and not self._most_asks
+        return size // 4 if is_worth_a_try and all(map(self._is_patient, self._batch)) else 0
+
+    def _is_patient(self, ask: Ask) -> bool:
+        return all(waiter.patient for waiter in self._waiting.get(ask, ()))
 
     def _settle(self, ask: Ask, outcome: Answer | Exception) -> None:
         for waiter in self._waiting.pop(ask, ()):
