@@ -125,6 +125,10 @@ def test_a_closed_pipe_ends_quietly():
     assert (ran.returncode, ran.stderr) == (141, b"")
 
 
+def test_arguments_are_utf_8_in_an_ascii_locale(refdesk):
+    assert refdesk("get", "M\udcc3\udcbcller", "--offline", "--json").json["results"][0]["query"] == "Müller"
+
+
 def test_output_is_utf_8_in_any_locale(refdesk, served):
     refdesk("get", "2202.00002")
     latin = os.environ | {"PYTHONIOENCODING": "latin-1"}

@@ -8,7 +8,7 @@ import click
 from ..errors import InvalidInputError
 from ..text import decode, one_line
 from . import status
-from .common import command, current_settings, wants_json, with_desk
+from .common import command, current_settings, wants_json, with_desk, words
 from .output import note, out, print_error, print_json, print_warnings
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 @command
-@click.argument("refs", nargs=-1, metavar="REF...")
+@click.argument("refs", type=words, nargs=-1, metavar="REF...")
 @click.option(
     "--from", "listing", type=click.File("rb"), metavar="FILE", help="One reference a line; - is stdin."
 )

@@ -47,6 +47,11 @@ def group(function: Callable[..., None]) -> click.Group:
     return click.group(cls=Group)(function)
 
 
+def words(argument: str) -> str:
+    """A click type for text that is no path. In an ASCII locale, Python leaves its UTF-8 undecoded."""
+    return argument.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+
+
 def wants_json() -> bool:
     return "refdesk.json" in click.get_current_context().meta
 

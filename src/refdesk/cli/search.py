@@ -6,7 +6,7 @@ import click
 
 from ..text import shorten
 from . import status
-from .common import command, wants_json, with_desk
+from .common import command, wants_json, with_desk, words
 from .output import Part, note, print_json, print_warnings, terminal_width
 
 if TYPE_CHECKING:
@@ -17,11 +17,13 @@ _WIDEST_PLACE = 28
 
 
 @command
-@click.argument("query", nargs=-1)
+@click.argument("query", type=words, nargs=-1)
 @click.option("--limit", type=int, metavar="N", help="How many papers to show (default 10, at most 100).")
 @click.option("--offset", type=int, default=0, metavar="N", help="How many to skip.")
-@click.option("--author", default="", metavar="NAME", help="Only papers by this author.")
-@click.option("--venue", default="", metavar="NAME", help="Only papers published there, such as NeurIPS.")
+@click.option("--author", type=words, default="", metavar="NAME", help="Only papers by this author.")
+@click.option(
+    "--venue", type=words, default="", metavar="NAME", help="Only papers published there, such as NeurIPS."
+)
 @click.option("--year", metavar="YEARS", help="2020, 2019-2022, 2019- or -2022.")
 @click.option("--category", default="", metavar="NAME", help="An arXiv category, such as cs.LG.")
 @click.option("--sort", default="relevance", metavar="ORDER", help="relevance (default), newest or oldest.")
