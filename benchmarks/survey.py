@@ -1,9 +1,10 @@
-"""The whole job through each front, at the real paces: 3 searches, 30 citations into a .bib, 3 method sections.
+"""The whole job through each front, at the real paces.
 
     unshare -n sh -c 'ip link set lo up; export UV_OFFLINE=1
         ../shared/tools/upstream/run exec -- uv run python benchmarks/survey.py'
 
-Steps run one after another, and cold times include starting the front. The three papers are among those cited.
+3 searches, 30 citations into a .bib, and the method section of 3 of the cited papers, one step after another.
+Cold times include starting the front.
 """
 
 import argparse

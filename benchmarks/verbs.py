@@ -61,9 +61,8 @@ def start_up(paper):
             subprocess.run(command, check=True, capture_output=True)
             times[name].append(time.perf_counter() - start)
     for name, taken in times.items():
-        print(
-            f"{name:<14} {median(taken) * 1000:6.1f} ms, {median(taken) / median(times['baseline']):.2f} of the baseline"
-        )
+        ratio = median(taken) / median(times["baseline"])
+        print(f"{name:<14} {median(taken) * 1000:6.1f} ms, {ratio:.2f} of the baseline")
 
 
 async def main():
