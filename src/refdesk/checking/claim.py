@@ -19,10 +19,11 @@ ARXIV_FIELDS = (
     *LINK_FIELDS,
 )  # fmt: skip
 _PAPERS = frozenset({"article", "inproceedings", "conference"})
-_NEVER_PAPERS = frozenset(
-    "online electronic www webpage software dataset manual patent standard audio video movie "  # noqa: SIM905
-    "music artwork image legislation jurisdiction letter set xdata periodical ieeetranbstctl control".split()
-)
+_NEVER_PAPERS = frozenset({
+    "online", "electronic", "www", "webpage", "software", "dataset", "manual", "patent", "standard", "audio",
+    "video", "movie", "music", "artwork", "image", "legislation", "jurisdiction", "letter", "set", "xdata",
+    "periodical", "ieeetranbstctl", "control",
+})  # fmt: skip
 _ARXIV_ID = r"(?<![\w.])\d{4}\.\d{4,5}(?:v\d+)?(?!\d)|\b[a-z]+(?:-[a-z]+)?(?:\.[A-Z]{2})?/\d{7}(?:v\d+)?\b"
 _ON_ARXIV = r"(?i)\barxiv|^\W*corr\b|computing research repository|\babs/\d"
 _INFORMAL = (

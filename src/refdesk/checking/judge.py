@@ -154,7 +154,9 @@ def _unchecked(reasons: Sequence[str]) -> Finding:
 def _why_unlisted(claim: Claim, paper: Paper) -> str:
     """Why a venue may be right although only the preprint was found."""
     for said in (text for record in paper.records for text in (record.journal_ref, record.comment) if text):
-        if any(is_announced(venue, said) for venue in claim.venues):
+        years = [int(year) for year in re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", said)]
+        is_that_year = not years or not claim.year or any(abs(claim.year - year) <= 1 for year in years)
+        if is_that_year and any(is_announced(venue, said) for venue in claim.venues):
             return f'Only the preprint was found, but its arXiv record says "{shorten(said)}".'
     if any(map(is_workshop, claim.venues)):
         return "The venue is unconfirmed: only the preprint was found, and many workshops are in no source."

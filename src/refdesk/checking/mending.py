@@ -58,7 +58,8 @@ class Mending:
             )
         if "crossref" in self._old or not (record.formal and record.dblp_key):
             return False
-        is_unique = record.year == claim.year and not self._paper.other_versions
+        is_same_sort = (claim.kind == "article") == (record.kind == "article")
+        is_unique = is_same_sort and record.year == claim.year and not self._paper.other_versions
         return is_named(claim, record) or (is_unique and all(map(is_in_dblp, (*claim.venues, record.venue))))
 
     def _mend(self, problems: list[Problem], moves: bool) -> None:

@@ -121,20 +121,19 @@ def _fits(venue: str, short: str, full: str, stream: str, series: str) -> bool:
         return bool(known & theirs)
     names = [name for name in (*venue_aliases(re.sub(r" \(.*", "", short)), full) if name]
     ours = _telling(_words(venue))
-    acronyms = ours if len(ours) == 1 else _acronyms(venue)
-    if (
-        not ours
-        or _is_series(venue, series)
-        or any(_stands_for(a, n) for a in acronyms for n in (*names, stream))
-    ):
+    if not ours or _is_series(venue, series) or ours in ([stream], list(_words(short)[:1])):
+        return True
+    acronyms = ours if len(ours) == 1 and venue.islower() else _acronyms(venue)
+    if any(_stands_for(acronym, name) for acronym in acronyms for name in (*names, stream)):
         return True
     spelt_out = [_telling(_words(name)) for name in names]
     if known or theirs:
         return any(_share(ours, name) == _share(name, ours) == 1 for name in spelt_out) or (
             not known and any(mentions(venue, name) for name in names)
         )
+    their_acronyms = [*_acronyms(short), *[stream] * (stream != short.lower())]
     return any(_is_alike(ours, name) for name in spelt_out) or any(
-        _stands_for(name.lower(), venue) for name in (*names, stream) if len(name) > 2
+        _stands_for(acronym, venue) for acronym in their_acronyms
     )
 
 
