@@ -58,6 +58,10 @@ def test_installs_from_a_git_url_and_is_removed_again(tmp_path_factory, tmp_path
         call_every_tool(chat, tmp_path)
     assert not list(harness.home.glob("profiles/*/node_modules/refdesk/.venv"))
 
+    own_patch = harness.home / "profiles/headless/cordis.patch.yml"
+    own_patch.write_text("- id: refdesk\n  config:\n    searchMaxResults: 20\n", encoding="utf-8")
+    assert "searchMaxResults: 20" in harness.run("--profile", "headless", "--dump-config")
+
     harness.plugin("remove", "refdesk")
     with harness.conversation(model, tmp_path) as chat:
         assert "read" in chat.tools

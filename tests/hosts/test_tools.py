@@ -170,6 +170,19 @@ async def test_following_the_offsets_of_full_answers_gives_every_paper_once(use,
     assert sorted(seen) == ids
 
 
+async def test_values_stay_short_and_say_what_they_leave_out(use, world):
+    ids = add_many(world, 30, "Kites fly. " * 170)
+    world.preprints.append(Preprint("2505.00005", "Big Kites", [f"Pat Moe{'e' * n}" for n in range(60)]))
+    many = (await use("literature_search", query="kites kind", maxResults=15)).value
+    assert (many["omitted"], "abstract" in many["papers"][0]) == ("abstract", False)
+    assert "offset=15" in many["more"]
+    (big,) = (await use("literature_search", query="big kites")).value["papers"]
+    assert (len(big["authors"]), big["authorCount"], "abstract" in big) == (50, 60, True)
+    added = (await use("literature_bibtex", queries=ids, addTo="refs.bib")).value
+    assert (added["omitted"], len(added["results"])) == ("bibtex", 30)
+    assert all(result["key"] for result in added["results"])
+
+
 async def test_one_citation_keeps_its_fields(use):
     result = await use("literature_bibtex", query=LANTERNS)
     assert (result.value["source"], result.value["published"]) == ("dblp-formal", True)

@@ -13,13 +13,12 @@ from ..papers.paper import Paper
 from ..papers.record import Record
 from ..papers.refs import ArxivRef, parse_ref
 from .base import Call, Result, Tool, warning_lines
-from .listing import ABSTRACT_NOTICE, counted, quoted
+from .listing import MOST_AUTHORS, QUOTE_NOTICE, VALUE_NOTICE, counted, quoted, with_few_authors
 from .params import Params
 
 PLUGIN = "dsh-arxiv"
 """Part of the value that callers of these two tools rely on."""
 MOST_RESULTS = 25
-MOST_AUTHORS = 50
 
 _CODES: dict[type[errors.RefdeskError], str] = {
     errors.NotFoundError: "ARXIV_NOT_FOUND",
@@ -52,7 +51,7 @@ def _value(record: Record) -> dict[str, Any]:
         "abstract": record.abstract,
         "pdf_url": f"https://arxiv.org/pdf/{name}",
         "abs_url": f"https://arxiv.org/abs/{name}",
-    }
+    } | ({"note": withdrawal} if (withdrawal := _withdrawal(record)) else {})
 
 
 def _withdrawal(record: Record) -> str:
@@ -86,8 +85,9 @@ async def search(desk: Desk, arguments: SearchArguments, call: Call) -> Result:
         "max_results": limit,
         "returned": len(records),
         "total": total,
-        "papers": list(map(_value, records)),
+        "papers": [with_few_authors(_value(record), "author_count") for record in records],
         "warnings": list(answer.warnings),
+        "notice": VALUE_NOTICE,
         "plugin": PLUGIN,
     }
     return Result(value, "\n".join([*lines, *warning_lines(answer.warnings)]))
@@ -116,7 +116,7 @@ async def get(desk: Desk, arguments: GetArguments, call: Call) -> Result:
         *(f"{label}: {text}" for label, text in details.items() if text),
         *(f"Note: {note}" for note in notes),
         *warning_lines(warnings),
-        ABSTRACT_NOTICE,
+        QUOTE_NOTICE,
         quoted(record.abstract),
     ]
     requested = str(parse_ref(arguments.id)).removeprefix("arxiv:")
@@ -125,6 +125,7 @@ async def get(desk: Desk, arguments: GetArguments, call: Call) -> Result:
         "paper": paper,
         "notes": notes,
         "warnings": warnings,
+        "notice": VALUE_NOTICE,
         "plugin": PLUGIN,
     }
     return Result(value, "\n".join(lines))

@@ -11,11 +11,13 @@ from ..errors import InvalidInputError
 from ..lookup.batch import Batch, Outcome, PendingError
 from ..text import shorten
 from .base import MAX_CHARS, Call, Result, Tool, error_text, fitting, warning_lines
-from .listing import paper_value
+from .listing import paper_value, present, shedding
 from .params import Params
 
 MOST_QUERIES = 200
 _ROOM_FOR_FRAME = 2000
+_IDENTITY = ("id", "title", "year", "venue", "doi", "arxivId", "dblpKey", "status", "published")
+"""The rest of a paper is in its entry and the note."""
 
 
 class Arguments(Params):
@@ -29,8 +31,8 @@ class Arguments(Params):
 
 
 def citation_value(citation: Citation) -> dict[str, Any]:
-    known = {name: value for name, value in citation.to_json().items() if value is not None}
-    return known | {"paper": paper_value(citation.paper, abstract=False)}
+    paper = paper_value(citation.paper)
+    return present(citation.to_json()) | {"paper": {name: paper[name] for name in _IDENTITY if name in paper}}
 
 
 async def run(desk: Desk, arguments: Arguments, call: Call) -> Result:
@@ -59,10 +61,10 @@ def _one(batch: Batch[Citation], file: str) -> Result:
 
 def _many(batch: Batch[Citation], file: str) -> Result:
     outcomes = batch.results
-    warnings = warning_lines(batch.warnings)
+    tally, warnings = _tally(outcomes, file), warning_lines(batch.warnings)
     blocks = (_block(number, outcome, file) for number, outcome in enumerate(outcomes, 1))
     shown = fitting(blocks, MAX_CHARS - _ROOM_FOR_FRAME - sum(map(len, warnings)))
-    parts = ["\n".join([*_tally(outcomes, file), *warnings]), *shown]
+    parts = ["\n".join([*tally, *warnings]), *shown]
     if len(shown) < len(outcomes):
         advice = "" if file else ", or pass addTo to write them all to a file"
         parts.append(
@@ -73,7 +75,9 @@ def _many(batch: Batch[Citation], file: str) -> Result:
         {"query": outcome.query} | citation_value(outcome.value) if outcome.value else plain
         for outcome, plain in zip(outcomes, batch.to_json()["results"], strict=True)
     ]
-    value = {"results": results, "warnings": batch.warnings}
+    value = {"summary": " ".join(tally), "warnings": batch.warnings, "results": results}
+    if file:
+        value = shedding(value, "results", "bibtex")
     return Result(value, "\n\n".join(parts), is_error=not any(outcome.value for outcome in outcomes))
 
 

@@ -10,7 +10,7 @@ from ..papers.names import author_line
 from ..papers.paper import Paper
 from ..papers.query import Sort
 from .base import MAX_CHARS, Call, Result, Tool, fitting, warning_lines
-from .listing import ABSTRACT_NOTICE, counted, paper_value, quoted
+from .listing import QUOTE_NOTICE, VALUE_NOTICE, counted, paper_value, quoted, shedding, with_few_authors
 from .params import Params
 
 if TYPE_CHECKING:
@@ -56,12 +56,11 @@ async def run(desk: Desk, arguments: Arguments, call: Call) -> Result:
     entries = fitting((_entry(paper, arguments.abstracts) for paper in found.papers), room)
     is_full = len(entries) < len(found.papers)
     page = replace(found, papers=found.papers[: len(entries)], truncated=found.truncated or is_full)
-    has_abstracts = any(paper.abstract for paper in page.papers)
-    lines = [*[ABSTRACT_NOTICE] * (arguments.abstracts and has_abstracts), *entries, _footer(page, is_full)]
-    # Some clients show the model the value, so abstracts that were not asked for stay only while it is short.
-    keep = arguments.abstracts or sum(len(paper.abstract) for paper in page.papers) <= MAX_CHARS
-    value = page.to_json() | {"papers": [paper_value(paper, abstract=keep) for paper in page.papers]}
-    return Result(value if keep else value | {"abstractsOmitted": True}, "\n".join([*lines, *warnings]))
+    footer = _footer(page, is_full)
+    lines = [*[QUOTE_NOTICE] * (arguments.abstracts and bool(entries)), *entries, footer, *warnings]
+    papers = [with_few_authors(paper_value(paper), "authorCount") for paper in page.papers]
+    value = replace(page, papers=[]).to_json() | {"papers": papers, "more": footer, "notice": VALUE_NOTICE}
+    return Result(value if arguments.abstracts else shedding(value, "papers", "abstract"), "\n".join(lines))
 
 
 def _entry(paper: Paper, with_abstract: bool) -> str:

@@ -20,13 +20,13 @@ async def _search(desk: Desk, request: Any) -> dict[str, Any]:
     if request.pop("phrase", False) and isinstance(request.get("query"), str):
         request["query"] = '"' + request["query"].replace('"', " ") + '"'
     found = await search.find(desk, parse(search.Arguments, request))
-    records = [paper_value(paper, abstract=True) for paper in found.papers]
+    records = [paper_value(paper) for paper in found.papers]
     return found.to_json() | {"papers": records, "records": records}
 
 
 async def _resolve_record(desk: Desk, ref: Any) -> dict[str, Any]:
     paper = await desk.resolve(ref)
-    return paper_value(paper, abstract=True) | {"warnings": list(paper.warnings)}
+    return paper_value(paper) | {"warnings": list(paper.warnings)}
 
 
 async def _bibtex(desk: Desk, ref: Any) -> dict[str, Any]:
