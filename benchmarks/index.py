@@ -22,7 +22,7 @@ from pathlib import Path
 from simulator import REFDESK, rows
 
 from refdesk.papers.query import Query
-from refdesk.papers.refs import TitleRef
+from refdesk.papers.refs import DblpRef, TitleRef
 from refdesk.papers.titles import content_words, title_key
 from refdesk.settings import Settings
 from refdesk.sources.dblp.index.source import LocalDblp
@@ -84,11 +84,14 @@ def mistyped(title, chance):
     return title[:place] + chance.choice(slips) + title[place + 2 :]
 
 
-def questions(count, seed):
-    """Each is a kind, the text, and the title wanted."""
+def questions(home, count, seed):
+    """Each is a kind, the text, and the title wanted: that of a real record, as the dump spells it."""
     chance = random.Random(seed)
-    listed = {pair["b"]["title"] for pair in rows("pairs.jsonl.gz") if pair["b"].get("dblp_key")}
-    titles = chance.sample(sorted(listed), count)
+    keys = chance.sample(
+        sorted({pair["b"].get("dblp_key") for pair in rows("pairs.jsonl.gz")} - {None}), count
+    )
+    answers = asyncio.run(LocalDblp(Settings(home=str(home))).lookup(list(map(DblpRef, keys))))
+    titles = [r.title for key, a in zip(keys, answers, strict=True) for r in a.records if r.dblp_key == key]
     pairs = [found[n : n + 2] for found in map(content_words, titles) for n in [chance.randrange(len(found))]]
     topics = [*BROAD_TOPICS.split(", "), *map(" ".join, pairs)][:count]
     return [
@@ -143,7 +146,7 @@ def main():
         if given.peer:
             time_build("mcp-dblp", [given.peer, "-c", PEER_BUILD, given.dump, peer_index], peer_index)
         return
-    asked = questions(given.count, given.seed)
+    asked = questions(given.home, given.count, given.seed)
     show("refdesk search", asked, asyncio.run(time_ours(given.home, asked, by_lookup=False)))
     titles = [question for question in asked if question[0] != "topic"]
     show(

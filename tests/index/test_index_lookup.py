@@ -164,3 +164,8 @@ async def test_offline_uses_the_index_alone(dumps, world, age, status):
         with pytest.raises(ServiceError, match="offline"):
             await desk.bibtex("A Title That the Index Lacks")
     assert not world.asked()
+
+
+async def test_a_typo_is_found_among_titles_that_start_alike(dumps, index):
+    dumps.build(*(dumps.record(f"conf/x/{n}", f"Proceedings of Moss{n}") for n in range(1000, 1300)))
+    assert "conf/x/1299" in await keys(index, TitleRef("Proceedings ofxMoss1299", loose=True))

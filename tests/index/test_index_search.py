@@ -75,6 +75,7 @@ async def test_the_total_counts_past_the_limit(search):
         ("Gardn Mazes", "d"),
         ("lantrens", "1"),
         ("Mueller, J. (2020). Sparse lanterns for vision by night in large gardens. Proc. of Something", "c"),
+        ("Soe, S., Roe, J. Garden mazes. In Advances in Things that Grow Outdoors, pp. 5998-6008", "d"),
         ("Anna Doe: Editorial, 2001", "f"),
     ],
 )

@@ -64,14 +64,8 @@ class Reader:
         mark = ref.id if isinstance(ref, ArxivRef) else ref.key if isinstance(ref, DblpRef) else ref.doi
         return [entry for entry in map(self.entry, self.marked(mark)) if names(ref, self.record(entry))]
 
-    def perhaps_titled(self, title: str) -> list[int]:
-        """Those that differ from the title in its middle letter at most."""
-        key = title_key(title)
-        head, tail = title_marks(key, len(key))
-        found = self.marked(head)
-        return sorted(set(found).intersection(self.marked(tail))) if found else []
-
     def titled(self, title: str) -> Iterator[Record]:
         key = title_key(title)
-        records = (self.record(self.entry(number)) for number in self.perhaps_titled(title))
+        head, tail = map(self.marked, title_marks(key, len(key)))
+        records = (self.record(self.entry(number)) for number in sorted(set(head).intersection(tail)))
         return (record for record in records if title_key(record.title) == key)

@@ -12,13 +12,13 @@ from ....papers.query import Query
 from ....papers.record import Record
 from ....papers.titles import content_words
 from ...protocol import Answer
-from .lookups import within_one_typo
 from .reader import Reader
+from .typos import within_one_typo
 
 _NOT_ALL_WORDS = "No record in dblp has all of these words. Its nearest titles are shown instead."
 _COMPARED = 20
 _ENOUGH = 0.6
-"""How much of the text a record must account for, unless the text holds most of a distinctive title."""
+"""How much of the text a record must account for, unless it holds a long title, or a title and an author."""
 _MOST_OF_A_TITLE = 0.75
 _DISTINCTIVE_LETTERS = 20
 
@@ -53,7 +53,9 @@ def _nearest(reader: Reader, query: Query) -> list[Record]:
     mistyped = [r for title in within_one_typo(reader, query.text) for r in _titled(reader, title, query)]
     typed = set(content_words(query.text))
     scored = []
-    for number in reader.words.resembling(replace(query, limit=_COMPARED)):
+    for number in reader.words.resembling(
+        replace(query, limit=max(query.limit, _COMPARED)), all_words=bool(mistyped)
+    ):
         record = reader.record(reader.entry(number))
         if score := _fit(typed, record):
             scored.append((score, record))
@@ -65,9 +67,12 @@ def _fit(typed: set[str], record: Record) -> float:
     """How well the record accounts for the text, and the text for the record. 0 if not worth showing."""
     title = set(content_words(record.title))
     people = set(words(" ".join(record.authors or record.editors)))
-    explained = _share(typed, title | people | {*words(record.venue), str(record.year)})
+    explained = _share(
+        typed, title | people | {*words(f"{record.venue} {record.booktitle}"), str(record.year)}
+    )
     quoted = _share(title, typed)
-    is_cited = quoted > _MOST_OF_A_TITLE and sum(map(len, title)) >= _DISTINCTIVE_LETTERS
+    is_distinctive = sum(map(len, title)) >= _DISTINCTIVE_LETTERS
+    is_cited = quoted > _MOST_OF_A_TITLE and (is_distinctive or any(len(word) > 2 for word in people & typed))
     if not quoted or (explained < _ENOUGH and not is_cited):
         return 0.0
     return 2 * explained + quoted + 0.2 * _share(people, typed) + 0.1 * (str(record.year) in typed)

@@ -18,7 +18,7 @@ from ....settings import MB, Settings
 from .home import BUILD_PREFIX, DamageError, Home, Manifest
 from .releases import date_in, download, newest_release, size_of, size_on_disk
 
-_STORED_PER_GZIPPED_BYTE = 1.8
+_STORED_PER_GZIPPED_BYTE = 1.9
 _GZIP_RATIO = 5
 _ROOM_FOR_MERGING = 1.3
 

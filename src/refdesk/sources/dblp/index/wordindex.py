@@ -50,13 +50,16 @@ class WordIndex:
         sort = "newest" if query.sort == "relevance" and not clauses else query.sort
         return self._top(_all([*clauses, *self._filters(query)]), query.limit, sort, count=True)
 
-    def resembling(self, query: Query) -> list[int]:
-        """Entries with the most telling of the words that pass the filters. Up to `limit` of each kind."""
+    def resembling(self, query: Query, *, all_words: bool) -> list[int]:
+        """Entries with the most telling of the words that pass the filters. Up to `limit` of each kind.
+
+        With `all_words`, only the kind that has them all, some misspelt, which is the quickest.
+        """
         found, filters = _searched_words(query.text), self._filters(query)
         in_title = _any(self._term("title", word) for word in found)
-        kinds = [in_title, _all(map(self._perhaps_misspelt, found))]
+        kinds = [_all(map(self._perhaps_misspelt, found)), *([] if all_words else [in_title])]
         # A citation's authors pick it out where its title is short or common.
-        if surnames := self._likely_names(found):
+        if not all_words and (surnames := self._likely_names(found)):
             by_them = _any(self._term("names", name) for name in surnames)
             kinds.append(Clause.boolean_query([(Occur.Must, by_them), (Occur.Should, in_title)]))
         clauses = (_all([kind, *filters]) if filters else kind for kind in kinds)
