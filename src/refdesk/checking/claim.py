@@ -28,7 +28,8 @@ _ARXIV_ID = r"(?<![\w.])\d{4}\.\d{4,5}(?:v\d+)?(?!\d)|\b[a-z]+(?:-[a-z]+)?(?:\.[
 _ON_ARXIV = r"(?i)\barxiv|^\W*corr\b|computing research repository|\babs/\d"
 _INFORMAL = (
     r"(?i)rxiv|\bssrn\b|e-?print|pre-?print|submitted|under review|in preparation|\bblog|tech(nical|\.)? ?rep"
-    r"|github|^\W*(url\W*)?(https?:|www\.)|\bthesis|unpublished|manuscript|working paper|white ?paper|zenodo|wikipedia"
+    r"|github|^\W*(url\W*)?(https?:|www\.)|\bthesis|unpublished|manuscript"
+    r"|working paper|white ?paper|zenodo|wikipedia"
 )
 _UNREGISTERED = r"10\.5555/\d+(\.\d+)?$"
 """ACM's library gives these to works that have no DOI."""

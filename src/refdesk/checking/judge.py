@@ -69,7 +69,9 @@ def _verdict(evidence: Evidence, match: Comparison, cited: Paper, *, is_offline:
         notes += [f"Published in {paper.best.place} ({paper.best.id}).", *paper.notes]
     elif not record.formal:
         notes += [remark for remark in paper.remarks if remark != withdrawn]
-    is_certain = not withdrawn and (is_offline or not lacking) and _is_certain(evidence, match)
+    # Offline, dblp's word settles where and when. Names and titles are not replaced unless arXiv had its say.
+    has_enough = not lacking or (is_offline and not match.differs_in("author", "title"))
+    is_certain = not withdrawn and has_enough and _is_certain(evidence, match)
     return Finding(
         verdict,
         tuple(problems),
