@@ -32,7 +32,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 StrPath = str | Path
 
-_WAIT_WORTH_A_HINT = 5.0
 _INDEX_HINT = (
     "dblp allows one request in 10 s, and you have had to wait for it. "
     "`refdesk index build` downloads all of dblp once (about 1.1 GB), after which its answers are instant."
@@ -89,7 +88,7 @@ class Desk:
         """What the user should hear about the set-up. The hint about the index is given once a month."""
         index = self.sources.index
         notices = [trouble for trouble in (self.cache.trouble, index.trouble) if trouble]
-        has_waited = self.client.time_paced(self.client.services.dblp) > _WAIT_WORTH_A_HINT
+        has_waited = self.client.intervals_waited(self.client.services.dblp) > 0.3
         if has_waited and not notices and not index.snapshot() and self.cache.is_first_time("index hint"):
             notices.append(_INDEX_HINT)
         return notices

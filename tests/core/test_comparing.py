@@ -67,7 +67,13 @@ def test_one_person(a, b):
 
 @pytest.mark.parametrize(
     ("a", "b"),
-    [("Yi Roe", "Yu Roe"), ("Jane Roe", "Jane Poe"), ("J. Roe", "M. Roe"), ("Ziyi Roe", "Ziyang Roe")],
+    [
+        ("Yi Roe", "Yu Roe"),
+        ("Ida van der Roe", "Jan van der Roe"),
+        ("Jane Roe", "Jane Poe"),
+        ("J. Roe", "M. Roe"),
+        ("Ziyi Roe", "Ziyang Roe"),
+    ],
 )
 def test_other_people(a, b):
     assert not same_person(a, b)

@@ -48,6 +48,7 @@ SPELLINGS = {
     TitleRef("1706.03762"): ["title:1706.03762"],
     TitleRef("DOI Lookup"): ["DOI Lookup"],
     TitleRef("DBLP: Some Lessons Learned"): ["DBLP: Some Lessons Learned"],
+    TitleRef("arXiv 2020"): ["arXiv 2020"],
     TitleRef("TCP/IP"): ["TCP/IP"],
     TitleRef("0"): ["0"],
     UrlRef("https://example.org/a.pdf"): ["https://example.org/a.pdf"],

@@ -130,6 +130,7 @@ class Runner:
         timeout: float | None,
         field: str = "",
     ) -> Batch[R]:
+        queries = [queries] if isinstance(queries, str) else list(queries)
         results: list[Outcome[R]] = [
             Outcome(str(query), error=outcome)
             if isinstance(outcome, RefdeskError)

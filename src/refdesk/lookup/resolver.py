@@ -104,7 +104,7 @@ class Resolver:
                 raise type(problem)(
                     lacks + problem.message, candidates=miss.candidates or problem.candidates
                 ) from None
-        if not _could_be_newer(local, snapshot):
+        if not _could_be_newer(local, snapshot, was_named=not isinstance(subject, Record)):
             return local
         try:
             paper = await live.pursue(subject)
@@ -113,13 +113,17 @@ class Resolver:
         return local.unconfirmed().warning(*paper.warnings) if paper.status == "unknown" else paper
 
 
-def _could_be_newer(paper: Paper, snapshot: date) -> bool:
+def _could_be_newer(paper: Paper, snapshot: date, *, was_named: bool) -> bool:
+    """Whether the live route may know more than the index. A search's hits get less benefit of the doubt."""
     if any(record.formal and record.dblp_key for record in paper.records):
         return False
-    if paper.published:
-        return (paper.year or 0) >= snapshot.year
-    is_old = (date.today() - snapshot).days > SNAPSHOT_GOOD_FOR_DAYS
-    return is_old or any(record.submitted > snapshot.isoformat() for record in paper.records)
+    if (date.today() - snapshot).days > SNAPSHOT_GOOD_FOR_DAYS:
+        return True
+    if not was_named or any(record.dblp_key for record in paper.records):
+        return False
+    if paper.preprint:  # dblp mirrors only computer science
+        return any(category.startswith("cs.") for category in paper.preprint.categories)
+    return (paper.year or 0) >= snapshot.year - 1
 
 
 def _with_retraction(paper: Paper, registered: Iterable[Record]) -> Paper:

@@ -57,9 +57,10 @@ class Client:
         if "_wire" in vars(self):
             await vars(self).pop("_wire").close()
 
-    def time_paced(self, service: Service) -> float:
-        """How long this process has waited for a service's pace."""
-        return self._gates[service.name].paced if service.name in self._gates else 0.0
+    def intervals_waited(self, service: Service) -> float:
+        """How long this process has waited for a service's pace, counted in its intervals."""
+        gate = self._gates.get(service.name)
+        return gate.paced / (service.interval * service.scale) if gate and service.scale else 0.0
 
     async def fetch(
         self, service: Service, request: Request, parse: Callable[[Response], T], *, patient: bool = True

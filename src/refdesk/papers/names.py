@@ -7,6 +7,7 @@ from functools import lru_cache
 from .folding import words
 
 _SUFFIXES = frozenset({"jr", "sr", "ii", "iii", "iv"})
+PARTICLES = frozenset({"van", "von", "der", "den", "del", "della", "dos", "das", "ter", "ten", "bin", "ben"})
 _UMLAUT = re.compile(r"(?<=[aou])e")
 
 
@@ -32,7 +33,7 @@ def _given_names_fit(a: Sequence[str], b: Sequence[str]) -> bool:
         whole_a.startswith(b[0])
         or whole_b.startswith(a[0])
         or (whole_a[:3] == whole_b[:3] and min(len(a[0]), len(b[0])) > 5)
-        or any(len(part) > 2 and part in b for part in a)
+        or any(len(part) > 2 and part in b and part not in PARTICLES for part in a)
         or any("".join(part[0] for part in one) == other[0] for one, other in ((a, b), (b, a)))
     )
 

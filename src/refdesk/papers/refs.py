@@ -114,7 +114,7 @@ def _identifier(text: str) -> Ref | None:
     if prefixed := re.fullmatch(r"(?i)(arxiv|doi|dblp|corr)(?: preprint)?( ?: ?| )(\S+(?: \[\S+\])?)", text):
         scheme, separator, rest = prefixed[1].lower(), prefixed[2], prefixed[3]
         # "DOI Lookup" is a title; "doi:lookup" is a malformed id.
-        if ":" in separator or any(character.isdigit() for character in rest):
+        if ":" in separator or re.search(r"\d\.\d|/", rest):
             found = _identifier(rest.removeprefix("abs/"))
             if found is None or isinstance(found, UrlRef):
                 raise _malformed(text, {"doi": "DOI", "dblp": "dblp key"}.get(scheme, "arXiv id"))

@@ -114,10 +114,10 @@ def _split(joined: str) -> list[str]:
     return [part for part in joined.split(queries.SEPARATOR) if part]
 
 
-def _people(joined: str, role: str) -> tuple[str, ...]:
-    """Each is like "a2 Jane Roe": a role, a place and a name."""
-    signatures = (part[1:].partition(" ") for part in _split(joined) if part[0] == role)
-    return tuple(name for _, name in sorted((int(place), name) for place, _, name in signatures))
+def _people(joined: str) -> tuple[str, ...]:
+    """Each is like "2 Jane Roe"."""
+    signatures = (part.strip().partition(" ") for part in _split(joined))
+    return tuple(name for _, name in sorted((int(place), name) for place, _, name in signatures if name))
 
 
 def _record(row: Mapping[str, str]) -> Record:
@@ -128,8 +128,8 @@ def _record(row: Mapping[str, str]) -> Record:
         kind=kind,
         title=one_line(row["title"]),
         year=row["year"][:4],
-        authors=_people(row["person"], "a"),
-        editors=_people(row["person"], "e"),
+        authors=_people(row["author"]),
+        editors=_people(row["editor"]),
         booktitle=row["book"] or (row["venue"] if in_book else ""),
         journal=row["journal"] or (row["venue"] if kind == "article" else ""),
         series=row["series"],
@@ -147,7 +147,7 @@ def _record(row: Mapping[str, str]) -> Record:
         key="",
         kind="proceedings",
         title=one_line(row["ptitle"]),
-        editors=_people(row["peditor"], "e"),
+        editors=_people(row["peditor"]),
         series=row["pseries"],
         volume=row["ppart"],
         publisher=row["ppublisher"],

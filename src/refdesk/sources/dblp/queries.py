@@ -39,7 +39,10 @@ _OWN = {
 }
 _SHARED = {"publisher": "publishedBy", "series": "publishedInSeries", "part": "publishedInSeriesVolume"}
 _SHORT_PREFIX = r"(re|pre|non|co|bi|de|in|on|few|low|one|two|sub|end|top|out)\w{4}|\w*\d"
-_LISTS = ("ask", "class", "page", "person", "peditor")
+# GROUP_CONCAT keeps no order, so each name carries its place.
+_LISTS = {name: f"STR(?{name})" for name in ("ask", "class", "page")} | {
+    name: f'CONCAT(STR(?{name}Place), " ", ?{name}Name)' for name in ("author", "editor", "peditor")
+}
 
 
 def literal(text: str) -> str:
@@ -68,18 +71,20 @@ def build(asks: Sequence[Ask]) -> str:
     singles = ["title", "ptitle", *_OWN, *_SHARED, *(f"p{name}" for name in _SHARED)]
     columns = [f"(SAMPLE(?{name}) AS ?{name}_)" for name in singles]
     columns += [
-        f'(GROUP_CONCAT(DISTINCT STR(?{name}); separator="{SEPARATOR}") AS ?{name}_)' for name in _LISTS
+        f'(GROUP_CONCAT(DISTINCT {item}; separator="{SEPARATOR}") AS ?{name}_)'
+        for name, item in _LISTS.items()
     ]
     own = " ".join(f"OPTIONAL {{ ?rec dblp:{path} ?{name} }}" for name, path in (_OWN | _SHARED).items())
     parent = " ".join(f"OPTIONAL {{ ?parent dblp:{path} ?p{name} }}" for name, path in _SHARED.items())
     records = f"""SELECT ?rec {" ".join(columns)} WHERE {{
 {{ SELECT DISTINCT ?ask ?rec WHERE {{ {branches} }} }}
 ?rec dblp:title ?title . {own}
-OPTIONAL {{ ?rec a ?class . FILTER(?class = dblp:Informal || ?class = dblp:Withdrawn) }}
-OPTIONAL {{ ?rec dblp:documentPage ?page }}
-OPTIONAL {{ {_people("?rec", "person")} }}
 OPTIONAL {{ ?rec dblp:publishedAsPartOf ?parent . ?parent dblp:title ?ptitle . {parent}
-  OPTIONAL {{ {_people("?parent", "peditor")} }} }}
+  {_people("?parent", "Editor", "peditor")} }}
+{_people("?rec", "Editor", "editor")}
+{_people("?rec", "Author", "author")}
+OPTIONAL {{ ?rec dblp:documentPage ?page }}
+OPTIONAL {{ ?rec a ?class }}
 }} GROUP BY ?rec"""
     counts = [
         f"UNION {{ SELECT (COUNT(DISTINCT ?rec) AS ?total{place}) WHERE {{ {_matches(ask)} }} }}"
@@ -91,14 +96,10 @@ PREFIX ql: <http://qlever.cs.uni-freiburg.de/builtin-functions/>
 SELECT * WHERE {{ {{ {records} }} {" ".join(counts)} }}"""
 
 
-def _people(subject: str, name: str) -> str:
-    """GROUP_CONCAT keeps no order, so each name carries its place, and its role."""
-    signature = f"?{name}Signature"
+def _people(subject: str, role: str, name: str) -> str:
     return (
-        f"{subject} dblp:hasSignature {signature} . {signature} dblp:signatureOrdinal ?{name}Place . "
-        f"{signature} dblp:signatureDblpName ?{name}Name . "
-        f"OPTIONAL {{ {signature} a ?{name}Role . FILTER(?{name}Role = dblp:EditorSignature) }} "
-        f'BIND(CONCAT(IF(BOUND(?{name}Role), "e", "a"), STR(?{name}Place), " ", ?{name}Name) AS ?{name})'
+        f"OPTIONAL {{ {subject} dblp:hasSignature ?{name} . ?{name} a dblp:{role}Signature ; "
+        f"dblp:signatureOrdinal ?{name}Place ; dblp:signatureDblpName ?{name}Name }}"
     )
 
 
