@@ -123,11 +123,10 @@ def cached():
             "dsh shim": times_through_shim(home),
         }
     for host, times in hosts.items():
-        print(f"A cached call, {host} (ms: median, 95th percentile)")
+        print(f"A cached call, {host} (ms: 5th, 50th and 95th percentile)")
         for name, (_, *repeats) in times.items():
-            print(
-                f"  {name:20} {median(repeats) * 1000:5.1f} {sorted(repeats)[CALLS * 95 // 100] * 1000:5.1f}"
-            )
+            marks = (sorted(repeats)[CALLS * percent // 100] * 1000 for percent in (5, 50, 95))
+            print(f"  {name:20}", *(f"{mark:5.1f}" for mark in marks))
 
 
 async def cite_together(url, ids):
