@@ -102,6 +102,12 @@ async def test_an_outage_accuses_and_edits_nothing(desk, world, service, changes
     assert (fix.report.counts, fix.report.is_complete, fix.edits) == ({"unchecked": 1}, False, [])
 
 
+async def test_a_publishers_record_alone_accuses_nobody_while_dblp_is_down(desk, world):
+    world.fail("dblp_sparql", "503")
+    moons = {"title": "Tidal Locking in Small Moons", "author": "Lee Noe", "doi": "10.5555/moons"}
+    assert await outcome(desk, **moons) == "unchecked entry"
+
+
 async def test_unasked_retractions_are_told(desk, world):
     world.fail("crossref", "503")
     report = await desk.check(text=entry())

@@ -93,13 +93,12 @@ def _doubts(match: Comparison) -> list[str]:
 
 
 def _is_beyond_doubt(claim: Claim, match: Comparison) -> bool:
-    """The entry means this very publication, so no other source can make it right."""
-    if claim.is_preprint or not match.record.formal:
+    """The entry means this very publication of dblp's, so no other source can make it right."""
+    if claim.is_preprint or not (match.record.formal and match.record.dblp_key):
         return False
-    is_placed = bool(claim.venues) and not match.differs_in("venue", "title")
-    return is_named(claim, match.record) or (
-        is_placed and (match.has_authors or not match.differs_in("year"))
-    )
+    is_placed = bool(claim.venues) and not match.differs_in("venue")
+    agreements = (not match.differs_in("title"), match.has_authors, not match.differs_in("year"))
+    return is_named(claim, match.record) or (is_placed and sum(agreements) >= 2)
 
 
 def _is_certain(evidence: Evidence, match: Comparison) -> bool:
