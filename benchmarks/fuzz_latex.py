@@ -15,11 +15,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from refdesk.errors import ExtractionError
-from refdesk.fulltext.archive import unpack
-from refdesk.fulltext.latex.engine import COMMANDS, ENVIRONMENTS
-from refdesk.fulltext.latex.reader import read_latex
-from refdesk.fulltext.latex.vocabulary import MATHS_RULES, RULES, TEXT_RULES
-from refdesk.fulltext.markdown import to_markdown
+from refdesk.reading.archive import unpack
+from refdesk.reading.latex.engine import COMMANDS, ENVIRONMENTS
+from refdesk.reading.latex.reader import read_latex
+from refdesk.reading.latex.vocabulary import MATHS_RULES, RULES, TEXT_RULES
+from refdesk.reading.markdown import to_markdown
 
 PAPERS = Path(__file__).resolve().parents[2] / "shared/data/papers/latex"
 LIMITS = {"max_bytes": 10**9, "max_members": 20_000}

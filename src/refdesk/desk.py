@@ -25,9 +25,9 @@ if TYPE_CHECKING:
 
     from .checking.checker import Checker
     from .checking.report import Fix, Report
-    from .fulltext.library import LandingPage, Library, LinkPicker, PaperText, SavedText
     from .lookup.search import SearchResult
     from .net.guard import Resolver as HostResolver
+    from .reading.library import LandingPage, Library, LinkPicker, PaperText, SavedText
 
 T = TypeVar("T")
 StrPath = str | Path
@@ -226,7 +226,7 @@ class Desk:
 
     @cached_property
     def _library(self) -> "Library":
-        from .fulltext.library import Library
+        from .reading.library import Library
 
         return Library(self.client, self.cache, self._resolver, isolated=self._isolated)
 

@@ -8,11 +8,11 @@ from msgspec import Struct
 
 from .desk import Desk
 from .errors import BadAnswerError, NotFoundError, RefdeskError, UnavailableError
-from .fulltext import arxiv_files, web
 from .papers.query import Query
 from .papers.record import Record
 from .papers.refs import ArxivRef, DblpRef, DoiRef, TitleRef
 from .papers.titles import same_title
+from .reading import arxiv_files, web
 from .sources.batching import Ask, BatchingSource, bypass_cache
 from .sources.dblp.index import releases, upkeep
 from .sources.dblp.queries import TITLES_WORTH_WORD_SEARCHES

@@ -9,8 +9,8 @@ import pytest
 from refdesk.cli.main import main
 from refdesk.desk import Desk
 from refdesk.errors import ExtractionError, InvalidInputError
-from refdesk.fulltext import converter
-from refdesk.fulltext.local import local_file
+from refdesk.reading import converter
+from refdesk.reading.local import local_file
 from refdesk.workspace import Workspace
 
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from refdesk.errors import InvalidInputError, NotFoundError
-from refdesk.fulltext.paper_text import PAGE_CHARS, PaperText, paginate
+from refdesk.reading.paper_text import PAGE_CHARS, PaperText, paginate
 
 HEADINGS = [
     "## Abstract",

@@ -2,7 +2,7 @@ import pytest
 from fakes import Reply
 
 from refdesk.errors import InvalidInputError
-from refdesk.fulltext.saving import folder_name, write_files
+from refdesk.reading.saving import folder_name, write_files
 from refdesk.workspace import Workspace
 
 ID = "2101.00001"

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from refdesk.errors import ExtractionError
-from refdesk.fulltext.archive import unpack
+from refdesk.reading.archive import unpack
 
 TEX = b"\\documentclass{article}\n" * 40
 

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from latex.typeset import prose, read
 
 from refdesk.errors import ExtractionError
-from refdesk.fulltext.latex.engine import COMMANDS, ENVIRONMENTS
-from refdesk.fulltext.markdown import to_markdown
+from refdesk.reading.latex.engine import COMMANDS, ENVIRONMENTS
+from refdesk.reading.markdown import to_markdown
 
 
 @pytest.mark.parametrize(

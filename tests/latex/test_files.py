@@ -4,7 +4,7 @@ import pytest
 from latex.typeset import prose, read, read_files, source
 
 from refdesk.errors import ExtractionError
-from refdesk.fulltext.latex.reader import read_latex
+from refdesk.reading.latex.reader import read_latex
 
 
 def test_includes():

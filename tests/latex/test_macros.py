@@ -1,7 +1,7 @@
 import pytest
 from latex.typeset import prose, read
 
-from refdesk.fulltext.document import Heading, Paragraph
+from refdesk.reading.document import Heading, Paragraph
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """Shortcuts for the LaTeX reader's tests."""
 
-from refdesk.fulltext.document import Paragraph
-from refdesk.fulltext.latex.reader import read_latex
+from refdesk.reading.document import Paragraph
+from refdesk.reading.latex.reader import read_latex
 
 
 def source(body, preamble="", document_class="article"):

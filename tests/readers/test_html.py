@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from refdesk.errors import ExtractionError
-from refdesk.fulltext.document import Caption, Code, Formula, Heading, Items, Labelled, Paragraph, Table
-from refdesk.fulltext.html import read_html
-from refdesk.fulltext.markdown import to_markdown
+from refdesk.reading.document import Caption, Code, Formula, Heading, Items, Labelled, Paragraph, Table
+from refdesk.reading.html import read_html
+from refdesk.reading.markdown import to_markdown
 
 SENTENCES = "We counted all the gadgets in the café twice, and found none missing. " * 5
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from refdesk.fulltext.document import (
+from refdesk.reading.document import (
     Caption,
     Code,
     Document,
@@ -17,7 +17,7 @@ from refdesk.fulltext.document import (
     Quote,
     Table,
 )
-from refdesk.fulltext.markdown import MAX_LINE, escape, to_markdown
+from refdesk.reading.markdown import MAX_LINE, escape, to_markdown
 
 
 def written(*blocks):

@@ -4,11 +4,11 @@ import re
 import pytest
 
 from refdesk.errors import ExtractionError
-from refdesk.fulltext.document import Caption, Heading, Labelled, Paragraph, Table
-from refdesk.fulltext.markdown import to_markdown
-from refdesk.fulltext.pdf.characters import clean
-from refdesk.fulltext.pdf.hyphens import Joiner
-from refdesk.fulltext.pdf.reader import read_pdf
+from refdesk.reading.document import Caption, Heading, Labelled, Paragraph, Table
+from refdesk.reading.markdown import to_markdown
+from refdesk.reading.pdf.characters import clean
+from refdesk.reading.pdf.hyphens import Joiner
+from refdesk.reading.pdf.reader import read_pdf
 
 # In Courier at 10 points a character is 6 points wide, so these lines fill a column exactly.
 LINES = [

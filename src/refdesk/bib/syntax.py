@@ -13,8 +13,8 @@ _GAP = r"(?:\s++|%[^\r\n]*+)*+"
 _OPENING = re.compile(r"(?P<comment>%[^\r\n]*)|@[ \t]*(?P<kind>[A-Za-z][\w-]*)\s*(?P<bracket>[{(])?")
 _NEXT_ENTRY = re.compile(r"[\r\n][ \t\ufeff]*@[ \t]*[A-Za-z]+\s*[{(]")
 _KEYS = {
-    "}": re.compile(rf"\s*([^,{{}}=\r\n]*+(?:=[^\s,{{}}\"]++)*+){_GAP}(?=[,}}])"),
-    ")": re.compile(r"\s*([^\s,{}=]*)\s*(?=[,)])"),
+    "}": re.compile(rf"\s*+([^,{{}}=\r\n]*+(?:=[^\s,{{}}\"]++)*+){_GAP}(?=[,}}])"),
+    ")": re.compile(r"\s*+([^\s,{}=]*)\s*+(?=[,)])"),
 }
 _FIELD = re.compile(rf"{_GAP}({_NAME})\s*={_GAP}")
 _PART = re.compile(rf'\{{([^{{}}]*+)\}}|"([^{{}}"]*+)"|({_NAME})')
@@ -23,6 +23,8 @@ _COMMAS = re.compile(rf"(?:{_GAP},)*+{_GAP}")
 _DELIMITER = re.compile(r'[{}"]')
 _MOST_QUOTED_ENTRIES = 3
 """A value may hold lines that look like the start of an entry. More often, a brace was left open."""
+_MOST_FAULTS_IN_A_ROW = 100
+"""Without a line that starts an entry between them. Each may cost a search to the end of the file."""
 
 
 class Macro(Struct, frozen=True, gc=False):
@@ -64,14 +66,14 @@ class _BrokenError(Exception):
 def parse(text: str) -> Iterator[Block]:
     """Never fails: a broken entry has a `fault`, and reading goes on at the next one."""
     newline = "\n" if "\n" in text else "\r"
-    position, counted, line, horizon = 0, 0, 1, 0
+    position, counted, line, horizon, faults = 0, 0, 1, 0, 0
     while opening := _OPENING.search(text, position):
         position = opening.end()
         if opening["comment"]:
             continue
         start, kind = opening.start(), opening["kind"].lower()
         if horizon < position:
-            horizon = _horizon(text, position)
+            horizon, faults = _horizon(text, position), 0
         if kind in ("comment", "preamble"):
             position = _after_comment(text, opening, horizon)
             continue
@@ -80,6 +82,12 @@ def parse(text: str) -> Iterator[Block]:
         line += text.count(newline, counted, start)
         counted = start
         block = _block(text, opening, line, horizon)
+        faults += bool(block.fault)
+        if faults > _MOST_FAULTS_IN_A_ROW:
+            rest = "After so many faults, reading goes on at the next entry that starts a line."
+            yield Block(kind, block.key, (), line, start, horizon, f"{block.fault} {rest}")
+            position = horizon
+            continue
         starts_line = not text[max(start - 1, 0) : start].strip("\ufeff \t\r\n})")
         if starts_line or not block.fault:
             position = block.end

@@ -1,0 +1,103 @@
+"""Which file of an archive is the paper."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+
+import msgspec
+
+from ...errors import ExtractionError
+
+_NOT_A_PAPER = (
+    ".sty",
+    ".cls",
+    ".bst",
+    ".bib",
+    ".bbl",
+    ".clo",
+    ".def",
+    ".cfg",
+    ".dtx",
+    ".ins",
+    ".md",
+    ".json",
+    ".log",
+)
+_SECONDARY = (
+    r"supp|appendi|(?<![a-z])s[im](?![a-z])|rebuttal|response|reply|cover|letter|template|sample|example|guide|"
+    r"instruction|readme|diff|old|backup|poster|slides"
+)
+_INCLUDE = re.compile(rb"\\(?:input|include|subfile|(?:sub)?import\{[^{}\n]{0,200}\})[{ ] *([^{}\s\\]+)")
+
+
+class _Listed(msgspec.Struct):
+    filename: str = ""
+    usage: str = "toplevel"
+
+
+class _Readme(msgspec.Struct):
+    sources: list[_Listed] = []
+
+
+def _usages(files: Mapping[str, bytes]) -> dict[str, str]:
+    """What the authors told arXiv about their files."""
+    try:
+        readme = msgspec.json.decode(files.get("00README.json", b"{}"), type=_Readme)
+    except (ValueError, RecursionError):
+        readme = _Readme()
+    old = re.findall(r"(?m)^(\S+) +(toplevel|ignore)", files.get("00README.XXX", b"").decode("latin-1"))
+    return dict(old) | {source.filename: source.usage for source in readme.sources}
+
+
+def find_documents(files: Mapping[str, bytes]) -> list[str]:
+    """The main file, then the other documents that are part of the paper, such as a supplement."""
+    usages = _usages(files)
+    names = [
+        name for name in files if not name.lower().endswith(_NOT_A_PAPER) and usages.get(name) != "ignore"
+    ]
+    candidates = [name for name in names if name.lower().endswith((".tex", ".ltx", ".latex"))]
+    candidates = candidates or [name for name in names if b"\\" in files[name]]
+    if not candidates:
+        raise ExtractionError("The source holds no TeX file.")
+    if len(candidates) == 1:
+        return candidates
+    texts = {name: re.sub(rb"%[^\r\n]*", b"", files[name]) for name in candidates}
+    by_stem = {_stem(name): name for name in candidates}
+    children = {
+        name: {by_stem.get(_stem(found.decode("latin-1")), name) for found in _INCLUDE.findall(text)} - {name}
+        for name, text in texts.items()
+    }
+    included = set().union(*children.values())
+
+    def is_document(name: str) -> bool:
+        parts = [texts[name], *(texts[child] for child in children[name])]
+        return any(b"\\begin{document}" in part for part in parts) and not re.search(
+            rb"\\documentclass[^{]{0,200}\{(?:standalone|subfiles|beamer|letter)\}", texts[name]
+        )
+
+    def merit(name: str) -> tuple[int, ...]:
+        return (
+            usages.get(name) == "toplevel",
+            is_document(name),
+            name not in included,
+            posixpath.splitext(name)[0] + ".bbl" in files and not re.search("supp|appendi", name.lower()),
+            not re.search(_SECONDARY, _stem(name).lower()),
+            len(texts[name]) + sum(len(texts[child]) for child in children[name]),
+        )
+
+    main, *others = sorted(candidates, key=merit, reverse=True)
+    if "toplevel" in usages.values():
+        return [main, *(name for name in others if usages.get(name) == "toplevel" and name not in included)]
+    supplement = re.compile(r"supp|appendi|^s[im]$")
+    return [
+        main,
+        *(
+            name
+            for name in others
+            if name not in included and supplement.search(_stem(name).lower()) and is_document(name)
+        ),
+    ]
+
+
+def _stem(name: str) -> str:
+    return posixpath.basename(name).removesuffix(".tex")

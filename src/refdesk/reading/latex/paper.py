@@ -1,0 +1,81 @@
+"""What is learnt about a paper while it is read, apart from its running text."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from ..document import Block, Labelled
+from .tokens import Tokens
+
+
+class Anchor(Struct):
+    r"""What a `\label` at this place would point to."""
+
+    kind: str = ""
+    number: str = ""
+    title: str = ""
+
+
+class Theorem(Struct):
+    title: Tokens
+    counter: str
+    """Empty if unnumbered."""
+
+
+class Reference(Struct):
+    key: str
+    label: str = ""
+    """As the style prints it, such as "RP20". Empty for a running number."""
+    authors: str = ""
+    year: str = ""
+    text: str = ""
+    number: int = 0
+
+
+class Term(Struct):
+    """An acronym or an entry of the glossary."""
+
+    short: Tokens
+    long: Tokens
+    used: bool = False
+
+
+class Paper(Struct):
+    document_class: str = ""
+    """Empty for plain TeX."""
+    packages: dict[str, str] = {}
+    """With their options; the class is among them."""
+    began: bool = False
+    ended: bool = False
+    postponed: list[Callable[[], None]] = []
+    """Front matter given in the preamble, where its macros may not be defined yet."""
+
+    title: str = ""
+    authors: list[str] = []
+    author_notes: list[str] = []
+    abstract: list[Block] = []
+    footnotes: list[Labelled] = []
+    note_prefix: str = ""
+    unfilled_footnotes: list[Labelled] = []
+
+    counters_within: dict[str, list[str]] = {}
+    in_appendix: bool = False
+    has_chapters: bool = False
+    theorems: dict[str, Theorem] = {}
+    labels: dict[str, Anchor] = {}
+    kind_names: dict[str, str] = {}
+    undefined_labels: list[str] = []
+    terms: dict[str, Term] = {}
+    boxes: dict[str, Tokens] = {}
+    maths_symbols: set[str] = set()
+    """Commands that have been seen to need no work in a formula."""
+    maths_column_types: set[str] = set()
+    missing_files: int = 0
+
+    references: dict[str, Reference] = {}
+    numbered_references: int = 0
+    cited: dict[str, None] = {}
+    """Keys, in the order of their first citation."""
+    numeric_citations: bool | None = None
+    bibliography_style: str = ""
+    bib_files: list[str] = []

@@ -1,0 +1,96 @@
+"""LaTeX and plain TeX source to a `Document`. Nothing is run, and nothing outside the given files is read."""
+
+from collections.abc import Mapping
+
+from ...errors import ExtractionError
+from ..document import Document, Heading, Paragraph
+
+# Imported for the commands that they register.
+from . import algorithms, drawings, front, loops, maths, tables, text, units  # noqa: F401
+from .assemble import assemble
+from .bibliography import read_references
+from .engine import Engine
+from .environments import unknown
+from .includes import NewVerbatimError, run_postponed, start
+from .mainfile import find_documents
+from .paper import Paper
+from .sources import Sources
+from .stream import BudgetError
+
+_MAX_SUPPLEMENTS = 3
+_OVER_BUDGET = "passes the budget for macro expansion and nesting"
+
+
+def read_latex(files: Mapping[str, bytes], main: str | None = None) -> Document:
+    """Reads a paper from its files, by relative POSIX name.
+
+    With `main` given, `files` is only asked for names and never listed. What was lost is told in
+    `warnings`. Raises `ExtractionError` if there is nothing to show.
+    """
+    main, *supplements = [main] if main else find_documents(files)
+    if main not in files:
+        raise ExtractionError(f"The main file {main} is missing.")
+    document = _read(files, main)
+    for number, name in enumerate(supplements[:_MAX_SUPPLEMENTS], 1):
+        try:
+            _append(document, _read(files, name, note_prefix=f"S{number}."))
+        except ExtractionError as error:
+            document.warnings.append(error.message)
+    document.warnings += (
+        f"The supplement {name} was not read." for name in supplements[_MAX_SUPPLEMENTS:][:10]
+    )
+    return document
+
+
+def _read(files: Mapping[str, bytes], main: str, note_prefix: str = "") -> Document:
+    tex = Engine(Sources(files, main), unknown, Paper(note_prefix=note_prefix))
+    try:
+        _run(tex)
+    except NewVerbatimError:
+        tex = Engine(Sources(files, main, tex.sources.verbatim), unknown, Paper(note_prefix=note_prefix))
+        _run(tex)
+    paper = tex.paper
+    try:
+        document = assemble(tex)
+    except (BudgetError, RecursionError) as error:
+        raise ExtractionError(f"{main} {_OVER_BUDGET}.") from error
+    if not (document.blocks or document.abstract):
+        raise ExtractionError(" ".join([f"{main} holds no text.", *document.warnings]))
+    if paper.document_class and not paper.ended and not document.damaged:
+        document.warnings.append(f"{main} ends before \\end{{document}}: the text may be cut off.")
+        document.damaged = True
+    if paper.missing_files and sum(len(getattr(block, "text", "")) for block in document.blocks) < 2000:
+        document.damaged = True
+    return document
+
+
+def _run(tex: Engine) -> None:
+    def body() -> None:
+        start(tex)
+        tex.execute(tex.lex(tex.load(tex.sources.main)))
+        tex.muted = False
+        run_postponed(tex)
+
+    for stage in (body, lambda: read_references(tex)):
+        try:
+            stage()
+        except (BudgetError, RecursionError):
+            tex.warnings.append(f"{tex.sources.main} {_OVER_BUDGET}: the text is cut off there.")
+            tex.damaged = True
+            tex.work, tex.muted = 0, False
+    tex.end_paragraph()
+
+
+def _append(document: Document, supplement: Document) -> None:
+    """A supplement is a document of its own, with its own numbers for notes and references."""
+    known = {block.text for block in document.blocks if isinstance(block, Paragraph)}
+    repeated = [block.text in known for block in supplement.blocks if isinstance(block, Paragraph)]
+    if 2 * sum(repeated) > len(repeated):
+        return  # Another copy of what has been read.
+    document.blocks += Heading(1, f"Supplement: {supplement.title}".rstrip(": ")), *supplement.abstract
+    document.blocks += supplement.blocks
+    document.footnotes += (note for note in supplement.footnotes if note.label != "authors")
+    if supplement.references:
+        document.blocks.append(Heading(2, "References of the supplement"))
+        document.blocks += (Paragraph(f"[{entry.label}] {entry.text}") for entry in supplement.references)
+    document.warnings += supplement.warnings

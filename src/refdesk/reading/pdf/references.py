@@ -1,0 +1,111 @@
+"""Part a reference list into its entries."""
+
+import re
+from collections.abc import Callable
+
+from ..document import Labelled
+from .characters import lowered
+from .headings import is_references
+from .model import Line, Passage
+
+_LABEL = re.compile(r"\[([^\]\s]{1,12}(?: ?\d\d[a-z]?)?)\]\s*|\(?(\d{1,3})[.)]?(?:\s+|(?=[A-Z]))")
+
+
+def take_references(passages: list[Passage], prose: Callable[[list[str]], str]) -> list[Labelled]:
+    """Remove the first reference list from the passages, and return its entries."""
+    start, first = _find_list(passages)
+    end = next((i for i in range(first, len(passages)) if passages[i].role == "heading"), len(passages))
+    texts = [passage for passage in passages[first:end] if passage.role in ("text", "footnote")]
+    if not texts:
+        return []
+    # Floats and their labels may stand among the entries.
+    size = texts[0].lines[0].size
+    listed = [passage for passage in texts if abs(passage.size - size) < 0.13 * size]
+    lines = [line for passage in listed for line in passage.lines]
+    if starts := _labelled_starts(lines):
+        listed = _up_to_last_entry(listed, max(starts))
+        lines = [line for passage in listed for line in passage.lines]
+    else:
+        starts = _unlabelled_starts(listed, lines)
+    taken = set(map(id, listed))
+    passages[start:end] = [passage for passage in passages[first:end] if id(passage) not in taken]
+    entries = []
+    bounds = sorted({0, *starts})
+    for begin, stop in zip(bounds, [*bounds[1:], len(lines)], strict=True):
+        label, skip = starts.get(begin, ("", 0))
+        first_line, *others = (line.text for line in lines[begin:stop])
+        entries.append(Labelled(label, prose([first_line[skip:], *others])))
+    return entries
+
+
+def _find_list(passages: list[Passage]) -> tuple[int, int]:
+    """The index of the list's heading and of its first entry. Physics journals print no heading."""
+    for index, passage in enumerate(passages):
+        if passage.role == "heading" and is_references(passage):
+            return index, index + 1
+    for index in range(len(passages) - 1, len(passages) // 10, -1):
+        if passages[index].text.startswith(("[1] ", "1. ", "¹")):
+            lines = [line for passage in passages[index : index + 12] for line in passage.lines]
+            years = sum(bool(re.search(r"\b(19|20)\d\d\b", line.text)) for line in lines)
+            if len(_labelled_starts(lines)) >= 3 and 5 * years > len(lines):
+                return index, index
+    return len(passages), len(passages)
+
+
+def _labelled_starts(lines: list[Line]) -> dict[int, tuple[str, int]]:
+    """By line: the label of the entry that starts there, and the length of it in print."""
+    starts: dict[int, tuple[str, int]] = {}
+    count, bracketed = 0, False
+    for index, line in enumerate(lines):
+        if index > 3 and not starts:
+            break
+        found = _LABEL.match(lowered(line.text[:24]))
+        if found and (not starts or bracketed == bool(found[1])):
+            label = found[1] or found[2]
+            # A volume or page at the start of a line is no label, unless it is the very next number.
+            if label.isdecimal() and not 0 < int(label) - count <= (3 if found[1] else 1):
+                continue
+            if label.isdecimal() or not count:
+                starts[index] = label, found.end()
+                count, bracketed = int(label) if label.isdecimal() else 0, bool(found[1])
+    return starts if 12 * len(starts) > min(len(lines), 60) else {}
+
+
+def _up_to_last_entry(passages: list[Passage], last_start: int) -> list[Passage]:
+    """Biographies or a supplement may follow the list without a heading."""
+    line = 0
+    for index, passage in enumerate(passages):
+        if line > last_start and passage.opens_block and passages[index - 1].text[-1] not in ",-":
+            return passages[:index]
+        line += len(passage.lines)
+    return passages
+
+
+def _unlabelled_starts(passages: list[Passage], lines: list[Line]) -> dict[int, tuple[str, int]]:
+    """An entry's first line stands out to the left of the next; failing that, each paragraph is an entry."""
+    shifts = [0] + [_shift(lines[index - 1], lines[index]) for index in range(1, len(lines))]
+    opening = {id(passage.lines[0]) for passage in passages}
+    if 8 * shifts.count(1) < len(lines) or next((shift for shift in shifts if shift in (1, -1)), -1) < 0:
+        return {
+            i: ("", 0) for i, line in enumerate(lines) if id(line) in opening and not line.text[0].islower()
+        }
+    starts = {}
+    outside = True
+    for index, shift in enumerate(shifts):
+        if shift is None:
+            # At the top of a column, the next change of indent shows which side we are on.
+            ahead = next((later for later in shifts[index + 1 : index + 30] if later != 0), None)
+            outside = ahead == 1 if ahead else lines[index - 1].text.endswith(".")
+        elif shift:
+            outside = shift < 0
+        if outside:
+            starts[index] = "", 0
+    return starts
+
+
+def _shift(above: Line, line: Line) -> int | None:
+    """1 for an indent, -1 for the return from one, None for a new column."""
+    step = line.left - above.left
+    if line.y < above.y or abs(step) > 5 * line.size:
+        return None
+    return 0 if abs(step) < 0.4 * line.size else 1 if step > 0 else -1
