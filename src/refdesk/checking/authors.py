@@ -12,7 +12,7 @@ from ..text import one_line
 from .people import could_be_same
 
 _AND = re.compile(r"(?i)[{}]|(?<=[\s~}.,])and(?=[\s~{]|$)")
-_MORE = r"(?i)[\s,{]*(?:\b(?:and\s+)?others|\bet\.?[\s~]*al\b\.?|\.\.\.|…|\\l?dots)[\s}]*"
+_MORE = r"(?i)[\s,{]{0,4}(?:\b(?:and\s+)?others|\bet\.?[\s~]*al\b\.?|\.\.\.|…|\\l?dots)[\s}]*"
 _GROUP = (
     r"(?i)\b(collaborations?|consortium|team|group|project|contributors|committee|community|workshop|institute"
     r"|university|inc|labs?|research|foundation|association|organi[sz]ation|developers|anonymous)\b|(?-i:AI\b)"
