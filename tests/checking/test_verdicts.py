@@ -81,6 +81,11 @@ async def test_arxivs_comment_confirms_a_venue_in_its_year_only(desk, world):
     assert await outcome(desk, **cited | {"year": "2024"}) == "mismatch venue"
 
 
+async def test_a_sequel_is_not_taken_for_a_preprint_that_we_lack(desk):
+    earlier = {"title": "Counting Paths in Garden Ponds", "author": "Sam Soe and Al Woe", "year": "2016"}
+    assert await outcome(desk, **AS_PREPRINT | earlier | {"journal": "arXiv"}) == "not_found entry"
+
+
 async def test_a_withdrawn_preprint(desk, world):
     world.preprints[1].comment = "This paper has been withdrawn by the authors"
     assert await outcome(desk, **MAPS) == "retracted entry"

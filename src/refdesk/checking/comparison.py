@@ -51,15 +51,16 @@ def compare(claim: Claim, paper: Paper) -> Comparison:
     )
     if agreement.difference:
         problems.insert(0, _author_problem(claim, agreement, lists[0]))
-    if claim.title and not any(is_title_of(claim.title, version) for version in paper.records):
+    has_title = not claim.title or any(is_title_of(claim.title, version) for version in paper.records)
+    if not has_title:
         said = f'The record has "{shorten(record.title, 300)}".'
         problems.insert(0, Problem("title", said, untex(claim.title), record.title))
     shared = max(each.shared for each in agreements)
     likeness = max(similarity(claim.title, version.title) for version in paper.records)
-    if claim.is_preprint and record.formal and shared >= 0.5:
+    if claim.is_preprint and record.formal and has_title and shared >= 0.5:
         # We have not seen the preprint, which is older than the publication and may have had other authors.
         is_later = (claim.year or 0) > (record.year or 0) + 1
-        problems = [p for p in problems if p.field == "title" or (p.field == "year" and is_later)]
+        problems = [p for p in problems if p.field == "year" and is_later]
     return Comparison(
         paper, record, tuple(problems), (agreement.note,) * bool(agreement.note), likeness, shared
     )
