@@ -116,3 +116,10 @@ def test_a_summary_drops_deeper_headings_first_and_says_so():
     summary = paper("## Abstract", "Few lanterns suffice.", *sections).summary(1500)
     assert len(summary) <= 1500
     assert all(part in summary for part in ("Few lanterns suffice.", "- 29 Part", "600 more headings"))
+
+
+def test_a_page_of_chinese_stays_under_the_harness_cut():
+    text = "深度学习的方法。" * 8000
+    pages = paginate(text)
+    assert "".join(pages) == text
+    assert max(len(page.encode()) for page in pages) < 48_000

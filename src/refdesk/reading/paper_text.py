@@ -135,15 +135,22 @@ class PaperText:
 def paginate(text: str) -> list[str]:
     """Pages end before a heading if one is near, or else with a paragraph or a line."""
     pages, start = [], 0
-    while len(text) - start > PAGE_CHARS:
-        end = start + PAGE_CHARS
+    while (end := start + _room(text[start : start + PAGE_CHARS])) < len(text):
         for mark, kept in (("\n\n##", 2), ("\n\n", 2), ("\n", 1), (" ", 1)):
-            if (found := text.rfind(mark, start + PAGE_CHARS * 3 // 4, end)) > 0:
+            if (found := text.rfind(mark, end - (end - start) // 4, end)) > 0:
                 end = found + kept
                 break
         pages.append(text[start:end])
         start = end
     return [*pages, text[start:]]
+
+
+def _room(text: str) -> int:
+    """How much of it fits on a page.
+
+    DeepSeek Harness cuts an answer at 50,000 bytes, which Chinese can pass.
+    """
+    return len(text.encode(errors="replace")[:45_000].decode(errors="ignore"))
 
 
 def page_among(pages: Sequence[str], number: int) -> str:

@@ -143,6 +143,14 @@ def _names(people: list[_Person]) -> tuple[str, ...]:
     return tuple(plain(person.name or f"{person.given} {person.family}") for person in people)
 
 
+def _family_name(person: _Person) -> str:
+    """Publishers also split "The ATLAS Collaboration" into a given and a family name."""
+    is_organisation = (
+        person.name or not person.family or person.family.lower() in ("collaboration", "consortium")
+    )
+    return _names([person])[0] if is_organisation else plain(person.family)
+
+
 def _retraction(work: _Work, title: str) -> str:
     for update in work.updated_by:
         if update.get("type") in ("retraction", "withdrawal", "removal"):
@@ -163,7 +171,7 @@ def _record(work: _Work) -> Record:
         title=plain(title),
         title_markup=inline_markup(title),
         authors=_names(work.author),
-        family_names=tuple(plain(person.name or person.family or person.given) for person in work.author),
+        family_names=tuple(map(_family_name, work.author)),
         editors=_names(work.editor) if kind != "article" else (),
         year=int(year) if year.isdecimal() else None,
         formal=work.type != "posted-content",

@@ -32,6 +32,8 @@ MAX_CHARS = 20_000
 """What a tool should keep its text within, by saying what it left out and how to get it."""
 _HARD_LIMIT = MAX_CHARS + MAX_CHARS // 10
 _MOST_WARNINGS = 8
+_SHARE_FOR_WORK = 0.96
+"""Of the deadline. The rest is for writing the answer."""
 
 P = TypeVar("P", bound=Params)
 
@@ -130,6 +132,7 @@ class Tool(Struct, Generic[P], frozen=True, kw_only=True):
 
     async def call(self, desk: Desk, arguments: object, call: Call) -> Result:
         """Raises nothing but cancellation: a failure is a result whose text starts with its code."""
+        call = replace(call, deadline=call.deadline and call.deadline * _SHARE_FOR_WORK)
         try:
             params = parse(self.params, arguments)
             if self.keeps_deadline:
