@@ -86,6 +86,16 @@ async def test_a_sequel_is_not_taken_for_a_preprint_that_we_lack(desk):
     assert await outcome(desk, **AS_PREPRINT | earlier | {"journal": "arXiv"}) == "not_found entry"
 
 
+@pytest.mark.parametrize(
+    ("typed", "recorded"),
+    [("{\\unicode{9733}}", "★"), ("{\\cyrchar\\CYRIE}", "Є"), ("$\\sqrt{s}$", "√s"), ("Ã©", "é")],
+)
+async def test_symbols_in_a_title_have_many_spellings(desk, world, typed, recorded):
+    world.listings[0].title += f" with {recorded} Inside"
+    title = f"Sparse Lanterns for Night Vision with {typed} Inside"
+    assert await outcome(desk, title=title, doi="10.5555/iclv.2021.7") == "ok"
+
+
 async def test_a_withdrawn_preprint(desk, world):
     world.preprints[1].comment = "This paper has been withdrawn by the authors"
     assert await outcome(desk, **MAPS) == "retracted entry"

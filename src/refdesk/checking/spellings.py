@@ -10,7 +10,10 @@ _ASIDE = r"(?:\([^()]*\)|\[[^\[\]]*\])[\s.]*$|\(\w+\)|(?i:^(?:brief announcement
 _LABEL = r"^\S+: "
 _SUBTITLE = r"(?<=\w\w)\)?(?: ?[:?!]|\.| -+)\s|\s?(?:[–—]|---)\s?(?=\D)"
 _MATHS = r"\$[^$]*\$|\\\(.*?\\\)|\\ensuremath\{[^{}]*\}"
-_SYMBOLS = r"(?<![^\0-\x7f])[^\0-\x7f]{1,3}(?![^\0-\x7f])|\\(?:text(?!it|bf|sc|tt|rm)[a-z]+|[A-Z][A-Za-z]+)"
+_SYMBOLS = (
+    r"(?<![^\0-\x7f])[^\0-\x7f]{1,3}(?![^\0-\x7f])|\\unicode\{\d+\}|\\textbackslash\}?[A-Za-z]*"
+    r"|(?:\\cyrchar)?\\(?:text(?!it|bf|sc|tt|rm)[a-z]+|[A-Z][A-Za-z]+)"
+)
 _BRITISH = r"(?<=[iy])[sz](?=e|ation|ing)|(?<=o)u(?=r)|(?<=l)l(?=ing|ed|er)"
 _MOST_SYMBOLS = 6
 
