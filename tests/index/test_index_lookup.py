@@ -67,14 +67,15 @@ async def test_an_arxiv_id_brings_only_records_that_share_enough_authors(dumps, 
     dumps.build(
         dumps.preprint("2101.00001", "Lanterns", team, 2021),
         dumps.record("journals/x/half", "Half", ["M. Poe", "Jörg Roe", "Kim Zoe", "Bob Foe"], 2022),
+        dumps.record("journals/x/second", "Second", ["Lee Noe", "Max Poe"], 2022),
         dumps.record("journals/x/pair", "Pair", ["Kim Zoe", "Jörg Roe"], 2022),
         dumps.record("journals/x/others", "Others", ["Jörg Roe", "Kim Zoe", "Bob Foe"], 2022),
-        dumps.record("journals/x/namesake", "A Namesake", ["Jörg Roe 0002"], 2022),
-        dumps.record("journals/x/unaccented", "Another Person", ["Jorg Roe"], 2022),
-        *(dumps.record(f"journals/y/{n}", f"Solo {n}", ["Jörg Roe"], 2023) for n in range(250)),
+        dumps.record("journals/x/namesake", "A Namesake", ["Jörg Roe 0002", "Ana Doe"], 2022),
+        dumps.record("journals/x/unaccented", "Another Person", ["Jorg Roe", "Ana Doe"], 2022),
+        *(dumps.record(f"journals/y/{n}", f"Duet {n}", ["Jörg Roe", "Ana Doe"], 2023) for n in range(250)),
     )
     found = await keys(index, ArxivRef("2101.00001"))
-    assert found[:3] == ["journals/corr/abs-2101-00001", "journals/x/half", "journals/x/pair"]
+    assert found[:3] == ["journals/corr/abs-2101-00001", "journals/x/half", "journals/x/second"]
     assert len(found) == 253
 
 

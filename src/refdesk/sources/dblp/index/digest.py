@@ -18,7 +18,7 @@ from ..records import arxiv_id_of, doi_of, is_formal, plain_title, venue_of
 from .dump import parse
 from .entries import pack
 from .marks import row, title_marks
-from .terms import FEW_AUTHORS, PREPRINT_VENUE, folded, person_term
+from .terms import PREPRINT_VENUE, folded, person_term
 
 _MOST_WORKERS = 6
 """One process inflates the dump and feeds the word index, and it cannot keep more of them busy."""
@@ -62,7 +62,7 @@ def digest(piece: bytes) -> Digest:
             _Document(
                 title_words,
                 names,
-                people if len(entry.authors) > 2 else f"{people} {FEW_AUTHORS}",
+                people,
                 venue_of(entry) if is_formal(entry) else PREPRINT_VENUE * (entry.journal == "CoRR"),
                 int(entry.year[:4]) if entry.year.isdecimal() else 0,
             )

@@ -1,9 +1,11 @@
 """For a reference, the records that may be that work: the same ones as the live route gives."""
 
+from ....papers.names import shared_authors
 from ....papers.query import Query
 from ....papers.record import Record
 from ....papers.refs import ArxivRef, DblpRef, DoiRef, Ref, TitleRef
 from ..records import worth_keeping
+from .entries import Entry
 from .reader import Reader
 from .typos import within_one_typo
 
@@ -33,12 +35,18 @@ def _with_other_versions(reader: Reader, ref: ArxivRef | DblpRef | DoiRef) -> li
         if not seed.authors:
             continue
         if isinstance(ref, ArxivRef):
-            numbers = reader.words.by_first_author(seed.authors, since=ref.year - _YEARS_BEFORE_PREPRINT)
+            numbers = reader.words.by_team(seed.authors, since=ref.year - _YEARS_BEFORE_PREPRINT)
         else:
-            numbers = reader.words.by_first_author(seed.authors, preprints=True)
-        # The word index knows names without their accents.
-        found += (reader.record(e) for e in map(reader.entry, numbers) if seed.authors[0] in e.authors)
+            numbers = reader.words.by_team(seed.authors, preprints=True)
+        found += (reader.record(e) for e in map(reader.entry, numbers) if _is_by_team(e, seed.authors))
     return found
+
+
+def _is_by_team(entry: Entry, team: tuple[str, ...]) -> bool:
+    """The word index knows names only in part, and without their accents."""
+    if len(team) <= 2:
+        return team[0] in entry.authors
+    return any(lead in entry.authors for lead in team[:2]) and shared_authors(team, entry.authors) > 1
 
 
 def _near_titles(reader: Reader, text: str) -> list[Record]:

@@ -6,8 +6,6 @@ import tantivy
 
 from ....papers.folding import words
 
-FEW_AUTHORS = "#few"
-"""Among the people of an entry that has one or two authors."""
 PREPRINT_VENUE = "#corr"
 """Other informal entries have no venue, since no venue filter lets them pass."""
 

@@ -14,7 +14,7 @@ from ....papers.names import name_parts, split_people
 from ....papers.query import Query, Sort
 from ....papers.titles import content_words
 from ....papers.venues import mentions
-from .terms import FEW_AUTHORS, PREPRINT_VENUE, folded, person_term
+from .terms import PREPRINT_VENUE, folded, person_term
 
 _MOST_WORDS = 40
 _LONGEST_WORD = 40
@@ -65,18 +65,15 @@ class WordIndex:
         clauses = (_all([kind, *filters]) if filters else kind for kind in kinds)
         return list(dict.fromkeys(n for clause in clauses for n in self._top(clause, query.limit)[0]))
 
-    def by_first_author(
-        self, authors: Sequence[str], *, since: int = 0, preprints: bool = False
-    ) -> list[int]:
-        """Of that person's entries, a superset of those whose authors agree with `authors`."""
-        clauses = [self._term("people", person_term(folded(authors[0])))]
-        own = set(words(authors[0]))
-        others = [{w for w in words(name) if w.isalpha()} for name in authors[1:]]
-        if len(authors) > 2:  # then one shared person is only enough on a list of one or two
+    def by_team(self, authors: Sequence[str], *, since: int = 0, preprints: bool = False) -> list[int]:
+        """The first or second author's entries that may have a teammate. For a pair, all the first's."""
+        teams = []
+        for lead in authors[:2]:
+            person, own = self._term("people", person_term(folded(lead))), set(words(lead))
+            others = ({word for word in words(name) if word.isalpha()} for name in authors if name != lead)
             marks = {word for name in others for word in name - own or name}
-            clauses.append(
-                _any([self._term("people", FEW_AUTHORS), *(self._term("names", m) for m in marks)])
-            )
+            teams.append(_all([person, _any(self._term("names", mark) for mark in marks)]))
+        clauses = [_any(teams) if len(authors) > 2 else self._term("people", person_term(folded(authors[0])))]
         if since:
             clauses.append(self._years(since, 9999))
         if preprints:
