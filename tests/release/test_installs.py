@@ -1,6 +1,6 @@
-"""A new user's install, with freshly resolved dependencies. It needs PyPI, so it runs only with TEST_INSTALLS.
+"""A new user's install, with freshly resolved dependencies.
 
-TEST_PYTHON picks another interpreter.
+It needs PyPI, so it runs only with TEST_INSTALLS. TEST_PYTHON picks another interpreter.
 """
 
 import os

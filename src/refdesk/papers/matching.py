@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from .names import authors_agree
+from .names import authors_agree, name_parts
 from .record import Record
 from .refs import ArxivRef, DblpRef, DoiRef, Ref, TitleRef
 from .titles import same_title, title_key
@@ -47,8 +47,8 @@ def group_works(records: Iterable[Record]) -> list[list[Record]]:
     groups: list[list[Record]] = []
     by_mark: dict[str, list[list[Record]]] = {}
     for record in distinct(records):
-        marks = [mark for mark in (record.arxiv_id, title_key(record.title)) if mark]
-        nearby = (group for mark in marks for group in by_mark.get(mark, ()))
+        marks = _marks(record)
+        nearby = {id(group): group for mark in marks for group in by_mark.get(mark, ())}.values()
         group = next((group for group in nearby if _belongs(record, group)), None)
         if group is None:
             groups.append(group := [])
@@ -58,7 +58,15 @@ def group_works(records: Iterable[Record]) -> list[list[Record]]:
     return groups
 
 
+def _marks(record: Record) -> list[str]:
+    """Records of one work share at least one of these. Thousands are called "Editorial"."""
+    title = title_key(record.title)
+    people = (name_parts(name) for name in record.authors[:20])
+    signed = (f"{title} {part}" for parts in people for part in (*parts, "".join(parts)) if len(part) > 1)
+    return [mark for mark in (record.arxiv_id, record.dblp_key, record.doi.lower(), *signed) if mark]
+
+
 def _belongs(record: Record, group: list[Record]) -> bool:
     """Preprints and publications join through any member; two publications must also fit each other."""
-    rivals = [r for r in group if r.formal and record.formal and r.venue == record.venue]
-    return any(same_work(record, member) for member in group) and all(same_work(record, r) for r in rivals)
+    rivals = (r for r in group if r.formal and record.formal and r.venue == record.venue)
+    return all(same_work(record, r) for r in rivals) and any(same_work(record, member) for member in group)

@@ -104,7 +104,9 @@ def _timed_out(status: int, body: bytes) -> bool:
 def _answer(ask: Ask, records: list[Record], total: int) -> Answer:
     records.sort(key=lambda record: record.dblp_key)
     if not isinstance(ask, Query):
-        return Answer(worth_keeping(ask, records))
+        is_cut = isinstance(ask, TitleRef) and len(records) >= queries.HITS_PER_RANGE
+        warning = f"dblp has too many records of that title to list; {len(records):,} were read."
+        return Answer(worth_keeping(ask, records), warnings=(warning,) * is_cut)
     direction = {"relevance": 0, "newest": -1, "oldest": 1}[ask.sort]
     records.sort(key=lambda record: (direction * (record.year or 0), len(record.title)))
     return Answer(tuple(records), max(total, len(records)))

@@ -20,6 +20,7 @@ RECORD_PREFIX = "https://dblp.org/rec/"
 SEPARATOR = " ;; "
 MOST_WORDS = 12
 PREFIX_LENGTH = 48
+HITS_PER_RANGE = 1000
 HITS_PER_WORD_SEARCH = 25
 TITLES_WORTH_WORD_SEARCHES = 6
 """A word search also finds a title with other punctuation, but costs ten times as much as a range."""
@@ -177,7 +178,8 @@ def _title(text: str, *, by_words: bool) -> Iterator[str]:
         tests = [f"?text >= {literal(prefix)}", f"?text < {literal(prefix[:-1] + chr(ord(prefix[-1]) + 1))}"]
         if len(prefix) < 40 and "$" not in text:  # thousands of titles may start so
             tests.append(f"STRLEN(?text) >= {len(typed) - 4} && STRLEN(?text) <= {len(typed) + 6}")
-        yield f"?rec dblp:title ?text . FILTER({' && '.join(tests)})"
+        matches = f"?rec dblp:title ?text . FILTER({' && '.join(tests)})"
+        yield f"{{ SELECT ?rec WHERE {{ {matches} }} LIMIT {HITS_PER_RANGE} }}"
     if by_words or not is_telling:
         yield _nearest_in_length(_index_words(text)[:MOST_WORDS], len(typed))
 
