@@ -356,7 +356,7 @@ def feed(entries, total):
 
 
 def _spaced(text):
-    return " " + " ".join(re.findall(r"\w+", text.lower())) + " "
+    return " " + " ".join(re.findall(r"[^\W_]+", text.lower())) + " "
 
 
 def _json(value):

@@ -231,6 +231,7 @@ async def _local(desk: Desk) -> list[Finding]:
         return f"{state.publications:,} publications, as of {state.snapshot}"
 
     async def cache() -> str:
+        desk.cache.put("doctor", True, 0)  # reading alone works on a read-only disk
         usage = desk.cache.usage()
         if desk.cache.trouble:
             raise UnavailableError(desk.cache.trouble)

@@ -6,6 +6,7 @@ RefdeskError
 ├── AmbiguousError              several works fit; see `candidates`
 ├── FulltextUnavailableError    no copy of the text can be had
 ├── ExtractionError             a file could not be turned into text
+├── InternalError               a fault in refdesk, kept from sinking a batch or a server
 └── ServiceError                could not ask: says nothing about the paper
     ├── RateLimitedError        told to wait, or still waiting at the deadline
     ├── UnavailableError        unreachable, blocked, or refdesk is offline
@@ -53,6 +54,18 @@ class FulltextUnavailableError(RefdeskError):
 
 class ExtractionError(RefdeskError):
     code = "LITERATURE_EXTRACTION_FAILED"
+
+
+class InternalError(RefdeskError):
+    code = "LITERATURE_INTERNAL_ERROR"
+
+    @classmethod
+    def caused_by(cls, problem: Exception) -> "InternalError":
+        """Also logs the traceback, which goes to stderr by default."""
+        import logging
+
+        logging.getLogger("refdesk").error("A call failed", exc_info=problem)
+        return cls(f"A fault in refdesk stopped this call ({type(problem).__name__}: {str(problem)[:300]}).")
 
 
 class ServiceError(RefdeskError):

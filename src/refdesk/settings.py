@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
-from .errors import InvalidInputError
+from .errors import InvalidInputError, UnavailableError
 
 VERSION = "0.1.0"
 ENV_PREFIX = "REFDESK_"
@@ -72,6 +73,24 @@ class Settings(Struct, frozen=True, kw_only=True):
 
         folder: Path = getattr(PlatformDirs("refdesk", appauthor=False), f"user_{kind}_path")
         return folder
+
+    def lock_folder(self, name: str) -> Path:
+        """Processes must agree on their locks even when the home folder is read-only."""
+        import getpass
+        import tempfile
+
+        preferred = self.folder("state") / name
+        with suppress(OSError):
+            preferred.mkdir(parents=True, exist_ok=True)
+            if os.access(preferred, os.W_OK):
+                return preferred
+        with suppress(OSError, KeyError):
+            spare = Path(tempfile.gettempdir(), f"refdesk-{name}-{getpass.getuser()}")
+            spare.mkdir(mode=0o700, exist_ok=True)
+            if not spare.is_symlink():
+                spare.chmod(0o700)  # fails on another user's folder
+                return spare
+        raise UnavailableError(f"Cannot keep locks in {preferred}. Set REFDESK_HOME to a writable folder.")
 
 
 _TYPES: dict[str, Any] = Settings.__annotations__

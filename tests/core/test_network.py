@@ -7,6 +7,7 @@ import sys
 
 import pytest
 from fakes import Reply
+from filelock import FileLock
 
 from refdesk import Desk, InvalidInputError, ServiceError
 from refdesk.net.messages import Request
@@ -33,8 +34,7 @@ def test_processes_keep_one_pace(served):
 
 
 async def test_a_killed_process_leaves_no_lock(desk):
-    folder = desk.settings.folder("state") / "gates"
-    folder.mkdir(parents=True)
+    folder = desk.settings.lock_folder("gates")
     hold = "import filelock, sys\nwith filelock.FileLock(sys.argv[1]): print(flush=True); input()"
     command = [sys.executable, "-c", hold, folder / "dblp-sparql.lock"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
@@ -43,6 +43,14 @@ async def test_a_killed_process_leaves_no_lock(desk):
         assert not (await asyncio.wait([call], timeout=0.2))[0]
         holder.kill()
     assert (await asyncio.wait_for(call, 30)).published
+
+
+async def test_a_suspended_process_does_not_hold_the_others_for_ever(desk):
+    with (
+        FileLock(desk.settings.lock_folder("gates") / "dblp-sparql.lock"),
+        pytest.raises(ServiceError, match="suspended"),
+    ):
+        await desk.bibtex("journals/jgt/Soe19")
 
 
 def test_a_pace_below_one_is_ignored_for_real_hosts():

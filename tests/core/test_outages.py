@@ -54,6 +54,13 @@ async def test_an_outage_is_never_absence(desk, world, service, label, ref, faul
         await desk.resolve(ref)
 
 
+async def test_without_dblp_a_short_title_may_be_another_work(desk, world):
+    world.fail("dblp_sparql", "403")
+    with pytest.raises(ServiceError) as caught:
+        await desk.resolve("Strings of Beads")
+    assert [paper.arxiv_id for paper in caught.value.candidates] == ["hep-th/9901001"]
+
+
 async def test_without_crossref_a_claimed_journal_version_is_unknown(desk, world):
     world.fail("crossref", "503")
     assert (await desk.resolve("2303.00003")).status == "unknown"

@@ -29,6 +29,7 @@ def post(world, *args, **kwargs):
         "conf/iclv/RoeP21",
         "journals/corr/abs-2101-00001",
         "10.5555/iclv.2021.7",
+        "https://press.example/doi/full/10.5555/ICLV.2021.7",
         LANTERNS,
         "sparse lanterns, for night-vision!",
         r"Sparse {L}anterns for \emph{Night} Vision",
@@ -177,6 +178,9 @@ async def test_a_retraction_is_asked_for_by_get_and_then_known_to_other_verbs(de
     [
         ("This paper has been withdrawn by the authors", True),
         ("Withdrawn due to an error in Lemma 2", True),
+        ("The paper is withdrawn from arXiv", True),
+        ("The authors have withdrawn this manuscript", True),
+        ("This has been withdrawn by the author", True),
         ("Supersedes the withdrawn arXiv:2001.00001", False),
         ("This paper was withdrawn from ICML", False),
     ],
@@ -190,6 +194,24 @@ async def test_query_syntax_in_a_title_is_text(desk, world):
     title = 'Why "} UNION { ?s ?p ?o \\u0022 AND ti:(x) Fails'
     world.listings.append(conference("conf/x/Roe22", title))
     assert (await desk.resolve(title)).dblp_key == "conf/x/Roe22"
+
+
+async def test_odd_references_do_not_spoil_their_batch(desk):
+    odd = ["10.1000/50%off", "10.1000/a#b#c", "10.1000/[x]<y>", r"\unicode{55296} foo bar"]
+    first, *others = (await desk.bibtex_many(["2101.00001", *odd])).results
+    assert first.value.published
+    assert {result.error.code for result in others} == {"LITERATURE_NO_RESULT"}
+
+
+async def test_citing_one_version_does_not_change_what_the_arxiv_id_gives(desk, world):
+    world.listings.append(conference("conf/w/RoeP21", LANTERNS.lower(), year=2021, venue="ICLV Workshops"))
+    assert (await desk.bibtex("conf/w/RoeP21")).paper.id == "dblp:conf/w/RoeP21"
+    assert (await desk.bibtex("2101.00001")).paper.dblp_key == "conf/iclv/RoeP21"
+
+
+async def test_a_title_is_found_as_arxiv_spells_it(desk, world):
+    world.preprints.append(Preprint("1811.00001", r"Erd\H{o}s and $β$-Cu$_{2-x}$Se", ROE_POE))
+    assert (await desk.resolve(world.preprints[-1].title)).arxiv_id == "1811.00001"
 
 
 async def test_a_malformed_id_costs_no_request_and_sinks_no_batch(desk, world):

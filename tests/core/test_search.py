@@ -35,19 +35,54 @@ async def test_one_record_a_paper_from_two_requests_and_citing_it_is_free(desk, 
     assert len(crowded.calls) == 2
 
 
-async def test_pages_cover_every_paper_once(desk, crowded):
+@pytest.mark.parametrize(
+    "filters",
+    [
+        {},
+        {"sort": "newest"},
+        {"sort": "oldest"},
+        {"year": 2022},
+        {"category": "cs", "year": "2021-2022"},
+        {"venue": "KITE"},
+    ],
+)
+async def test_pages_are_full_and_cover_every_paper_once(desk, crowded, filters):
     titles = []
     while True:
-        page = await desk.search("kites", limit=15, offset=len(titles))
+        page = await desk.search("kites", limit=7, offset=len(titles), **filters)
         titles += [paper.title for paper in page.papers]
         if not page.truncated:
             break
-    assert len(titles) == len(set(titles)) == page.total == 50
-    assert page.total_is_exact
+        assert len(page.papers) == 7
+    whole = await desk.search("kites", limit=100, **filters)
+    assert sorted(titles) == sorted({paper.title for paper in whole.papers})
+    assert len(titles) == whole.total >= (10 if filters.keys() - {"sort"} else 50)
+
+
+async def test_every_word_and_phrase_must_match_in_dblp_too(desk, world):
+    titles = ["Gödel Logic", "Godel Logic Revisited", "Plain Logic", "Logic after Gödel"]
+    world.listings += [
+        Listing(f"journals/l/L{n}", t, ROE_POE, 2000 + n, "J. L.") for n, t in enumerate(titles)
+    ]
+    assert len((await desk.search("Gödel logic")).papers) == 3
+    assert {paper.title for paper in (await desk.search('"Gödel logic"')).papers} == set(titles[:2])
+
+
+async def test_a_filter_that_nobody_could_apply_is_not_an_empty_result(desk, world):
+    with pytest.raises(InvalidInputError):
+        await desk.search(venue="ICLV", sources=["arxiv"])
+    world.fail("arxiv_api", "503")
+    with pytest.raises(ServiceError, match="arXiv"):
+        await desk.search(category="cs.LG")
+
+
+async def test_an_id_as_an_arxiv_query_gives_that_paper(desk):
+    _, answer = await desk.arxiv_search("https://arxiv.org/abs/2202.00002")
+    assert [record.arxiv_id for record in answer.records] == ["2202.00002"]
 
 
 async def test_an_exact_title_comes_first_and_namesakes_stay_apart(desk, crowded):
-    crowded.preprints.append(Preprint("2001.00099", "Kites", ROE_POE))
+    crowded.preprints.insert(18, Preprint("2001.00099", "Kites", ROE_POE))
     crowded.listings.append(Listing("journals/k/Toe99", "Kites", ["Tom Toe"], 1999, "J. Kites"))
     papers = (await desk.search("Kites", limit=50)).papers
     assert {paper.id for paper in papers[:2]} == {"arxiv:2001.00099", "dblp:journals/k/Toe99"}
@@ -58,7 +93,7 @@ async def test_an_exact_title_comes_first_and_namesakes_stay_apart(desk, crowded
     [
         ({"author": "Roe, Jane"}, ["Sparse Lanterns for Night Vision"]),
         ({"query": "in", "venue": "Journal of Garden Theory"}, ["Counting Paths in Garden Mazes"]),
-        ({"venue": "iclv"}, ["Sparse Lanterns for Night Vision"]),
+        ({"venue": "iclv 2021"}, ["Sparse Lanterns for Night Vision"]),
         (
             {"query": "problem", "year": "2021-2022", "sort": "newest"},
             ["Folding Maps without Creases", "Sparse Lanterns for Night Vision"],
@@ -118,7 +153,10 @@ async def test_bad_arguments_cost_no_request(desk, world, arguments):
     [
         (make_query("non-invasive"), 'all:"non invasive"'),
         (make_query('"ai alignment"'), 'all:"ai alignment"'),
-        (make_query("the Fréchet OR ti:(x"), '((all:frechet AND all:"ti x") OR ti:"the frechet or ti x")'),
+        (
+            make_query("the Fréchet OR ti:(x"),
+            '((all:frechet AND all:"ti x") OR ti:"the frechet or ti x" OR ti:"the fréchet or ti x")',
+        ),
         (make_query("", author="Jane Q. Roe"), 'au:"jane roe"'),
         (make_query("tax", category="econ"), "all:tax AND (cat:econ.* OR cat:econ)"),
         (make_query("tax", year=2025), "all:tax AND submittedDate:[202501010000 TO 202512312359]"),

@@ -138,7 +138,7 @@ class Cache:
             self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         db = sqlite3.connect(":memory:" if self.trouble else self.path, timeout=3, check_same_thread=False)
         try:
-            if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+            if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'entry'").fetchone():
                 db.executescript(_SCHEMA)
             db.execute("PRAGMA synchronous = NORMAL")
         except sqlite3.Error:

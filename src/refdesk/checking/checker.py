@@ -174,9 +174,8 @@ class Checker:
         from filelock import FileLock, Timeout
 
         name = hashlib.sha256(bytes(path).lower()).hexdigest()[:32]
-        folder = self._settings.folder("state") / "locks"
+        folder = self._settings.lock_folder("locks")
         try:
-            folder.mkdir(parents=True, exist_ok=True)
             with FileLock(folder / f"{name}.lock", timeout=_LOCK_SECONDS):
                 return work()
         except Timeout:

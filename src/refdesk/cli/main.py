@@ -80,6 +80,10 @@ def main(args: Sequence[str] | None = None) -> int:
         return status.INTERRUPTED
     except BrokenPipeError:
         return _after_closed_pipe()
+    except OSError as problem:  # such as a full disk behind stdout
+        print_error(InvalidInputError(str(problem)))
+        _after_closed_pipe()
+        return status.BAD_USAGE
 
 
 def _run(words: list[str], as_json: bool) -> int:

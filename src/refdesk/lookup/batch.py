@@ -7,7 +7,7 @@ from typing import Any, Generic, Protocol, TypeVar
 from msgspec import Struct
 
 from .. import progress
-from ..errors import RateLimitedError, RefdeskError
+from ..errors import InternalError, InvalidInputError, RateLimitedError, RefdeskError
 from ..sources.batching import in_bulk
 
 
@@ -67,6 +67,8 @@ class _Job(Generic[T]):
                 return await work()
             except RefdeskError as error:
                 return error.with_traceback(None)
+            except Exception as problem:
+                return InternalError.caused_by(problem)
 
     def _hear(self, update: progress.Update) -> None:
         if update.total is None:
@@ -130,6 +132,8 @@ class Runner:
         timeout: float | None,
         field: str = "",
     ) -> Batch[R]:
+        if not isinstance(queries, Iterable):
+            raise InvalidInputError(f"Give a list of references, not {type(queries).__name__}.")
         queries = [queries] if isinstance(queries, str) else list(queries)
         results: list[Outcome[R]] = [
             Outcome(str(query), error=outcome)

@@ -11,7 +11,7 @@ from ..papers.merging import later_withdrawal, merge
 from ..papers.names import shared_authors
 from ..papers.paper import Paper
 from ..papers.record import Record
-from ..papers.refs import FORMS, ArxivRef, DblpRef, DoiRef, Ref, TitleRef
+from ..papers.refs import FORMS, ArxivRef, DblpRef, DoiRef, Ref, TitleRef, UrlRef, doi_in_link
 from ..papers.titles import content_words, is_typo_of, nearest_titles, similarity
 from ..sources.protocol import Source
 from ..text import shorten
@@ -43,6 +43,8 @@ class Inquiry:
                 paper = await self._by_key_or_doi(ref)
             case TitleRef():
                 paper = await self._by_title(ref)
+            case UrlRef() if doi := doi_in_link(ref.url):
+                paper = await self._by_key_or_doi(doi)
             case _:
                 raise InvalidInputError(
                     f"{shorten(str(ref))} is not a link to arXiv, dblp or doi.org. {FORMS}"
@@ -128,7 +130,7 @@ class Inquiry:
         # Without arXiv's record there may be a journal DOI that we have not seen, unless it is the offline
         # index's word.
         paper = await self._from_preprint(named[:1])
-        is_certain = paper.published or absence or self._sources.settings.offline
+        is_certain = paper.published or absence or (self._sources.settings.offline and not paper.candidates)
         return paper if is_certain else paper.unconfirmed()
 
     async def _by_key_or_doi(self, ref: DblpRef | DoiRef) -> Paper:
@@ -214,10 +216,10 @@ class Inquiry:
         """Live, arXiv goes first, so that one request to dblp can ask about the title and about
         arXiv's hits."""
         plain = _plain(ref)
+        is_distinctive = ref.authors or len(content_words(ref.text)) >= SHORT_TITLE_WORDS
         if ref.authors or self._dblp is self._sources.index:
             seen += await self._ask(self._dblp, plain) or ()
             works = group_works(record for record in seen if names(ref, record))
-            is_distinctive = ref.authors or len(content_words(ref.text)) >= SHORT_TITLE_WORDS
             if is_distinctive and _fitting(ref, [merge(work) for work in works]):
                 return await self._papers_of(ref, works, seen)
         preprints = await self._ask(self._sources.arxiv, plain) or []
@@ -226,6 +228,8 @@ class Inquiry:
             self._ask(self._dblp, plain), asyncio.gather(*(self._from_preprint([record]) for record in exact))
         )
         seen += [*preprints, *(listed or ())]
+        if listed is None and not is_distinctive and self._sources.is_on("dblp"):
+            self._give_up("", exact)  # dblp may well hold other works of that title
         covered = {record.dblp_key for paper in linked for record in paper.records}
         works = group_works(
             record for record in listed or () if names(ref, record) and record.dblp_key not in covered
@@ -262,7 +266,7 @@ def _borders_on_dblp(preprint: Record) -> bool:
 
 def _plain(ref: TitleRef) -> TitleRef:
     """One spelling, so that arXiv's and the user's make one question and one cache entry."""
-    return TitleRef(ref.text.lower().rstrip(". "))
+    return TitleRef((ref.text if "\\" in ref.text else ref.text.lower()).rstrip(". "))
 
 
 def _fitting(ref: TitleRef, papers: list[Paper]) -> list[Paper]:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ..errors import NotFoundError, ServiceError
 from ..papers.query import Query, make_query
 from ..papers.record import Record
-from ..papers.refs import ArxivRef, Ref
+from ..papers.refs import ArxivRef, Ref, identifier_in
 from ..sources.arxiv import FIELD_QUERY, Arxiv, Direct, search_expression
 from ..sources.batching import Ask
 from ..sources.datacite import DataCite
@@ -24,7 +24,10 @@ class Preprints:
         self._offline = offline
 
     async def search(self, query: Query) -> Answer:
-        return (await self._ask([query], [query]))[0]
+        is_plain = self._datacite.can_answer(query) and not (query.first_year or query.last_year)
+        if is_plain and self._arxiv.can_answer(query):
+            return (await self._ask([query], [query]))[0]
+        return await self._arxiv.search(query)  # DataCite's copy would pass over a filter
 
     async def lookup(self, refs: Sequence[Ref]) -> list[Answer]:
         return await self._ask(refs, refs)
@@ -32,7 +35,10 @@ class Preprints:
     async def search_directly(self, text: str, limit: int) -> tuple[str, Answer]:
         """A field query goes to arXiv unchanged; plain words must all match. Also returns what was sent."""
         query = replace(make_query(text), limit=limit)
-        if re.match(FIELD_QUERY, query.text):
+        if isinstance(ref := identifier_in(text), ArxivRef):
+            (answer,) = await self.lookup([ref])
+            return f"id:{ref.versioned}", replace(answer, total=len(answer.records))
+        if re.search(FIELD_QUERY, query.text):
             return query.text, await self._arxiv.search(Direct(text=query.text, limit=limit))
         expression = search_expression(query)
         return expression, (await self._ask([Direct(text=expression, limit=limit)], [query]))[0]

@@ -87,9 +87,8 @@ class Sources:
 
     def to_search(self, names: Sequence[str]) -> list[Source]:
         ours: list[Source] = [self.arxiv, self.dblp, self.crossref, self.datacite]
-        wanted = [
-            name.lower() if name.lower() in BUILT_IN else name for name in names or self.settings.sources
-        ]
+        given = map(str, names or self.settings.sources)
+        wanted = [name.lower() if name.lower() in BUILT_IN else name for name in given]
         if not wanted:
             return [*ours[: len(SEARCHED_BY_DEFAULT)], *self.others]
         known = {source.name: source for source in ours} | self._offered | self._registered

@@ -12,7 +12,7 @@ from ..papers.paper import Paper
 from ..papers.record import Record
 from ..papers.refs import ArxivRef, DoiRef, Ref, TitleRef
 from .inquiry import Inquiry
-from .registry import Sources
+from .registry import BUILT_IN, Sources
 
 SNAPSHOT_GOOD_FOR_DAYS = 45
 
@@ -29,7 +29,8 @@ class Resolver:
             paper = await self._inquire(ref, thorough)
             if not (isinstance(ref, TitleRef) and ref.authors):
                 self._remember(str(ref), paper)
-                if not paper.notes:  # a note may be about how the reference was typed
+                # A note may be about how it was typed, and only arXiv's record says where its id leads.
+                if not paper.notes and (not paper.arxiv_id or any(r.is_arxiv for r in paper.records)):
                     self.remember_shown(paper)
         known = self.sources.crossref.known(DoiRef(paper.doi.lower())).records if paper.doi else ()
         return _with_retraction(paper, known)
@@ -69,12 +70,12 @@ class Resolver:
 
     def remember_shown(self, paper: Paper) -> None:
         """So that citing what a search has shown costs no request. A mirror lacks what arXiv knows."""
-        if not paper.best.is_mirror and not paper.id.startswith("title:") and not self._remembered(paper.id):
+        if not paper.best.is_mirror and not self._remembered(paper.id):
             self._remember(paper.id, paper)
 
     def _remember(self, name: str, paper: Paper) -> None:
-        """An answer that lacks a source's word is not kept."""
-        if not paper.warnings and paper.status != "unknown":
+        """Not an answer that lacks a source's word, nor one from a source that may be removed."""
+        if not paper.warnings and paper.status != "unknown" and set(paper.sources) <= set(BUILT_IN):
             self._cache.put(self._prefix() + name, paper, MONTH if paper.published else DAY)
 
     def _prefix(self) -> str:

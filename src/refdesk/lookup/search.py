@@ -1,4 +1,4 @@
-"""One search over several sources, with one record a paper."""
+"""One search over several sources: who is asked, how deep, and what the page and its total are."""
 
 import asyncio
 from collections.abc import Sequence
@@ -8,23 +8,21 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..errors import InvalidInputError, NotFoundError, ServiceError
-from ..papers.filters import passing
 from ..papers.folding import words
-from ..papers.matching import group_works, names, same_work
-from ..papers.merging import merge
 from ..papers.paper import Paper
 from ..papers.query import Query
-from ..papers.ranking import STEP, Hit, rank
-from ..papers.record import Record
+from ..papers.ranking import in_date_order
 from ..papers.refs import Ref, TitleRef, parse_ref
+from ..sources.batching import UnsearchableError
 from ..sources.protocol import Answer, Source
 from .batch import distinct_warnings
+from .listing import STEP, list_papers, records_per_paper
 from .resolver import Resolver
 
 MOST_RESULTS = 100
 DEEPEST = 1000
-DBLP_RECORDS_PER_PAPER = 2
-"""A publication and its CoRR mirror are two records."""
+MOST_DEEPENING = 5
+"""When filters leave a page short, the sources are read up to this many times as deep."""
 
 
 class SearchResult(Struct, frozen=True):
@@ -51,14 +49,6 @@ class SearchResult(Struct, frozen=True):
         }
 
 
-async def _search_by_id(resolver: Resolver, ref: Ref) -> SearchResult:
-    try:
-        paper = await resolver.resolve(ref)
-    except NotFoundError as absence:
-        return SearchResult([], 0, truncated=False, warnings=[absence.message])
-    return SearchResult([paper], 1, truncated=False, warnings=list(paper.warnings))
-
-
 async def search(
     resolver: Resolver, query: Query, sources: Sequence[Source], limit: int, offset: int
 ) -> SearchResult:
@@ -70,7 +60,7 @@ async def search(
             f"The offset must be a whole number from 0 to {DEEPEST - limit}. Narrow the search to go deeper."
         )
     if words(query.text) and not isinstance(ref := parse_ref(query.text), TitleRef):
-        return await _search_by_id(resolver, ref)
+        return await _search_by_id(resolver, ref, offset)
     if query.text.lower().startswith("title:"):
         query = replace(query, text=query.text[6:])
     if query.category:  # only arXiv's records have one
@@ -78,110 +68,92 @@ async def search(
         if not sources:
             raise InvalidInputError("Categories are arXiv's, so that source must be searched.")
     depth = -(-(offset + limit) // STEP) * STEP
+    deepest = min(depth * MOST_DEEPENING, DEEPEST)
     while True:
-        result = await _Search(resolver, replace(query, limit=depth), sources).page(limit, offset)
-        # Filters can empty a page. Each step deeper costs requests, so only an empty one is refilled.
-        if result.papers or not result.truncated or depth >= min(DEEPEST, 4 * (offset + STEP)):
+        result = await _Reading(resolver, query, sources, depth).page(limit, offset)
+        if len(result.papers) == limit or not result.truncated or result.missing_sources or depth == deepest:
             return result
-        depth = min(depth * 4, DEEPEST)
+        depth = min(depth * 2 + STEP, deepest)
 
 
-class _Search:
-    def __init__(self, resolver: Resolver, query: Query, sources: Sequence[Source]) -> None:
+async def _search_by_id(resolver: Resolver, ref: Ref, offset: int) -> SearchResult:
+    try:
+        paper = await resolver.resolve(ref)
+    except NotFoundError as absence:
+        return SearchResult([], 0, truncated=False, warnings=[absence.message])
+    return SearchResult([paper][offset:], 1, truncated=False, offset=offset, warnings=list(paper.warnings))
+
+
+class _Reading:
+    """Each source's list, read once to a given depth."""
+
+    def __init__(self, resolver: Resolver, query: Query, sources: Sequence[Source], depth: int) -> None:
         self._resolver = resolver
         self._query = query
         self._sources = sources
+        self._depth = depth
+        self._has_dblp = any(source.name == "dblp" for source in sources)
         self._answers: dict[str, Answer] = {}
-        self._failures: list[ServiceError] = []
+        self._failures: dict[str, ServiceError] = {}
+        self._is_sampled = False
+        """A source has more hits that will never be read."""
 
     async def page(self, limit: int, offset: int) -> SearchResult:
-        # arXiv goes first, so that one request to dblp can carry both the search and the questions about
-        # arXiv's hits.
+        linked = await self._read()
+        papers = list_papers(self._query, self._answers, linked, self._depth)
+        failures = list(self._failures.values())
+        if failures and not papers:
+            raise type(failures[0])(" ".join(map(str, failures)))
+        if not self._answers:
+            names = ", ".join(source.name for source in self._sources)
+            raise InvalidInputError(
+                f"These filters cannot be searched for in {names}. Add a word or a source."
+            )
+        shown = in_date_order(papers[offset : offset + limit], self._query)
+        for paper in shown:
+            self._resolver.remember_shown(paper)
+        totals = [answer.total for answer in self._answers.values() if answer.total > len(answer.records)]
+        warnings = [f"{failure} Its papers are missing from these results." for failure in failures]
+        warnings += [warning for answer in self._answers.values() for warning in answer.warnings]
+        is_exact = not (totals or warnings or self._is_sampled)
+        warnings += [w for paper in shown for w in paper.warnings if w not in map(str, failures)]
+        return SearchResult(
+            papers=shown,
+            total=max([len(papers), *totals]),
+            truncated=bool(totals) or len(papers) > offset + limit,
+            total_is_exact=is_exact,
+            offset=offset,
+            missing_sources=list(self._failures),
+            warnings=distinct_warnings(warnings),
+        )
+
+    async def _read(self) -> dict[str, Paper]:
+        """Returns arXiv's hits with their publications, by arXiv id.
+
+        dblp goes last, so that one request can carry both its search and the questions about those hits.
+        """
         await asyncio.gather(*(self._ask(source) for source in self._sources if source.name != "dblp"))
         preprints = {r.arxiv_id: r for answer in self._answers.values() for r in answer.records if r.is_arxiv}
         linked, _ = await asyncio.gather(
             asyncio.gather(*map(self._resolver.from_preprint, preprints.values())),
             asyncio.gather(*(self._ask(source) for source in self._sources if source.name == "dblp")),
         )
-        ranked = rank(self._hits(linked), self._query)
-        if self._failures and not ranked:
-            raise type(self._failures[0])(" ".join(map(str, self._failures)))
-        shown = ranked[offset : offset + limit]
-        for paper in shown:
-            self._resolver.remember_shown(paper)
-        has_more = any(answer.total > len(answer.records) for answer in self._answers.values())
-        # arXiv cannot filter by venue, so its count says nothing then.
-        counts = [
-            a.total
-            for name, a in self._answers.items()
-            if has_more and (name == "dblp" or not self._query.venue)
-        ]
-        warnings = [f"{failure} Its papers are missing from these results." for failure in self._failures]
-        warnings += [warning for answer in self._answers.values() for warning in answer.warnings]
-        warnings += [w for paper in shown for w in paper.warnings if w not in map(str, self._failures)]
-        return SearchResult(
-            papers=shown,
-            total=max([len(ranked), *counts]),
-            truncated=has_more or len(ranked) > offset + limit,
-            total_is_exact=not has_more and not self._failures,
-            offset=offset,
-            missing_sources=[source.name for source in self._sources if source.name not in self._answers],
-            warnings=distinct_warnings(warnings),
-        )
+        return dict(zip(preprints, linked, strict=True))
 
     async def _ask(self, source: Source) -> None:
-        factor = DBLP_RECORDS_PER_PAPER if source.name == "dblp" else 1
+        query = replace(self._query, limit=self._depth * records_per_paper(source.name))
+        # arXiv cannot filter by venue. dblp can, so arXiv only adds those of its best hits that pass.
+        is_sample = source.name == "arxiv" and query.venue and self._has_dblp
+        if is_sample:
+            query = replace(query, limit=STEP)
+        if source.name == "arxiv" and query.first_year and not self._has_dblp and query.sort != "oldest":
+            query = replace(query, first_year=query.first_year - 1)  # posted one year, published the next
         try:
-            self._answers[source.name] = await source.search(
-                replace(self._query, limit=self._query.limit * factor)
-            )
+            answer = await source.search(query)
+        except UnsearchableError:
+            return
         except ServiceError as problem:
-            self._failures.append(problem)
-
-    def _hits(self, linked: Sequence[Paper]) -> list[Hit]:
-        papers = {paper.best.id: paper for paper in reversed(linked)}
-        owner = {_mark(record): papers[paper.best.id] for paper in linked for record in paper.records}
-        rest = [
-            record
-            for answer in self._answers.values()
-            for record in answer.records
-            if _mark(record) not in owner
-        ]
-        for work in group_works(rest):
-            twin = next((p for p in linked if not work[0].dblp_key and same_work(work[0], p.best)), None)
-            if paper := papers[twin.best.id] if twin else self._paper_of(work):
-                owner |= dict.fromkeys(map(_mark, work), paper)
-        hits: dict[int, Hit] = {}
-        for name in sorted(self._answers):
-            factor = DBLP_RECORDS_PER_PAPER if name == "dblp" else 1
-            firsts = {
-                id(p): (p, place)
-                for place, r in reversed(list(enumerate(self._answers[name].records)))
-                if (p := owner.get(_mark(r)))
-            }
-            for paper, place in sorted(firsts.values(), key=lambda first: first[1]):
-                hits.setdefault(id(paper), Hit(paper, [])).places.append(place // factor)
-        return [Hit(paper, hit.places) for hit in hits.values() if (paper := passing(hit.paper, self._query))]
-
-    def _paper_of(self, work: list[Record]) -> Paper | None:
-        """A work that arXiv's list does not have."""
-        query = self._query
-        paper = merge(work, asked=not work[0].arxiv_id or self._saw_every_title())
-        if paper.best.is_mirror:
-            # Further down its list arXiv has the paper itself, with an abstract and the links to its
-            # publication.
-            arxiv = self._answers.get("arxiv")
-            comes_later = arxiv and arxiv.total > len(arxiv.records)
-            return None if comes_later and not names(TitleRef(query.text), paper.best) else paper
-        # A filter may have hidden the version that the arXiv id leads to.
-        is_filtered = query.venue or query.first_year or query.last_year or query.sort != "relevance"
-        return paper.called(paper.best.id) if is_filtered else paper
-
-    def _saw_every_title(self) -> bool:
-        """Whether a publication with a mirror's title would have been among dblp's hits."""
-        query = self._query
-        return not (query.first_year or query.last_year) and query.sort == "relevance"
-
-
-def _mark(record: Record) -> tuple[str, tuple[str, ...]]:
-    return record.id, () if record.arxiv_id or record.dblp_key or record.doi else record.authors
+            self._failures[source.name] = problem
+            return
+        self._is_sampled |= bool(is_sample) and answer.total > len(answer.records)
+        self._answers[source.name] = replace(answer, total=len(answer.records)) if is_sample else answer

@@ -158,9 +158,10 @@ class Client:
         if self.settings.offline:
             raise UnavailableError(f"{service.label} was not asked, because refdesk is offline.")
         if service.name not in self._gates:
-            from .gate import Gate, gate_folder
+            from .gate import Gate
 
-            self._gates[service.name] = Gate(service, gate_folder(self.settings.folder("state") / "gates"))
+            longest = max(self.settings.timeout, self.settings.download_timeout) + 5
+            self._gates[service.name] = Gate(service, self.settings.lock_folder("gates"), longest)
         return self._gates[service.name]
 
     def _service_for(self, url: str) -> Service:

@@ -5,7 +5,6 @@ drops the lock of a killed process.
 """
 
 import asyncio
-import os
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -37,26 +36,8 @@ def in_words(seconds: float) -> str:
     return f"{max(seconds, 1):.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
 
 
-def gate_folder(preferred: Path) -> Path:
-    """Processes must keep one pace even when the home folder is read-only."""
-    import getpass
-    import tempfile
-
-    with suppress(OSError):
-        preferred.mkdir(parents=True, exist_ok=True)
-        if os.access(preferred, os.W_OK):
-            return preferred
-    with suppress(OSError, KeyError):
-        spare = Path(tempfile.gettempdir(), f"refdesk-gates-{getpass.getuser()}")
-        spare.mkdir(mode=0o700, exist_ok=True)
-        if not spare.is_symlink():
-            spare.chmod(0o700)  # fails on another user's folder
-            return spare
-    raise UnavailableError(f"Cannot write to {preferred}, so no pace can be kept. Set REFDESK_HOME.")
-
-
 class Gate:
-    def __init__(self, service: Service, folder: Path) -> None:
+    def __init__(self, service: Service, folder: Path, longest_request: float) -> None:
         self.service = service
         self.paced = 0.0
         """How long this process has waited for the pace here."""
@@ -64,6 +45,8 @@ class Gate:
         self._file_lock = FileLock(folder / f"{service.name}.lock", thread_local=False)
         self._queue = asyncio.Lock()
         self._state = State()
+        self._longest_request = longest_request
+        self._polls = 0
 
     @asynccontextmanager
     async def turn(self, give_up_at: float) -> AsyncIterator[None]:
@@ -100,10 +83,10 @@ class Gate:
         try:
             self._file_lock.acquire(blocking=False)
         except Timeout:
-            return POLL
+            return self._while_held()
         except OSError as problem:
             raise UnavailableError(f"Cannot keep {self.service.label}'s pace: {problem}") from None
-        entered = False
+        entered, self._polls = False, 0
         try:
             wait = self._time_to_wait(give_up_at)
             entered = wait <= 0
@@ -111,6 +94,15 @@ class Gate:
         finally:
             if not entered:
                 self._file_lock.release()
+
+    def _while_held(self) -> float:
+        self._polls += 1
+        if self._polls % round(1 / POLL) == 0:
+            label = self.service.label
+            if time.time() - self._load().last > self._longest_request:
+                raise UnavailableError(f"{label} is held by another refdesk process, which may be suspended.")
+            progress.report(f"Waiting for {label} (another refdesk process is asking it)")
+        return POLL
 
     def _time_to_wait(self, give_up_at: float) -> float:
         state, now, label = self._load(), time.time(), self.service.label

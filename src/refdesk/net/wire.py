@@ -90,9 +90,9 @@ class Wire:
         except httpx2.TimeoutException:
             raise SetbackError(Setback("stopped answering", TimedOutError, retry=False)) from None
         except (httpx2.ConnectError, httpx2.ProxyError) as problem:
-            raise SetbackError(
-                Setback(f"could not be reached ({_cause(problem)})", UnavailableError, retry=False)
-            ) from None
+            way = " through the proxy" * _goes_through_proxy(httpx2.URL(request.url))
+            reason = f"could not be reached{way} ({_cause(problem)})"
+            raise SetbackError(Setback(reason, UnavailableError, retry=False)) from None
         except httpx2.HTTPError as problem:
             raise SetbackError(Setback(f"broke off its answer ({_cause(problem)})", ServiceError)) from None
 

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from ..text import printable
+
 _ACCENT_MARKS = dict(
     zip(
         "'`\"^~=.cvHrukdb",
@@ -46,7 +48,7 @@ def _untexed(match: re.Match[str]) -> str:
     if match["accent"]:
         return unicodedata.normalize("NFC", match["letter"] + _ACCENT_MARKS[match["accent"]])
     if match["code"]:
-        return chr(int(match["code"]))
+        return printable(chr(int(match["code"])))
     if command := match["command"]:
         if letter := _TEX_LETTERS.get(command.removeprefix("var")):
             return letter
@@ -74,3 +76,8 @@ def fold(text: str) -> str:
 def words(text: str) -> tuple[str, ...]:
     """The folded runs of letters and digits."""
     return tuple(_WORD.findall(fold(text)))
+
+
+def typed_words(text: str) -> tuple[str, ...]:
+    """In lower case but not folded, for a service that may not fold either."""
+    return tuple(_WORD.findall(unicodedata.normalize("NFC", text).lower()))

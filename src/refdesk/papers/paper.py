@@ -12,8 +12,9 @@ from .record import Record
 Status = Literal["published", "preprint", "unknown"]
 
 _WITHDRAWAL = (
-    r"(?i)^\W*withdra(wn|wal)\b|\b(paper|article|submission|manuscript|work|preprint|draft)"
-    r"( has been| have been| is being| is| was)? withdrawn\b(?! from)|\bwe (\w+ ){0,4}withdraw"
+    r"(?i)^\W*withdra(wn?|wal)\b|\b(we|I|authors?) (\w+ ){0,4}withdraw"
+    r"|\b(paper|article|submission|manuscript|work|preprint|draft|this|it)"
+    r"( has been| have been| is being| is| was)?( \w+ly| now)? withdrawn\b(?! from (?!arxiv))"
 )
 
 

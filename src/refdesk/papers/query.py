@@ -40,6 +40,11 @@ class Query(Struct, frozen=True, kw_only=True):
         """The venue as typed, and as dblp has known it."""
         return venue_aliases(self.venue)
 
+    @property
+    def direction(self) -> int:
+        """Multiplied by a year, gives the order asked for."""
+        return {"relevance": 0, "newest": -1, "oldest": 1}[self.sort]
+
     def allows_year(self, year: int | None) -> bool:
         if self.first_year is None and self.last_year is None:
             return True
@@ -67,6 +72,8 @@ def make_query(
             raise InvalidInputError(f"The {name} must be text of at most {MAX_LENGTH:,} characters.")
     if not (words(text) or words(author) or words(venue) or category.strip()):
         raise InvalidInputError("The query is empty. Give some words, an author, a venue or a category.")
+    if dated := re.fullmatch(r"(.*\S) ((?:19|20)\d\d)", venue.strip()):  # "NeurIPS 2020", as we print it
+        venue, year = dated[1], year or dated[2]
     first_year, last_year = _years(year)
     return Query(
         text=one_line(text),

@@ -8,12 +8,6 @@ from .paper import Paper
 from .query import Query
 from .titles import title_key
 
-STEP = 20
-"""Sources are read in steps of this many hits.
-
-Hits are ranked within their step, so reading on moves none.
-"""
-
 
 class Hit(Struct):
     paper: Paper
@@ -23,17 +17,18 @@ class Hit(Struct):
 
 def rank(hits: Sequence[Hit], query: Query) -> list[Paper]:
     """An exact title, then by reciprocal rank: high in one source's list, or better, in several."""
-    if query.sort != "relevance":
-        return sorted((hit.paper for hit in hits), key=_date, reverse=query.sort == "newest")
     wanted = title_key(query.text)
 
-    def order(hit: Hit) -> tuple[bool, int, float]:
+    def order(hit: Hit) -> tuple[bool, float]:
         is_exact = any(title_key(record.title) == wanted for record in hit.paper.records)
-        step = min(hit.places) // STEP
-        score = sum(1 / (5 + place % STEP) for place in hit.places if place // STEP == step)
-        return not is_exact, step, -score
+        return not is_exact, -sum(1 / (5 + place) for place in hit.places)
 
-    return [hit.paper for hit in sorted(hits, key=order)]
+    return in_date_order([hit.paper for hit in sorted(hits, key=order)], query)
+
+
+def in_date_order(papers: list[Paper], query: Query) -> list[Paper]:
+    """If the query asks for that."""
+    return papers if query.sort == "relevance" else sorted(papers, key=_date, reverse=query.sort == "newest")
 
 
 def _date(paper: Paper) -> tuple[int, str]:

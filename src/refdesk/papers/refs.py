@@ -107,7 +107,9 @@ def _bare(text: str) -> str:
     bare = unicodedata.normalize("NFKC", text).rstrip(".,;")
     while len(bare) > 1 and _WRAPPERS.get(bare[0]) == bare[-1]:
         bare = bare[1:-1].strip().rstrip(".,;")
-    return bare
+    if bare.endswith(")") and "(" not in bare:
+        bare = bare[:-1]
+    return re.sub(r"(?<=\]) +\d{1,2} [A-Z][a-z]{2} \d{4}$", "", bare)  # the stamp in an arXiv PDF's margin
 
 
 def _identifier(text: str) -> Ref | None:
@@ -187,9 +189,11 @@ def _from_url(url: str) -> Ref:
     if not site:
         return UrlRef(url)
     if site[2] == "arxiv.org":
-        return _arxiv(re.sub(r"^(abs|pdf|html|src|e-print|format|ps|bibtex)/", "", path))
+        return _arxiv(
+            re.sub(r"^(abs|pdf|html|src|e-print|format|ps|bibtex|ftp/arxiv/papers/\d{4})/", "", path)
+        )
     if site[2] == "doi.org":
-        return _doi(path)
+        return _doi(path + "#" * url.endswith("-#"))  # some of Wiley's DOIs end so
     key = re.sub(r"^rec/((bibtex|bib\d?|html|xml|rdf)/)?|\.(html|bib|xml|rdf|nt|ttl|ris|txt)$", "", path)
     if not path.startswith("rec/") or not re.fullmatch(_DBLP_KEY, key):
         raise _malformed(url, "link to a dblp record")
@@ -203,3 +207,12 @@ def identifier_in(text: str) -> ArxivRef | DoiRef | DblpRef | None:
     except InvalidInputError:
         return None
     return ref if isinstance(ref, ArxivRef | DoiRef | DblpRef) else None
+
+
+def doi_in_link(url: str) -> DoiRef | None:
+    """Many publishers file a paper under its DOI."""
+    found = re.search(
+        r"/(?:doi|article|chapter|book)/(?:[a-z]+/)?(10\..+?)(?:\.pdf)?$", unquote(urlsplit(url).path)
+    )
+    ref = identifier_in(found[1]) if found else None
+    return ref if isinstance(ref, DoiRef) else None

@@ -9,11 +9,11 @@ from ..cache.store import DAY, WEEK, Cache
 from ..errors import BadAnswerError, InvalidInputError
 from ..net.client import Client
 from ..net.messages import Request, Response
-from ..papers.folding import fold, untex, words
+from ..papers.folding import fold, typed_words, words
 from ..papers.query import Query
 from ..papers.record import Record
 from ..papers.refs import ArxivRef, DoiRef, TitleRef, identifier_in
-from ..papers.titles import STOP_WORDS, content_words, similarity, title_key
+from ..papers.titles import STOP_WORDS, similarity, title_key
 from ..text import one_line, shorten
 from .batching import Ask, BatchingSource
 from .protocol import Answer
@@ -26,7 +26,7 @@ MOST_QUERY_BYTES = 3600
 """The whole request line may not pass 4,094."""
 MOST_WORDS = 40
 HITS_PER_TITLE = 4
-FIELD_QUERY = r"(?i)\(*(all|ti|au|abs|co|jr|cat|rn|id):"
+FIELD_QUERY = r"(^|\b(AND|OR|ANDNOT) )\(*(?i:all|ti|au|abs|co|jr|cat|rn|id):"
 
 _ATOM, _ARXIV = "{http://www.w3.org/2005/Atom}", "{http://arxiv.org/schemas/atom}"
 _TOTAL = "{http://a9.com/-/spec/opensearch/1.1/}totalResults"
@@ -97,7 +97,7 @@ class Arxiv(BatchingSource):
     def _read(self, batch: Sequence[Ask], response: Response) -> Mapping[Ask, Answer]:
         records, total = read_feed(response)
         first = batch[0]
-        if total and not records and not isinstance(first, ArxivRef):
+        if total and not records:
             raise BadAnswerError(f"an empty page, though it counts {total} hits")
         # A search finds latest versions, which also answers a later look-up by id.
         answers: dict[Ask, Answer] = {ArxivRef(r.arxiv_id, r.version): Answer((r,)) for r in records}
@@ -146,12 +146,8 @@ def title_phrases(ask: TitleRef) -> list[str]:
 
 def _title_clause(ask: TitleRef) -> str:
     phrases = title_phrases(ask)
-    if not ask.loose:  # whether arXiv folds accents and symbols is not documented, so both spellings go
-        phrases.append(
-            " ".join(re.findall(r"[^\W_]+", ask.text.lower())[:MOST_WORDS])
-            if untex(ask.text) == ask.text
-            else ""
-        )
+    if not ask.loose:  # arXiv keeps titles as authors typed them, TeX included
+        phrases.append(" ".join(typed_words(ask.text)[:MOST_WORDS]))
     return " OR ".join(f'ti:"{phrase}"' for phrase in dict.fromkeys(phrases) if phrase)
 
 
@@ -169,10 +165,9 @@ def search_expression(query: Query) -> str:
     if terms := search_terms(query.text):
         quoted = [f'"{term}"' if " " in term else term for term in terms]
         every = " AND ".join(f"all:{term}" for term in quoted)
-        phrase = " ".join(words(query.text)[:MOST_WORDS])
-        is_title = len(terms) > 1 and len(content_words(query.text)) <= MOST_WORDS
-        # Adds no hit, since the title has all the words, but lifts that title into the page.
-        clauses.append(f'(({every}) OR ti:"{phrase}")' if is_title else every)
+        is_title = len(terms) > 1 and '"' not in query.text and len(words(query.text)) <= MOST_WORDS
+        # Lifts a paper of that very title into the page.
+        clauses.append(f"(({every}) OR {_title_clause(TitleRef(query.text))})" if is_title else every)
     if query.author_words:
         clauses.append(f'au:"{" ".join(query.author_words)}"')
     if category := query.category:

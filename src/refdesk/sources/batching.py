@@ -32,6 +32,10 @@ class TooHeavyError(ServiceError):
     """The service could not answer this much at once. It is not refusing us."""
 
 
+class UnsearchableError(InvalidInputError):
+    """The source has no way to ask this, so its silence would not mean that there are no such papers."""
+
+
 class _Waiter(msgspec.Struct):
     future: "asyncio.Future[Answer]"
     listener: progress.Listener
@@ -85,6 +89,8 @@ class BatchingSource(ABC):
         return entry.value if entry else Answer()
 
     async def search(self, query: Query) -> Answer:
+        if not self.can_answer(query):
+            raise UnsearchableError(f"{self._service.label} cannot be searched for that.")
         return (await self.ask([query]))[0]
 
     async def lookup(self, refs: Sequence[Ref]) -> list[Answer]:

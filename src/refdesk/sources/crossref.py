@@ -20,6 +20,7 @@ from .markup import inline_markup, plain
 from .protocol import Answer
 
 MOST_DOIS = 70
+SEARCH_ROWS = 200
 _SELECT = (
     "DOI,title,subtitle,author,editor,type,issued,container-title,volume,issue,page,article-number,"
     "publisher,updated-by"
@@ -79,7 +80,7 @@ class Crossref(BatchingSource):
 
     def can_answer(self, ask: Ask) -> bool:
         if isinstance(ask, Query):
-            return bool(words(ask.text) or ask.author)
+            return bool(words(ask.text) or ask.author) and ask.sort == "relevance"
         return isinstance(ask, DoiRef | TitleRef)
 
     def _pick(self, asks: Sequence[Ask]) -> Sequence[Ask]:
@@ -97,9 +98,7 @@ class Crossref(BatchingSource):
                 "query.author": " ".join(words(first.author)),
                 "filter": ",".join(f"{end}-pub-date:{year}" for end, year in years if year),
             }
-            params |= {name: value for name, value in wanted.items() if value} | {
-                "rows": min(first.limit * 3, 1000)
-            }
+            params |= {name: value for name, value in wanted.items() if value} | {"rows": SEARCH_ROWS}
         elif isinstance(first, TitleRef):
             params |= {
                 "query.bibliographic": " ".join(words(" ".join((first.text, *first.authors[:2])))),
@@ -117,7 +116,8 @@ class Crossref(BatchingSource):
             if response.status == 404 and response.body.startswith(b"Resource not found"):
                 return {first: Answer()}
             return {first: Answer((_record(msgspec.json.decode(response.body, type=_SingleReply).message),))}
-        works = msgspec.json.decode(response.body, type=_ListReply).message.items
+        listed = msgspec.json.decode(response.body, type=_ListReply).message
+        works = listed.items
         if isinstance(first, DoiRef):
             found = {DoiRef(work.doi.lower()): (_record(work),) for work in works}
             return {ask: Answer(found.get(ask, ())) for ask in batch if isinstance(ask, DoiRef)}
@@ -127,7 +127,9 @@ class Crossref(BatchingSource):
             needed = set(content_words(first.text))
             records = [r for r in records if needed <= set(words(" ".join((r.title, *r.authors))))]
         answers: dict[Ask, Answer] = {DoiRef(record.doi.lower()): Answer((record,)) for record in records}
-        return answers | {first: Answer(tuple(records), len(records))}
+        is_cut = isinstance(first, Query) and listed.total_results > len(works)
+        warning = f"Crossref matches any one word, so only its first {len(works)} hits were sifted."
+        return answers | {first: Answer(tuple(records), len(records), (warning,) * is_cut)}
 
     def _lifetime(self, ask: Ask, answer: Answer) -> float:
         """A record also says whether the work was retracted, which can change."""

@@ -66,7 +66,8 @@ class DataCite(BatchingSource):
 
     def can_answer(self, ask: Ask) -> bool:
         if isinstance(ask, Query):
-            return not isinstance(ask, Direct) and bool(words(ask.text) or ask.author_words)
+            is_plain = not isinstance(ask, Direct) and not ask.category and ask.sort == "relevance"
+            return is_plain and bool(words(ask.text) or ask.author_words)
         if isinstance(ask, TitleRef):
             return bool(words(ask.text))
         return isinstance(ask, ArxivRef) or (isinstance(ask, DoiRef) and "," not in ask.doi)

@@ -15,7 +15,6 @@ A module in this package lists its tools as `TOOLS`, and is named in `registry.p
 Tools are listed at every start, so their modules import nothing heavy at the top.
 """
 
-import logging
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from typing import Any, Generic, TypeVar
 
@@ -23,8 +22,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..desk import Desk
-from ..errors import RefdeskError
-from ..text import printable, shorten
+from ..errors import InternalError, RefdeskError
+from ..text import printable
 from ..workspace import Workspace
 from .params import Params, parse, schema_of
 
@@ -36,10 +35,6 @@ _SHARE_FOR_WORK = 0.96
 """Of the deadline. The rest is for writing the answer."""
 
 P = TypeVar("P", bound=Params)
-
-
-class InternalError(RefdeskError):
-    code = "LITERATURE_INTERNAL_ERROR"
 
 
 class Call(Struct, frozen=True):
@@ -58,13 +53,6 @@ class Result(Struct, frozen=True):
     value: dict[str, Any]
     text: str
     is_error: bool = False
-
-
-def unexpected(problem: Exception) -> InternalError:
-    """Logs the traceback, which a server's users find on its stderr."""
-    logging.getLogger(__name__).error("A call failed", exc_info=problem)
-    cause = f"{type(problem).__name__}: {shorten(str(problem), 300)}"
-    return InternalError(f"A fault in refdesk stopped this call ({cause}).")
 
 
 def failure(error: RefdeskError, code: str = "") -> Result:
@@ -142,5 +130,5 @@ class Tool(Struct, Generic[P], frozen=True, kw_only=True):
         except RefdeskError as error:
             result = failure(error, self.code_of(error))
         except Exception as problem:
-            result = failure(unexpected(problem))
+            result = failure(InternalError.caused_by(problem))
         return replace(result, text=_bounded(printable(result.text)))

@@ -16,6 +16,7 @@ from .params import Params
 
 MOST_QUERIES = 200
 _ROOM_FOR_FRAME = 2000
+_MOST_VALUE_CHARS = 50_000
 _IDENTITY = ("id", "title", "year", "venue", "doi", "arxivId", "dblpKey", "status", "published")
 """The rest of a paper is in its entry and the note."""
 
@@ -75,10 +76,25 @@ def _many(batch: Batch[Citation], file: str) -> Result:
         {"query": outcome.query} | citation_value(outcome.value) if outcome.value else plain
         for outcome, plain in zip(outcomes, batch.to_json()["results"], strict=True)
     ]
-    value = {"summary": " ".join(tally), "warnings": batch.warnings, "results": results}
+    value: dict[str, Any] = {"summary": " ".join(tally), "warnings": batch.warnings, "results": results}
     if file:
         value = shedding(value, "results", "bibtex")
+    value["results"] = _within_a_clients_limit(value["results"])
     return Result(value, "\n\n".join(parts), is_error=not any(outcome.value for outcome in outcomes))
+
+
+def _within_a_clients_limit(results: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Every query keeps its place, but later ones give way to a note.
+
+    Clients refuse a value past 25,000 tokens.
+    """
+    whole = len(fitting(map(str, results), _MOST_VALUE_CHARS))
+    note = {"omitted": "It did not fit. Ask for it again; it is cached."}
+    brief = [
+        one if "error" in one else {"query": one["query"], "key": one["key"]} | note
+        for one in results[whole:]
+    ]
+    return [*results[:whole], *brief]
 
 
 def _tally(outcomes: list[Outcome[Citation]], file: str) -> list[str]:

@@ -26,9 +26,9 @@ from typing import Any, BinaryIO
 
 from ... import progress
 from ...desk import Desk
-from ...errors import RefdeskError
+from ...errors import InternalError, RefdeskError
 from ...settings import load_settings
-from ...tools.base import Call, error_text, unexpected
+from ...tools.base import Call, error_text
 from ...tools.registry import TOOLS
 from ...workspace import Workspace
 from .options import settings_from
@@ -96,7 +96,7 @@ class Worker:
                 else:
                     reply = {"value": await METHODS[request["method"]](desk, request.get("input"))}
         except Exception as problem:
-            error = problem if isinstance(problem, RefdeskError) else unexpected(problem)
+            error = problem if isinstance(problem, RefdeskError) else InternalError.caused_by(problem)
             reply = {"error": error.to_json() | {"message": error_text(error)}}
         self._send({"id": number} | reply)
 

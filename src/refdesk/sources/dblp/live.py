@@ -79,8 +79,12 @@ class LiveDblp(BatchingSource):
             raise BadAnswerError(f"HTTP {response.status}")
         found: dict[int, list[Record]] = defaultdict(list)
         totals: dict[int, int] = {}
-        for cells in msgspec.json.decode(response.body, type=_Reply).results.bindings:
-            row = defaultdict(str, {name.removesuffix("_"): cell.value for name, cell in cells.items()})
+        rows = [
+            defaultdict(str, {name.removesuffix("_"): cell.value for name, cell in cells.items()})
+            for cells in msgspec.json.decode(response.body, type=_Reply).results.bindings
+        ]
+        # Grouping loses the order in which a search chose its records.
+        for row in sorted(rows, key=lambda row: (len(row["title"]), row["rec"])):
             if row["rec"]:
                 record = _record(row)
                 for place in _split(row["ask"]):
@@ -102,13 +106,17 @@ def _timed_out(status: int, body: bytes) -> bool:
 
 
 def _answer(ask: Ask, records: list[Record], total: int) -> Answer:
-    records.sort(key=lambda record: record.dblp_key)
     if not isinstance(ask, Query):
         is_cut = isinstance(ask, TitleRef) and len(records) >= queries.HITS_PER_RANGE
         warning = f"dblp has too many records of that title to list; {len(records):,} were read."
-        return Answer(worth_keeping(ask, records), warnings=(warning,) * is_cut)
-    direction = {"relevance": 0, "newest": -1, "oldest": 1}[ask.sort]
-    records.sort(key=lambda record: (direction * (record.year or 0), len(record.title)))
+        by_key = sorted(records, key=lambda record: record.dblp_key)
+        return Answer(worth_keeping(ask, by_key), warnings=(warning,) * is_cut)
+    if not records and not words(ask.text) and not ask.author:
+        advice = 'Add a word to the search, or spell it as dblp does ("Theor. Comput. Sci.").'
+        return Answer(
+            warnings=(f"Without the local index, dblp finds a venue alone only by its exact name. {advice}",)
+        )
+    records.sort(key=lambda record: ask.direction * (record.year or 0))
     return Answer(tuple(records), max(total, len(records)))
 
 

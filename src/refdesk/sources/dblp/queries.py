@@ -10,15 +10,17 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
-from ...papers.folding import untex
+from ...papers.folding import typed_words, untex, words
+from ...papers.names import split_people
 from ...papers.query import Query
 from ...papers.refs import ArxivRef, DblpRef, DoiRef, TitleRef
-from ...papers.titles import content_words, title_key
+from ...papers.titles import STOP_WORDS, content_words, title_key
 from ..batching import Ask
 
 RECORD_PREFIX = "https://dblp.org/rec/"
 SEPARATOR = " ;; "
 MOST_WORDS = 12
+MOST_SEARCH_WORDS = 40
 PREFIX_LENGTH = 48
 HITS_PER_RANGE = 1000
 HITS_PER_WORD_SEARCH = 25
@@ -54,8 +56,10 @@ def literal(text: str) -> str:
     return json.dumps(" ".join(text.replace("\\", " ").split()), ensure_ascii=False)
 
 
-def _iri(url: str) -> str:
-    return "<" + quote(url, safe=":/?#@!$&'()*+,;=%~") + ">"
+def _iri(url: str, keep: str = "") -> str:
+    """Valid whatever is in it, since one bad IRI would sink the whole batch."""
+    start, mark, rest = quote(url, safe=":/?#@!$&'()*+,;=~" + keep).partition("#")
+    return f"<{start}{mark}{rest.replace('#', '%23')}>"
 
 
 def cost(ask: Ask) -> float:
@@ -121,8 +125,10 @@ def _branches(asks: Sequence[Ask]) -> Iterator[str]:
             yield from (f"{pattern} BIND({place} AS ?ask)" for pattern in patterns)
 
 
-def _doi_iris(doi: str) -> set[str]:
-    return {_iri("https://doi.org/" + spelling) for spelling in (doi.upper(), quote(doi.upper(), safe="/()"))}
+def _doi_iris(doi: str) -> list[str]:
+    """Whether dblp escapes a DOI's punctuation is not known."""
+    escaped = _iri("https://doi.org/" + quote(doi.upper(), safe="/()"), keep="%")
+    return sorted({_iri("https://doi.org/" + doi.upper()), escaped})
 
 
 def _by_arxiv_id(refs: list[tuple[int, ArxivRef]]) -> Iterator[str]:
@@ -148,11 +154,15 @@ def _by_arxiv_id(refs: list[tuple[int, ArxivRef]]) -> Iterator[str]:
 
 
 def _with_other_versions(seed: str) -> Iterator[str]:
-    """The record, those of exactly its title, and its authors' preprints."""
-    yield (
-        f"{seed} ?seed dblp:title ?same . ?rec dblp:title ?same . FILTER(?rec = ?seed || STRLEN(?same) > 20)"
+    """The record, those of exactly its title, its authors' preprints, and their titles of about its
+    length."""
+    same_title = "?seed dblp:title ?same . ?rec dblp:title ?same ."
+    yield f"{seed} {same_title} FILTER(?rec = ?seed || STRLEN(?same) > 20)"
+    yield from _by_same_team(
+        seed,
+        "?seed dblp:title ?own . ?rec dblp:title ?theirs . ?rec dblp:publishedIn ?where . "
+        'FILTER(?where = "CoRR" || ABS(STRLEN(?own) - STRLEN(?theirs)) <= 3)',
     )
-    yield from _by_same_team(seed, '?rec dblp:publishedIn "CoRR" .')
 
 
 def _by_same_team(seed: str, condition: str) -> Iterator[str]:
@@ -200,7 +210,7 @@ def _near_title(text: str) -> Iterator[str]:
 def _index_words(text: str) -> list[str]:
     """How the word index treats accents and symbols is not known, so words that have them are left
     out if possible."""
-    as_typed = set(re.findall(r"[^\W_]+", untex(text).lower()))
+    as_typed = set(typed_words(untex(text)))
     found = list(dict.fromkeys(content_words(text)))
     return [word for word in found if word in as_typed] or found
 
@@ -217,14 +227,34 @@ def _nearest_in_length(found: Sequence[str], length: int) -> str:
     )
 
 
+def _spellings(text: str, shortest: int = 1) -> list[list[str]]:
+    """The words as typed and, if that differs, without accents."""
+    both = (typed_words(untex(text)), words(text))
+    kept = ([w for w in one if len(w) >= shortest and w not in STOP_WORDS] or list(one) for one in both)
+    return [
+        list(one)
+        for one in dict.fromkeys(tuple(dict.fromkeys(one))[:MOST_SEARCH_WORDS] for one in kept)
+        if one
+    ]
+
+
+def _either(patterns: Sequence[str]) -> str:
+    return " UNION ".join(f"{{ {pattern} }}" for pattern in patterns) if len(patterns) > 1 else patterns[0]
+
+
 def _matches(query: Query) -> str:
-    patterns = ["?rec dblp:title ?text ."]
-    if found := _index_words(query.text)[:MOST_WORDS]:
-        patterns.append(_has_words(found))
-    if names := query.author_words:
-        patterns.append(
-            f"?rec dblp:hasSignature ?by . ?by dblp:signatureDblpName ?name . {_has_words(names, 'name')}"
-        )
+    titled, signed = (
+        "?rec dblp:title ?text .",
+        "?rec dblp:hasSignature ?by . ?by dblp:signatureDblpName ?name .",
+    )
+    found = _spellings(query.text)
+    names = _spellings(split_people(query.author)[0], shortest=2) if query.author_words else []
+    patterns = [_either([f"{titled} {_has_words(one)}" for one in found] or [titled])]
+    if names:
+        patterns.append(_either([f"{signed} {_has_words(one, 'name')}" for one in names]))
+    for phrase in re.findall(r'"([^"]*)"', query.text):
+        forms = dict.fromkeys("[^a-z0-9]+".join(one) for one in (typed_words(untex(phrase)), words(phrase)))
+        patterns.append(f'FILTER(REGEX(?text, {literal("|".join(forms))}, "i"))')
     if query.venue:
         patterns.append((_venue_filter if found or names else _at_venue)(query.venue_names))
     if query.first_year or query.last_year or query.sort != "relevance":
