@@ -6,6 +6,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -80,10 +81,6 @@ def main(args: Sequence[str] | None = None) -> int:
         return status.INTERRUPTED
     except BrokenPipeError:
         return _after_closed_pipe()
-    except OSError as problem:  # such as a full disk behind stdout
-        print_error(InvalidInputError(str(problem)))
-        _after_closed_pipe()
-        return status.BAD_USAGE
 
 
 def _run(words: list[str], as_json: bool) -> int:
@@ -99,9 +96,10 @@ def _run(words: list[str], as_json: bool) -> int:
         advice = f" See `{context.command_path} --help`." if context else ""
         error = InvalidInputError(misuse.format_message() + advice)
     if as_json:
-        print_json({"error": error.to_json()})
-    else:
-        print_error(error)
+        with suppress(InvalidInputError):  # stdout itself may be what failed
+            print_json({"error": error.to_json()})
+            return status.of_error(error)
+    print_error(error)
     return status.of_error(error)
 
 
