@@ -47,7 +47,8 @@ async def command_line(folder):
         verb = tool.removeprefix("literature_")
         process = await asyncio.create_subprocess_exec(REFDESK, verb, *arguments, *flags, cwd=folder, **pipes)
         printed, notes = await process.communicate()
-        assert process.returncode == 0, notes.decode()
+        # A random sample holds a withdrawn paper or two, for which `check` exits with 1.
+        assert process.returncode in (0, int(verb == "check")), notes.decode()
         return (printed or notes).decode()
 
     yield call

@@ -1,6 +1,5 @@
 """The client: every attempt and redirect passes a gate, and a body is checked before it is believed."""
 
-import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -101,13 +100,14 @@ class Client:
         tries_left = self.settings.tries if patient else 1
         hop, trail = service, list[Request]()
         while True:
-            gate = self._gate(hop)
+            gate, wire = self._gate(hop), self._wire  # made before the wait, in which that costs nothing
             async with gate.turn(give_up_at):
                 request = trail[-1] if trail else compose()
                 if request is None:
                     return
                 try:
-                    response = await self._exchange(gate, request)
+                    progress.report(f"Asking {hop.label}")
+                    response = await wire.exchange(hop, request, gate.stamp)
                     expected = request.expects and request.expects(response.status, response.body)
                     setback = None if expected else refusal_in(response)
                     moves_on = response.redirect and not (
@@ -144,12 +144,10 @@ class Client:
         """
         from .wire import SetbackError
 
-        gate, wire = self._gate(service), self._wire
+        gate = self._gate(service)
         async with gate.turn(time.time() + self.settings.deadline * PATIENCE):
-            gate.stamp()
             try:
-                async with wire.open(service, request) as opened:
-                    gate.stamp()
+                async with self._wire.open(service, request, gate.stamp) as opened:
                     yield opened
             except SetbackError as failure:
                 raise failure.setback.error(f"{service.label} {failure.setback.reason}.") from None
@@ -171,16 +169,6 @@ class Client:
             return service
         check_link(url, self.settings)
         return self.services.for_link(url)
-
-    async def _exchange(self, gate: "Gate", request: Request) -> Response:
-        wire = self._wire
-        progress.report(f"Asking {gate.service.label}")
-        gate.stamp()
-        try:
-            return await wire.exchange(gate.service, request, gate.stamp)
-        except (Exception, asyncio.CancelledError):
-            gate.stamp()
-            raise
 
     def _back_off(self, gate: "Gate", setback: "Setback", *, again: bool) -> None:
         """Starts the cool-down, and raises unless another try is due."""

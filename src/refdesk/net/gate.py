@@ -18,6 +18,8 @@ from ..errors import BlockedError, RateLimitedError, UnavailableError
 from .services import Service
 
 POLL = 0.02
+TRANSIT = 0.1
+"""Seconds allowed for one request taking longer than the next to reach the service."""
 STATE_BYTES = 512
 
 
@@ -59,9 +61,12 @@ class Gate:
             finally:
                 self._file_lock.release()
 
-    def stamp(self) -> None:
-        """Called before a request and again at its answer, which is certainly after the service saw it."""
-        self._state.last = time.time()
+    def stamp(self, sent: float | None = None) -> None:
+        """Notes that the service has seen a request: by now, and at the latest soon after it was `sent`.
+
+        So a slow answer does not lengthen the interval, and a slow connection does not shorten it.
+        """
+        self._state.last = min(time.time(), sent + TRANSIT) if sent else time.time()
         self._save()
 
     def clear(self) -> None:

@@ -1,6 +1,7 @@
 """One HTTP exchange, bounded in time and size. Gates, retries and redirects are the client's job."""
 
 import asyncio
+import time
 import urllib.request
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -41,16 +42,17 @@ class Wire:
     async def close(self) -> None:
         await self._http.aclose()
 
-    async def exchange(self, service: Service, request: Request, answered: Callable[[], None]) -> Response:
-        """`answered` is called when the headers arrive. Raises `SetbackError`."""
+    async def exchange(
+        self, service: Service, request: Request, stamp: Callable[[float | None], None]
+    ) -> Response:
+        """Raises `SetbackError`."""
         timeout = request.timeout or self._settings.timeout
         limit: int = getattr(self._settings, request.limit)
         too_large = Setback(
             f"sent more than {limit:,} bytes (setting {request.limit})", TooLargeError, retry=False
         )
         try:
-            async with asyncio.timeout(timeout), self.open(service, request) as (head, pieces):
-                answered()
+            async with asyncio.timeout(timeout), self.open(service, request, stamp) as (head, pieces):
                 declared = head.headers.get("content-length", "")
                 if declared.isdecimal() and int(declared) > limit:
                     raise SetbackError(too_large)
@@ -67,11 +69,25 @@ class Wire:
 
     @asynccontextmanager
     async def open(
-        self, service: Service, request: Request
+        self, service: Service, request: Request, stamp: Callable[[float | None], None]
     ) -> AsyncIterator[tuple[Response, AsyncIterator[bytes]]]:
-        """The response without its body, and the body in pieces."""
+        """The response without its body, and the body in pieces. `stamp` is the gate's."""
+        sent: float | None = None
+
+        async def trace(event: str, details: object) -> None:
+            nonlocal sent
+            if event.endswith("send_request_body.complete"):
+                sent = time.time()
+                stamp(None)  # in case this process is killed before the answer
+
         try:
-            answer = await self._http.send(await self._prepared(service, request), stream=True)
+            prepared = await self._prepared(service, request)
+            prepared.extensions["trace"] = trace
+            stamp(None)
+            try:
+                answer = await self._http.send(prepared, stream=True)
+            finally:
+                stamp(sent)
             try:
                 location = answer.headers["location"] if answer.has_redirect_location else ""
                 head = Response(
