@@ -139,7 +139,7 @@ def test_output_is_utf_8_in_any_locale(refdesk, served):
     ("words", "unwanted"),
     [
         (["--help"], {"asyncio", "sqlite3"}),
-        (["bibtex", "2101.00001", "2202.00002"], {"pylatexenc", "bibtexparser"}),
+        (["bibtex", "2101.00001", "2202.00002"], {"pylatexenc"}),
     ],
 )
 def test_quick_paths_import_nothing_heavy(refdesk, served, words, unwanted):

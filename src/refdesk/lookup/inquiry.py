@@ -242,7 +242,7 @@ class Inquiry:
 
     async def _nearly_titled(self, ref: TitleRef, seen: list[Record]) -> list[Paper]:
         """Other punctuation, or one typo."""
-        loose = TitleRef(_plain(ref).text, loose=True)
+        loose = TitleRef(ref.text, loose=True)
         for source in (self._dblp, self._sources.arxiv):
             found = await self._ask(source, loose)
             seen += found or ()

@@ -202,7 +202,8 @@ def _near_title(text: str) -> Iterator[str]:
     else:
         parts = [found[: len(found) // 2], found[len(found) // 2 :]]
     if "-" not in text:  # "selfsupervised" may be "self-supervised"
-        whole = [word for word in found if not re.match(_SHORT_PREFIX, word)]
+        compounds = set() if text.isupper() else set(words(" ".join(re.findall(r"\w+[A-Z]\w*", text))))
+        whole = [word for word in found if word not in compounds and not re.match(_SHORT_PREFIX, word)]
         parts.append([word[:4] + "*" if len(word) > 6 else word for word in whole])
     return (_nearest_in_length(part[:MOST_WORDS], length) for part in parts if part)
 
