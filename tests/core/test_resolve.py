@@ -89,7 +89,14 @@ async def test_yearly_editorials_are_different_works(desk, world):
         await desk.resolve("From the Editor")
 
 
-@pytest.mark.parametrize("typed", ["Sparse Lantrens for Night Vision", "Sparse Lanterns fro Night Vision"])
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "Sparse Lantrens for Night Vision",
+        "Sparse Lanterns fro Night Vision",
+        "Sparse Lantern sfor Night Vision",
+    ],
+)
 async def test_one_typo_is_read_through_and_noted(desk, typed):
     paper = await desk.resolve(typed)
     assert paper.dblp_key == "conf/iclv/RoeP21"

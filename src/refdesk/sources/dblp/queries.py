@@ -200,7 +200,8 @@ def _near_title(text: str) -> Iterator[str]:
     if len(found) == 3:
         parts = [found[:2], found[1:], found[::2]]
     else:
-        parts = [found[: len(found) // 2], found[len(found) // 2 :]]
+        # A letter swapped with a space spoils two words, so the halves do not touch if a word can be spared.
+        parts = [found[: len(found) // 2], found[len(found) // 2 + (len(found) > 4) :]]
     if "-" not in text:  # "selfsupervised" may be "self-supervised"
         compounds = set() if text.isupper() else set(words(" ".join(re.findall(r"\w+[A-Z]\w*", text))))
         whole = [word for word in found if word not in compounds and not re.match(_SHORT_PREFIX, word)]
