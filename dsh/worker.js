@@ -30,8 +30,7 @@ function environment() {
 
 /** @param {string} uv @param {string[]} packages @param {object} options @param {() => void} onEnd */
 function start(uv, packages, options, onEnd) {
-  // Compiling every dependency beforehand would take most of the first start.
-  const flags = ['--frozen', '--no-dev', '--no-env-file', '--no-compile-bytecode']
+  const flags = ['--frozen', '--no-dev', '--no-env-file']
   const project = [...flags, '--project', PACKAGE, ...packages.map((name) => `--with=${name}`)]
   // Not in the workspace, whose files could otherwise choose the programs that run.
   const child = spawn(uv, ['run', ...project, 'python', '-P', '-m', 'refdesk.hosts.dsh.worker'], {
