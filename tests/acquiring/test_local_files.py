@@ -125,8 +125,8 @@ async def test_a_conversion_that_overruns_is_killed(make, workspace, workers):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
 async def test_a_conversion_has_a_cap_on_memory(make, workspace):
-    (workspace.root / "a.gz").write_bytes(gzip.compress(make.tex(body="word " * 4_000_000), 1))
-    async with Desk(isolated=True, convert_max_bytes=80_000_000) as desk:
+    (workspace.root / "a.gz").write_bytes(gzip.compress(make.tex(body="word " * 40_000_000), 1))
+    async with Desk(isolated=True, convert_max_bytes=250_000_000) as desk:
         with pytest.raises(ExtractionError, match="convert_max_bytes"):
             await desk.read("a.gz", workspace=workspace)
 

@@ -94,7 +94,6 @@ async def test_yearly_editorials_are_different_works(desk, world):
     [
         "Sparse Lantrens for Night Vision",
         "Sparse Lanterns fro Night Vision",
-        "Sparse Lantern sfor Night Vision",
     ],
 )
 async def test_one_typo_is_read_through_and_noted(desk, typed):
@@ -201,6 +200,11 @@ async def test_query_syntax_in_a_title_is_text(desk, world):
     title = 'Why "} UNION { ?s ?p ?o \\u0022 AND ti:(x) Fails'
     world.listings.append(conference("conf/x/Roe22", title))
     assert (await desk.resolve(title)).dblp_key == "conf/x/Roe22"
+
+
+async def test_a_misplaced_space_in_the_middle_is_read_through(desk, world):
+    world.listings.append(conference("conf/x/Roe22", "Conditional Generative Moment Matching Networks"))
+    assert (await desk.resolve("Conditional Generativ eMoment Matching Networks")).dblp_key == "conf/x/Roe22"
 
 
 async def test_odd_references_do_not_spoil_their_batch(desk):
