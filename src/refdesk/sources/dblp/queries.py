@@ -202,11 +202,22 @@ def _near_title(text: str) -> Iterator[str]:
     else:
         # A letter swapped with a space spoils two words, so the halves do not touch if a word can be spared.
         parts = [found[: len(found) // 2], found[len(found) // 2 + (len(found) > 4) :]]
-    if "-" not in text:  # "selfsupervised" may be "self-supervised"
-        compounds = set() if text.isupper() else set(words(" ".join(re.findall(r"\w+[A-Z]\w*", text))))
-        whole = [word for word in found if word not in compounds and not re.match(_SHORT_PREFIX, word)]
-        parts.append([word[:4] + "*" if len(word) > 6 else word for word in whole])
+    if "-" not in text:
+        parts.append(_word_starts(text))
     return (_nearest_in_length(part[:MOST_WORDS], length) for part in parts if part)
+
+
+def _word_starts(text: str) -> list[str]:
+    """What can be relied on if hyphens were dropped: "SelfSupervised" may be one word or two."""
+    compounds = {} if text.isupper() else {word.lower(): word for word in re.findall(r"\w+[A-Z]\w*", text)}
+    starts = []
+    for word in _index_words(text):
+        if word in compounds:
+            if re.match(r"[A-Za-z][a-z]{2}", compounds[word]):
+                starts.append(word[:3] + "*")
+        elif not re.match(_SHORT_PREFIX, word):
+            starts.append(word[:4] + "*" if len(word) > 6 else word)
+    return starts
 
 
 def _index_words(text: str) -> list[str]:
