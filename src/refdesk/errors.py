@@ -96,3 +96,8 @@ class TooLargeError(ServiceError):
 
 class BadAnswerError(ServiceError):
     pass
+
+
+def without_retry_time(message: str) -> str:
+    """For a message that is compared or kept, by when its "Try again in 3 s" no longer holds."""
+    return message.partition(" Try again")[0]

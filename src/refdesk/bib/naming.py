@@ -3,10 +3,11 @@
 import re
 
 from ..papers.folding import fold, words
+from ..papers.names import SUFFIXES
 from ..papers.record import Record
 from ..papers.titles import content_words
 
-_NOT_A_NAME = ("jr", "sr", "ii", "iii", "iv", "the", "collaboration", "consortium", "team")
+_NOT_A_NAME = SUFFIXES | {"the", "collaboration", "consortium", "team"}
 _LONGEST_PART = 24
 
 

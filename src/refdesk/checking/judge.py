@@ -12,6 +12,7 @@ from ..papers.folding import untex
 from ..papers.paper import Paper
 from ..papers.record import Record
 from ..papers.refs import DblpRef, DoiRef
+from ..papers.venues import years_in
 from ..text import shorten
 from .claim import Claim, Id
 from .comparison import Comparison, compare, is_named
@@ -155,7 +156,7 @@ def _unchecked(reasons: Sequence[str]) -> Finding:
 def _why_unlisted(claim: Claim, paper: Paper) -> str:
     """Why a venue may be right although only the preprint was found."""
     for said in (text for record in paper.records for text in (record.journal_ref, record.comment) if text):
-        years = [int(year) for year in re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", said)]
+        years = years_in(said)
         is_that_year = not years or not claim.year or any(abs(claim.year - year) <= 1 for year in years)
         if is_that_year and any(is_announced(venue, said) for venue in claim.venues):
             return f'Only the preprint was found, but its arXiv record says "{shorten(said)}".'

@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
+from functools import partial
 from typing import Any, Generic, Protocol, TypeVar
 
 from msgspec import Struct
 
 from .. import progress
-from ..errors import InternalError, InvalidInputError, RateLimitedError, RefdeskError
+from ..errors import InternalError, InvalidInputError, RateLimitedError, RefdeskError, without_retry_time
 from ..sources.batching import in_bulk
 
 
@@ -79,7 +80,6 @@ class _Job(Generic[T]):
     def outcome(self, timeout: float | None) -> T | RefdeskError:
         if self.task.done():
             return self.task.result()
-        self.listener = None
         doing = f" ({self.waiting_for[0].lower()}{self.waiting_for[1:]})" if self.waiting_for else ""
         return PendingError(
             f"Not finished after {timeout:g} s{doing}. The work goes on; repeat the call to collect it."
@@ -99,7 +99,7 @@ class Runner:
 
         What misses the time-out gives `PendingError`.
         """
-        jobs = [_Job(lambda item=item: work(item), bulk=len(items) > 1) for item in items]  # type: ignore[misc]
+        jobs = [_Job(partial(work, item), bulk=len(items) > 1) for item in items]
         listener, done = progress.current_listener(), 0
 
         def finished(task: "asyncio.Task[Any]") -> None:
@@ -159,4 +159,4 @@ class Runner:
 
 def distinct_warnings(warnings: Iterable[str]) -> list[str]:
     """One outage gives many messages that differ only in when to try again."""
-    return list({warning.partition(" Try again")[0]: warning for warning in warnings}.values())
+    return list({without_retry_time(warning): warning for warning in warnings}.values())

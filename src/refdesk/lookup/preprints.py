@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from ..errors import NotFoundError, ServiceError
+from ..errors import NotFoundError, ServiceError, without_retry_time
 from ..papers.query import Query, make_query
 from ..papers.record import Record
 from ..papers.refs import ArxivRef, Ref, identifier_in
@@ -70,9 +70,7 @@ class Preprints:
                 answer.records or not isinstance(ask, ArxivRef)
                 for ask, answer in zip(asks, answers, strict=True)
             ):
-                warning = (
-                    f"{str(refusal).partition(' Try again')[0]} DataCite's copy of its metadata was used."
-                )
+                warning = f"{without_retry_time(refusal.message)} DataCite's copy of its metadata was used."
                 return [replace(answer, warnings=(warning, *answer.warnings)) for answer in answers]
         except ServiceError as problem:
             trouble = "" if self._offline else f" {problem}"

@@ -93,21 +93,23 @@ class Client:
 
         None calls it off.
         """
+        gate = self._gate(service)  # offline, this raises before the HTTP library is loaded
+
         from .refusals import Setback, refusal_in
         from .wire import SetbackError
 
         give_up_at = time.time() + (self.settings.deadline * PATIENCE if patient else 0)
         tries_left = self.settings.tries if patient else 1
-        hop, trail = service, list[Request]()
+        wire = self._wire  # made before the wait, in which that costs nothing
+        trail = list[Request]()
         while True:
-            gate, wire = self._gate(hop), self._wire  # made before the wait, in which that costs nothing
             async with gate.turn(give_up_at):
                 request = trail[-1] if trail else compose()
                 if request is None:
                     return
                 try:
-                    progress.report(f"Asking {hop.label}")
-                    response = await wire.exchange(hop, request, gate.stamp)
+                    progress.report(f"Asking {gate.service.label}")
+                    response = await wire.exchange(gate.service, request, gate.stamp)
                     expected = request.expects and request.expects(response.status, response.body)
                     setback = None if expected else refusal_in(response)
                     moves_on = response.redirect and not (
@@ -128,11 +130,8 @@ class Client:
             if not moves_on:
                 return
             trail = self._extended(trail or [request], response.redirect, service)
-            hop = (
-                service
-                if origin_of(response.redirect) == origin_of(service.url)
-                else self._service_for(response.redirect)
-            )
+            stays = origin_of(response.redirect) == origin_of(service.url)
+            gate = self._gate(service if stays else self._service_for(response.redirect))
 
     @asynccontextmanager
     async def stream(

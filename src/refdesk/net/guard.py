@@ -30,8 +30,8 @@ def is_public(address: str) -> bool:
     return ip.is_global and not ip.is_multicast
 
 
-def check_link(url: str, settings: Settings) -> str:
-    """Everything that can be told without a look-up. Returns the host."""
+def check_link(url: str, settings: Settings) -> None:
+    """Everything that can be told without a look-up."""
     if len(url) > settings.max_url_length:
         raise InvalidInputError(
             f"A link is longer than {settings.max_url_length:,} characters (setting max_url_length)."
@@ -49,7 +49,6 @@ def check_link(url: str, settings: Settings) -> str:
         raise InvalidInputError(f"{host} is closed to programs, so refdesk does not visit it.")
     if host not in settings.allow_hosts and _names_a_private_host(host):
         raise _refusal(host)
-    return host
 
 
 async def checked_address(host: str, settings: Settings, resolver: Resolver) -> str:

@@ -44,8 +44,9 @@ def _is_under(host: str, domain: str) -> bool:
 class Services:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self.arxiv_api = self._endpoint("arxiv-api", "arXiv", settings.arxiv_api_url, 3)
-        self.arxiv_files = self._endpoint("arxiv-files", "arXiv's export host", settings.arxiv_api_url, 1)
+        export = settings.arxiv_api_url.removesuffix("/api/query")  # people also give the whole address
+        self.arxiv_api = self._endpoint("arxiv-api", "arXiv", export, 3)
+        self.arxiv_files = self._endpoint("arxiv-files", "arXiv's export host", export, 1)
         self.arxiv_web = self._endpoint("arxiv-web", "arXiv's main site", settings.arxiv_web_url, 15)
         self.dblp = self._endpoint("dblp-sparql", "dblp", settings.dblp_sparql_url, 10)
         self.dblp_snapshot = self._endpoint(

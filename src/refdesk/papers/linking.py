@@ -15,7 +15,7 @@ from .matching import group_works, same_work
 from .names import authors_agree, shared_authors
 from .record import Record
 from .titles import content_words, similarity, title_key
-from .venues import is_side_track, names_venue_of
+from .venues import is_side_track, names_venue_of, years_in
 
 POINTS_TO_LINK = 9.5
 POINTS_TO_OFFER = 5.0
@@ -131,7 +131,7 @@ def _team_points(version: Record, publication: Record) -> float:
 
 def _place_points(latest: Record, publication: Record) -> float:
     claims = _claims(latest)
-    years = {int(year) for year in re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", claims)}
+    years = years_in(claims)
     is_named = names_venue_of(claims, publication)
     is_other_year = bool(years) and publication.year not in years
     delay = (publication.year or 0) - (latest.year or 0)

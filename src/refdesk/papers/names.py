@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from .folding import words
 
-_SUFFIXES = frozenset({"jr", "sr", "ii", "iii", "iv"})
+SUFFIXES = frozenset({"jr", "sr", "ii", "iii", "iv"})
 PARTICLES = frozenset({"van", "von", "der", "den", "del", "della", "dos", "das", "ter", "ten", "bin", "ben"})
 _UMLAUT = re.compile(r"(?<=[aou])e")
 
@@ -21,7 +21,7 @@ def name_parts(name: str) -> tuple[str, ...]:
     """Folded words, given names first. "Müller", "Muller" and "Mueller" come out the same."""
     family, _, given = without_number(name).partition(",")
     parts = words(f"{given} {family}".replace("’", "'"))
-    return tuple(_UMLAUT.sub("", part) for part in parts if part not in _SUFFIXES) or parts
+    return tuple(_UMLAUT.sub("", part) for part in parts if part not in SUFFIXES) or parts
 
 
 def _given_names_fit(a: Sequence[str], b: Sequence[str]) -> bool:

@@ -68,6 +68,11 @@ def names_venue_of(text: str, record: Record) -> bool:
     return any(mentions(text, name) for name in names)
 
 
+def years_in(text: str) -> set[int]:
+    """The years that free text names, also when glued to a venue."""
+    return {int(year) for year in re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", text)}
+
+
 def is_at(record: Record, venue: str) -> bool:
     """For a search filter."""
     return record.formal and any(mentions(record.venue, name) for name in venue_aliases(venue))

@@ -107,7 +107,7 @@ async def _try(
 
 async def _download(client: Client, service: Service, form: Form, name: str) -> Response:
     """Raises `_LackError` or `ServiceError`."""
-    folder = f"{service.url.removesuffix('/api/query')}/{form}/"
+    folder = f"{service.url}/{form}/"
     arxiv_origins = (origin_of(service.url), origin_of(client.services.arxiv_web.url))
     responses: list[Response] = []
     sent = answered = 0

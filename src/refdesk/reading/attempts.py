@@ -5,7 +5,14 @@ import re
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..errors import ExtractionError, FulltextUnavailableError, RefdeskError, ServiceError, TooLargeError
+from ..errors import (
+    ExtractionError,
+    FulltextUnavailableError,
+    RefdeskError,
+    ServiceError,
+    TooLargeError,
+    without_retry_time,
+)
 from ..papers.titles import similarity
 from ..text import shorten
 from .conversion import Conversion
@@ -104,7 +111,7 @@ class Attempts:
             # One publisher's PDF is as good as another, but each of arXiv's forms is poorer than the last.
             misses = [miss for miss in misses if miss.place.startswith("arXiv")]
         passed_over = [
-            f"Could not use {miss}".partition(" Try again")[0]
+            without_retry_time(f"Could not use {miss}")
             for miss in misses
             if miss is not own and (miss.may_pass or type(miss.error) is not FulltextUnavailableError)
         ]

@@ -87,7 +87,7 @@ class Arxiv(BatchingSource):
         # One id is the `arxiv_get` case; a stall there is better spent on DataCite.
         is_small = isinstance(first, Direct) or (isinstance(first, ArxivRef) and len(batch) == 1)
         return Request(
-            url=self._service.url.removesuffix("/api/query") + "/api/query",
+            url=self._service.url + "/api/query",
             params=params,
             accept="application/atom+xml, application/xml;q=0.9, */*;q=0.5",
             timeout=settings.arxiv_timeout if is_small else settings.timeout,

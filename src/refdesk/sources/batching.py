@@ -10,7 +10,7 @@ from contextvars import Context, ContextVar
 import msgspec
 
 from .. import progress
-from ..cache.store import DAY, MONTH, Cache
+from ..cache.store import Cache
 from ..errors import BadAnswerError, InvalidInputError, ServiceError, TimedOutError, TooLargeError
 from ..net.client import Client
 from ..net.messages import Request, Response
@@ -76,8 +76,9 @@ class BatchingSource(ABC):
         Answers to other asks are cached too.
         """
 
+    @abstractmethod
     def _lifetime(self, ask: Ask, answer: Answer) -> float:
-        return MONTH if answer.records and not isinstance(ask, Query) else DAY
+        """For how many seconds the answer is fresh."""
 
     def _expects_company(self, waited: float) -> bool:
         """Whether it pays to hold the next request a little longer."""

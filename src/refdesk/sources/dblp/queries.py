@@ -132,7 +132,7 @@ def _doi_iris(doi: str) -> list[str]:
 
 
 def _by_arxiv_id(refs: list[tuple[int, ArxivRef]]) -> Iterator[str]:
-    """The CoRR record, and what its first author has published since shortly before it."""
+    """The CoRR record, and what its team has published since shortly before it."""
     if not refs:
         return
     spellings = {

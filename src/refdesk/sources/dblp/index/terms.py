@@ -5,6 +5,7 @@ from pathlib import Path
 import tantivy
 
 from ....papers.folding import words
+from ....papers.names import SUFFIXES
 
 PREPRINT_VENUE = "#corr"
 """Other informal entries have no venue, since no venue filter lets them pass."""
@@ -30,7 +31,7 @@ def person_term(name: str) -> str:
     if len(parts) == 2:
         return f"{parts[1]},{parts[0]}"
     place = len(parts) - 1
-    while place > 0 and (parts[place].isdigit() or parts[place] in ("jr", "sr", "ii", "iii", "iv")):
+    while place > 0 and (parts[place].isdigit() or parts[place] in SUFFIXES):
         place -= 1
     return ",".join((*parts[place : place + 1], *parts[:place], *parts[place + 1 :]))
 
