@@ -2,23 +2,45 @@
 
 import json
 import re
+import unicodedata
 
 import pyoxigraph
 
 
 def answer(query, listings):
-    def word_filters(match):
-        return " ".join(
-            rf'FILTER(REGEX({match[1]}, "(^|\\W){word}(\\W|$)", "i"))' for word in match[2].split()
-        )
+    """A whole word must have its accents, and `word*` need not."""
+
+    def with_words(match):
+        variable, wanted = match[1], match[2].split()
+        if variable == "?name":
+            texts = {name for listing in listings for name in (*listing.authors, *listing.editors)}
+        else:
+            texts = set(map(_title, listings))
+        found = [text for text in sorted(texts) if all(_has_word(text, word) for word in wanted)]
+        return f"VALUES {variable} {{ {' '.join(map(json.dumps, found))} }}"
 
     query = re.sub(
-        r'\?\w+ ql:contains-entity (\?\w+) \. \?\w+ ql:contains-word "([^"]*)" \.', word_filters, query
+        r'\?\w+ ql:contains-entity (\?\w+) \. \?\w+ ql:contains-word "([^"]*)" \.', with_words, query
     )
     query = re.sub(r'\?text (>=|<) "', r'LCASE(?text) \1 "', query)
     store = pyoxigraph.Store()
     store.load(_PREFIXES + "".join(map(_turtle, listings)), pyoxigraph.RdfFormat.TURTLE)
     return store.query(query).serialize(format=pyoxigraph.QueryResultsFormat.JSON)
+
+
+def _has_word(text, word):
+    found = re.findall(r"[^\W_]+", text.lower())
+    if word.endswith("*"):
+        return any(_unaccented(each).startswith(_unaccented(word[:-1])) for each in found)
+    return word in found
+
+
+def _unaccented(word):
+    return "".join(c for c in unicodedata.normalize("NFD", word) if not unicodedata.combining(c))
+
+
+def _title(listing):
+    return listing.title if listing.title[-1] in "?!" else listing.title + "."
 
 
 _PREFIXES = (
@@ -38,8 +60,7 @@ def _signatures(names, role):
 
 def _turtle(listing):
     texts = {
-        "title": listing.title + "." * (listing.title[-1] not in "?!"),
-        "yearOfPublication": str(listing.year),
+        "title": _title(listing),
         "publishedIn": listing.venue,
         "publishedInBook" if listing.booktitle else "publishedInJournal": listing.venue,
         "publishedInJournalVolume": listing.volume,
@@ -47,6 +68,7 @@ def _turtle(listing):
     }
     facts = [f":{name} {json.dumps(text)}" for name, text in texts.items() if text]
     facts += [f":bibtexType b:{'Inproceedings' if listing.booktitle else 'Article'}"]
+    facts += [f':yearOfPublication "{listing.year}"^^<http://www.w3.org/2001/XMLSchema#gYear>']
     facts += [f":numberOfCreators {len(listing.authors)}"]
     facts += _signatures(listing.authors, "Author") + ["a :Informal"] * (listing.venue == "CoRR")
     if listing.doi:

@@ -1,21 +1,32 @@
 """Asks each service for a known paper, through the code that every other call uses, and says what works."""
 
 import asyncio
+import os
+import platform
+import re
+import secrets
+import ssl
 from collections.abc import Awaitable, Callable, Sequence
+from datetime import UTC, datetime
+from importlib.metadata import version
 from typing import Any, Literal
+from urllib.request import getproxies
 
 from msgspec import Struct
 
 from .desk import Desk
 from .errors import BadAnswerError, NotFoundError, RefdeskError, UnavailableError
+from .papers.folding import words
 from .papers.query import Query
 from .papers.record import Record
-from .papers.refs import ArxivRef, DblpRef, DoiRef, TitleRef
+from .papers.refs import ArxivRef, DblpRef, DoiRef, PreprintTitleRef, TitleRef
 from .papers.titles import same_title
 from .reading import arxiv_files, web
+from .settings import VERSION, Settings
+from .sources.arxiv import Direct
 from .sources.batching import Ask, BatchingSource, bypass_cache
 from .sources.dblp.index import releases, upkeep
-from .sources.dblp.queries import TITLES_WORTH_WORD_SEARCHES
+from .sources.dblp.queries import FEW_TITLES
 
 
 class Specimen(Struct, frozen=True, kw_only=True):
@@ -81,11 +92,37 @@ async def examine(desk: Desk, known: Specimen = KNOWN) -> list[Finding]:
     return [finding for group in groups for finding in group]
 
 
+def set_up(settings: Settings) -> dict[str, str]:
+    """What a bug report needs to know of this installation. Settings are named, but no value is shown."""
+    defaults = Settings()
+    changed = [
+        name for name in settings.__struct_fields__ if getattr(settings, name) != getattr(defaults, name)
+    ]
+    return {
+        "refdesk": VERSION,
+        "python": platform.python_version(),
+        "system": f"{platform.system()} {platform.release()} {platform.machine()}",
+        "http": f"httpx2 {version('httpx2')}, {ssl.OPENSSL_VERSION}",
+        "proxy": "yes" if getproxies().keys() - {"no"} else "no",
+        "settings": ", ".join(changed) or "defaults",
+        "time": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
+    }
+
+
 async def _finding(service: str, check: str, work: Awaitable[str]) -> Finding:
     try:
-        return Finding(service, check, await work)
+        return Finding(service, check, _anonymous(await work))
     except RefdeskError as error:
+        error.message = _anonymous(error.message)
         return Finding(service, check, error.message, error)
+
+
+def _anonymous(text: str) -> str:
+    """Findings get pasted in public, so they hold neither the user's name nor a password in a link."""
+    home = os.path.expanduser(f"~{os.sep}")  # noqa: PTH111 (Path.home raises without a home)
+    if home != os.sep:
+        text = text.replace(home, f"~{os.sep}")
+    return re.sub(r"(?<=://)[^/\s]*@", "", text)
 
 
 def _lacking(expected: str) -> NotFoundError:
@@ -120,7 +157,11 @@ def _preprint_questions(known: Specimen) -> list[_Question]:
 
 async def _arxiv(desk: Desk, known: Specimen) -> list[Finding]:
     """One thing at a time, as arXiv allows one connection."""
-    findings = await _in_turn("arXiv", desk.sources.arxiv_api, _preprint_questions(known))
+    questions = _preprint_questions(known)
+    # arXiv's edge servers may serve a popular URL from their cache, and refuse any that they have not seen.
+    unseen = Direct(text=f'ti:"{" ".join(words(known.title))}" OR ti:refdesk{secrets.token_hex(4)}')
+    questions.append(_Question("uncached query", [unseen], questions[0].is_expected))
+    findings = await _in_turn("arXiv", desk.sources.arxiv_api, questions)
     routes: dict[Literal["export", "main"], str] = {"export": "export host", "main": "main site"}
     for route, name in routes.items():
         probe = arxiv_files.probe(desk.client, route, known.arxiv_id_with_files)
@@ -138,20 +179,25 @@ def _dblp_questions(known: Specimen) -> list[_Question]:
         return is_it(record) and bool(record.editors and record.pages) and record.booktitle != record.venue
 
     key, year = [DblpRef(known.dblp_key)], known.year
-    # Only in a batch of many are titles looked up by range alone.
-    titles = [TitleRef(known.title + " " * n) for n in range(TITLES_WORTH_WORD_SEARCHES + 1)]
+    # Only in a batch of many are titles looked up verbatim.
+    verbatim = [PreprintTitleRef(known.title + " " * n, is_mirrored=True) for n in range(FEW_TITLES + 1)]
     filtered = Query(
         text=known.title, author=known.author, venue=known.venue, first_year=year, last_year=year
     )
+    by_author = Query(author=known.author, first_year=year, last_year=year, limit=1)
     at_venue = Query(venue=known.venue, first_year=year, last_year=year, sort="newest", limit=1)
     return [
         _Question("by key", key, is_it),
         _Question("proceedings fields", key, has_proceedings, "the proceedings' title, editors or pages"),
         _Question("by DOI", [DoiRef(known.doi)], is_it),
         _Question("by arXiv id", [ArxivRef(known.arxiv_id)], is_it),
-        _Question("title range", titles, is_it),
+        _Question("exact title", verbatim, is_it),
+        _Question("title range", [PreprintTitleRef(known.title)], is_it),
         _Question("word search", [TitleRef(known.title, loose=True)], is_it),
         _Question("search with filters", [filtered], is_it),
+        _Question(
+            "search by author", [by_author], lambda record: record.year == year, "a paper by that name"
+        ),
         _Question("search by venue", [at_venue], lambda record: record.year == year, "a paper of that venue"),
     ]
 

@@ -1,4 +1,5 @@
 import json
+import platform
 from datetime import date
 
 import pytest
@@ -6,6 +7,7 @@ from fakes import HTML, Deposit, Reply
 
 from refdesk.doctor import Specimen, examine
 from refdesk.errors import NotFoundError
+from refdesk.settings import VERSION
 
 LANTERNS = Specimen(
     title="Sparse Lanterns for Night Vision",
@@ -49,7 +51,10 @@ async def test_all_of_dblps_forms_share_one_request_and_none_is_answered_from_th
 
 @pytest.mark.parametrize(
     ("mark", "forms"),
-    [("?text >=", {"title range"}), ("ql:contains-word", {"word search", "search with filters"})],
+    [
+        ("?text >=", {"title range"}),
+        ("ql:contains-word", {"word search", "search with filters", "search by author"}),
+    ],
 )
 async def test_the_form_that_dblp_rejects_is_named(desk, healthy, monkeypatch, mark, forms):
     answer = healthy._sparql
@@ -78,3 +83,23 @@ def test_the_command_offline(refdesk):
     ran = refdesk("doctor", "--offline", "--json")
     assert (ran.status, ran.json["ok"]) == (3, False)
     assert {check["service"] for check in ran.json["checks"] if check["ok"]} == {"local"}
+
+
+async def test_arxiv_is_asked_for_a_url_that_no_cache_can_hold(desk, healthy):
+    await examine(desk, LANTERNS)
+    first = [call.params for call in healthy.asked("arxiv_api")]
+    healthy.calls.clear()
+    await examine(desk, LANTERNS)
+    assert sum(call.params not in first for call in healthy.asked("arxiv_api")) == 1
+
+
+@pytest.mark.parametrize("flags", [(), ("--json",)])
+def test_the_output_is_fit_for_a_bug_report(refdesk, monkeypatch, tmp_path, flags):
+    monkeypatch.setenv("HOME", str(tmp_path / "janeroe"))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path / "janeroe"))
+    monkeypatch.setenv("REFDESK_HOME", str(tmp_path / "janeroe/refdesk"))
+    monkeypatch.setenv("REFDESK_HTTP_TOKEN", "hush")
+    monkeypatch.setenv("REFDESK_MAILTO", "janeroe@example.org")
+    ran = refdesk("doctor", "--offline", *flags)
+    assert all(fact in ran.out for fact in (VERSION, platform.python_version(), "httpx2", "http_token"))
+    assert not any(secret in ran.out + ran.err for secret in ("hush", "janeroe"))

@@ -7,14 +7,18 @@ from .output import Part, note, print_json
 
 @command
 def doctor() -> int:
-    """Ask each service for a known paper, and say what works."""
-    from ..doctor import examine
+    """Ask each service for a known paper, and say what works. The output is fit for a bug report."""
+    from ..desk import Desk
+    from ..doctor import Finding, examine, set_up
     from .tables import print_table
 
-    findings = with_desk(examine)
+    async def work(desk: Desk) -> tuple[dict[str, str], list[Finding]]:
+        return set_up(desk.settings), await examine(desk)
+
+    facts, findings = with_desk(work)
     errors = [finding.error for finding in findings if finding.error]
     if wants_json():
-        print_json({"ok": not errors, "checks": [finding.to_json() for finding in findings]})
+        print_json({"ok": not errors, "setUp": facts, "checks": [finding.to_json() for finding in findings]})
     else:
         rows: list[list[Part]] = [
             [
@@ -25,6 +29,7 @@ def doctor() -> int:
             ]
             for each in findings
         ]
+        print_table([[name, fact] for name, fact in facts.items()], columns=1)
         print_table(rows, columns=3)
         note(f"{len(errors)} of {len(findings)} checks failed." if errors else "Everything works.")
     return status.worst(

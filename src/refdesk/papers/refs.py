@@ -61,6 +61,13 @@ class TitleRef(Struct, frozen=True):
         return f"title:{self.text}"
 
 
+class PreprintTitleRef(TitleRef, frozen=True):
+    """A title as arXiv has it, asked for beside its id. It has no typo, so a cheaper search will do."""
+
+    is_mirrored: bool = False
+    """dblp should have a record under the id, which leads to the authors' other papers."""
+
+
 class UrlRef(Struct, frozen=True):
     """A page or file that is not at arXiv, dblp or doi.org."""
 

@@ -1,10 +1,7 @@
 """dblp's SPARQL endpoint, the one live route that is open to programs."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from urllib.parse import unquote
-
-import msgspec
 
 from ...cache.store import DAY, WEEK, Cache
 from ...errors import BadAnswerError
@@ -14,23 +11,15 @@ from ...papers.folding import words
 from ...papers.query import Query
 from ...papers.record import Record
 from ...papers.refs import ArxivRef, DblpRef, DoiRef, TitleRef
-from ...text import one_line
 from ..batching import Ask, BatchingSource
 from ..protocol import Answer
 from . import queries
-from .records import Fields, make_record, worth_keeping
+from .records import worth_keeping
+from .results import read_record, read_rows
 
-
-class _Cell(msgspec.Struct, gc=False):
-    value: str
-
-
-class _Results(msgspec.Struct):
-    bindings: list[dict[str, _Cell]]
-
-
-class _Reply(msgspec.Struct):
-    results: _Results
+SERVER_TIME_LIMIT = 30.0
+_TOO_HEAVY = (b"Operation timed out", b"time estimate exceeded", b"Tried to allocate")
+_BROKE_OFF = b"!!!!>>#"
 
 
 class LiveDblp(BatchingSource):
@@ -40,6 +29,8 @@ class LiveDblp(BatchingSource):
         """`more_is_coming` says whether look-ups are under way elsewhere that will lead to questions here."""
         super().__init__(client, cache, client.services.dblp)
         self._more_is_coming = more_is_coming
+        self._branches: Sequence[queries.Branch] = ()
+        """Those of the request under way."""
 
     def can_answer(self, ask: Ask) -> bool:
         if isinstance(ask, Query):
@@ -65,35 +56,41 @@ class LiveDblp(BatchingSource):
         return batch
 
     def _compose(self, batch: Sequence[Ask]) -> Request:
+        self._branches = queries.branches_for(batch)
+        timeout = self._client.settings.timeout
+        if timeout >= SERVER_TIME_LIMIT:  # whoever hangs up with the server never hears why it gave up
+            timeout = max(timeout, SERVER_TIME_LIMIT + 5)
         return Request(
             url=self._service.url,
-            form={"query": queries.build(batch)},
+            form={"query": queries.build(batch, self._branches)},
             accept="application/sparql-results+json",
-            expects=_timed_out,
+            timeout=timeout,
+            expects=_is_too_heavy,
         )
 
     def _read(self, batch: Sequence[Ask], response: Response) -> Mapping[Ask, Answer]:
-        if _timed_out(response.status, response.body):
+        if _is_too_heavy(response.status, response.body):
             return {}
         if response.status != 200:
             raise BadAnswerError(f"HTTP {response.status}")
-        found: dict[int, list[Record]] = defaultdict(list)
+        found: dict[int, dict[str, Record]] = defaultdict(dict)
+        counts: dict[int, Counter[int]] = defaultdict(Counter)
         totals: dict[int, int] = {}
-        rows = [
-            defaultdict(str, {name.removesuffix("_"): cell.value for name, cell in cells.items()})
-            for cells in msgspec.json.decode(response.body, type=_Reply).results.bindings
-        ]
-        # Grouping loses the order in which a search chose its records.
-        for row in sorted(rows, key=lambda row: (len(row["title"]), row["rec"])):
-            if row["rec"]:
-                record = _record(row)
-                for place in _split(row["ask"]):
-                    found[int(place)].append(record)
-            else:
-                totals |= {
-                    int(name[5:]): int(count) for name, count in row.items() if name.startswith("total")
-                }
-        return {ask: _answer(ask, found[place], totals.get(place, 0)) for place, ask in enumerate(batch)}
+        for row in read_rows(response.body):
+            if "total" in row:
+                totals[int(row["search"])] = int(row["total"])
+            elif "rec" in row:  # grouping nothing can give one empty row
+                record = read_record(row["rec"], row.get("lines", ""))
+                for find in row.get("finds", "").split():
+                    branch, place = map(int, find.split(":"))
+                    found[place][record.dblp_key] = record
+                    counts[branch][place] += 1
+        capped, unserved = _cut_off(self._branches, counts)
+        return {
+            ask: _answer(ask, list(found[place].values()), totals.get(place, 0), is_capped=place in capped)
+            for place, ask in enumerate(batch)
+            if place not in unserved
+        }
 
     def _lifetime(self, ask: Ask, answer: Answer) -> float:
         """Any answer may lack a later publication. What is concluded from it is kept for one more day."""
@@ -101,65 +98,43 @@ class LiveDblp(BatchingSource):
         return WEEK - DAY if is_lasting else DAY
 
 
-def _timed_out(status: int, body: bytes) -> bool:
-    return status == 429 and b"Operation timed out" in body
+def _is_too_heavy(status: int, body: bytes) -> bool:
+    """QLever says so in its error, or after the answer if it had already begun to send one."""
+    if status == 200:
+        body = body[-2000:].partition(_BROKE_OFF)[2]
+    return status in (200, 429, 500) and any(complaint in body for complaint in _TOO_HEAVY)
 
 
-def _answer(ask: Ask, records: list[Record], total: int) -> Answer:
+def _cut_off(
+    branches: Sequence[queries.Branch], counts: Mapping[int, Counter[int]]
+) -> tuple[set[int], set[int]]:
+    """The asks that have had all the records that one ask gets, and those that others crowded out."""
+    capped, unserved = set[int](), set[int]()
+    for number, branch in enumerate(branches):
+        served = counts[number]
+        if branch.limit and served.total() >= branch.limit:
+            last = max(served)
+            had_its_share = served[last] >= queries.MOST_FOR_ONE_ID
+            (capped if had_its_share else unserved).add(last)
+            unserved.update(place for place in branch.places if place > last)
+    return capped, unserved
+
+
+def _answer(ask: Ask, records: list[Record], total: int, *, is_capped: bool) -> Answer:
+    records = [record for record in records if record.title]
     if not isinstance(ask, Query):
-        is_cut = isinstance(ask, TitleRef) and len(records) >= queries.HITS_PER_RANGE
-        warning = f"dblp has too many records of that title to list; {len(records):,} were read."
-        by_key = sorted(records, key=lambda record: record.dblp_key)
-        return Answer(worth_keeping(ask, by_key), warnings=(warning,) * is_cut)
+        kept = worth_keeping(ask, sorted(records, key=lambda record: record.dblp_key))
+        if not is_capped:
+            return Answer(kept)
+        what = "of that title" if isinstance(ask, TitleRef) else "by these authors or of this title"
+        return Answer(
+            kept, warnings=(f"dblp has too many records {what} to list; {len(records):,} were read.",)
+        )
     if not records and not words(ask.text) and not ask.author:
         advice = 'Add a word to the search, or spell it as dblp does ("Theor. Comput. Sci.").'
         return Answer(
             warnings=(f"Without the local index, dblp finds a venue alone only by its exact name. {advice}",)
         )
-    records.sort(key=lambda record: ask.direction * (record.year or 0))
+    # Grouping loses the order in which the search chose its records.
+    records.sort(key=lambda r: (ask.direction * (r.year or 0), len(r.title), r.dblp_key))
     return Answer(tuple(records), max(total, len(records)))
-
-
-def _split(joined: str) -> list[str]:
-    return [part for part in joined.split(queries.SEPARATOR) if part]
-
-
-def _people(joined: str) -> tuple[str, ...]:
-    """Each is like "2 Jane Roe"."""
-    signatures = (part.strip().partition(" ") for part in _split(joined))
-    return tuple(name for _, name in sorted((int(place), name) for place, _, name in signatures if name))
-
-
-def _record(row: Mapping[str, str]) -> Record:
-    kind = row["kind"].rpartition("#")[2].lower() or "misc"
-    in_book = kind in ("inproceedings", "incollection")
-    own = Fields(
-        key=unquote(row["rec"].removeprefix(queries.RECORD_PREFIX)),
-        kind=kind,
-        title=one_line(row["title"]),
-        year=row["year"][:4],
-        authors=_people(row["author"]),
-        editors=_people(row["editor"]),
-        booktitle=row["book"] or (row["venue"] if in_book else ""),
-        journal=row["journal"] or (row["venue"] if kind == "article" else ""),
-        series=row["series"],
-        volume=row["volume"] or row["part"],
-        number=row["number"],
-        pages=row["pages"],
-        publisher=row["publisher"],
-        school=row["school"],
-        isbn=row["isbn"].removeprefix("urn:isbn:"),
-        links=tuple(dict.fromkeys(filter(None, (row["link"], *sorted(_split(row["page"])))))),
-        informal="#Informal" in row["class"],
-        withdrawn="#Withdrawn" in row["class"],
-    )
-    parent = Fields(
-        key="",
-        kind="proceedings",
-        title=one_line(row["ptitle"]),
-        editors=_people(row["peditor"]),
-        series=row["pseries"],
-        volume=row["ppart"],
-        publisher=row["ppublisher"],
-    )
-    return make_record(own, parent if parent.title else None)

@@ -1,137 +1,141 @@
 """The SPARQL that asks dblp many questions at once.
 
-Each question is a branch of one UNION that binds `?ask` and `?rec`. The outer query then fetches each record
-whole. Only plain joins, title ranges and the word index are used, and every property but the title is
-optional.
+Each kind of question is a branch that finds records. The last steps then fetch each record whole, and every
+property but the title is optional.
 """
 
-import json
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import quote
 
-from ...papers.folding import typed_words, untex, words
-from ...papers.names import split_people
+from msgspec import Struct
+
+from ...papers.folding import untex
 from ...papers.query import Query
-from ...papers.refs import ArxivRef, DblpRef, DoiRef, TitleRef
-from ...papers.titles import STOP_WORDS, content_words, title_key
+from ...papers.refs import ArxivRef, DblpRef, DoiRef, PreprintTitleRef, TitleRef
 from ..batching import Ask
+from . import word_search
+from .records import SHORTEST_OWN_TITLE, YEARS_BEFORE_PREPRINT
+from .steps import Steps, iri, literal, union, values, year
 
 RECORD_PREFIX = "https://dblp.org/rec/"
-SEPARATOR = " ;; "
-MOST_WORDS = 12
-MOST_SEARCH_WORDS = 40
-PREFIX_LENGTH = 48
-HITS_PER_RANGE = 1000
-HITS_PER_WORD_SEARCH = 25
-TITLES_WORTH_WORD_SEARCHES = 6
-"""A word search also finds a title with other punctuation, but costs ten times as much as a range."""
+FEW_TITLES = 6
+"""So many titles can each be given a dearer search, and the request is still cheap."""
+MOST_OF_ONE_TITLE = 1000
+MOST_FOR_ONE_ID = 300
+"""A prolific author, or a name that dblp has not yet split into people, has thousands of records."""
+MOST_FOR_ALL_IDS = 3000
+TEAM_SIZE = 8
+"""Authors after these are not followed to their other records."""
 
-_OWN = {
-    "kind": "bibtexType",
-    "year": "yearOfPublication",
-    "venue": "publishedIn",
-    "book": "publishedInBook",
-    "journal": "publishedInJournal",
-    "volume": "publishedInJournalVolume",
-    "number": "publishedInJournalVolumeIssue",
-    "pages": "pagination",
-    "school": "thesisAcceptedBySchool",
-    "link": "primaryDocumentPage",
-    "isbn": "isbn",
-}
-_SHARED = {"publisher": "publishedBy", "series": "publishedInSeries", "part": "publishedInSeriesVolume"}
-_SHORT_PREFIX = r"(re|pre|non|co|bi|de|in|on|few|low|one|two|sub|end|top|out)\w{4}|\w*\d"
-# GROUP_CONCAT keeps no order, so each name carries its place.
-_LISTS = {name: f"STR(?{name})" for name in ("ask", "class", "page")} | {
-    name: f'CONCAT(STR(?{name}Place), " ", ?{name}Name)' for name in ("author", "editor", "peditor")
-}
+_PROPERTIES = (
+    "title bibtexType yearOfPublication publishedIn publishedInBook publishedInJournal "
+    "publishedInJournalVolume publishedInJournalVolumeIssue pagination thesisAcceptedBySchool "
+    "primaryDocumentPage documentPage isbn publishedBy publishedInSeries publishedInSeriesVolume "
+    "publishedAsPartOf hasSignature"
+)
+_PARENT_PROPERTIES = "title publishedBy publishedInSeries publishedInSeriesVolume hasSignature"
+_TYPE = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#type>"
+_NOTHING = "<urn:none>"
 
 
-def literal(text: str) -> str:
-    """JSON's escapes are SPARQL's too.
+class Branch(Struct, frozen=True):
+    """Finds ?rec for ?ask, which is an ask's place in the batch."""
 
-    SPARQL reads \\u before anything else, so no backslash may be left to start one.
-    """
-    return json.dumps(" ".join(text.replace("\\", " ").split()), ensure_ascii=False)
-
-
-def _iri(url: str, keep: str = "") -> str:
-    """Valid whatever is in it, since one bad IRI would sink the whole batch."""
-    start, mark, rest = quote(url, safe=":/?#@!$&'()*+,;=~" + keep).partition("#")
-    return f"<{start}{mark}{rest.replace('#', '%23')}>"
+    steps: Steps
+    places: Sequence[int]
+    limit: int | None = None
+    """If so many records come back, the rest were cut off. Earlier asks are served first."""
 
 
 def cost(ask: Ask) -> float:
     """A share of what one request can carry, in time and in size."""
     if isinstance(ask, Query):
-        return 0.25
-    if isinstance(ask, TitleRef):
-        return 1 / 9 if ask.loose else 1 / 80
-    return 1 / 100
+        return 1 / 4
+    if isinstance(ask, TitleRef) and ask.loose:
+        return 1 / 9
+    if isinstance(ask, PreprintTitleRef) and ask.is_mirrored:
+        return 1 / 400
+    return 1 / 80 if isinstance(ask, TitleRef) else 1 / 100
 
 
-def build(asks: Sequence[Ask]) -> str:
-    branches = "\nUNION ".join(f"{{ {branch} }}" for branch in _branches(asks))
-    singles = ["title", "ptitle", *_OWN, *_SHARED, *(f"p{name}" for name in _SHARED)]
-    columns = [f"(SAMPLE(?{name}) AS ?{name}_)" for name in singles]
-    columns += [
-        f'(GROUP_CONCAT(DISTINCT {item}; separator="{SEPARATOR}") AS ?{name}_)'
-        for name, item in _LISTS.items()
+def build(asks: Sequence[Ask], branches: Sequence[Branch]) -> str:
+    """A row is a search's total, or a record with its `lines` and the `finds` ("branch:ask") behind it."""
+    finds = [
+        branch.steps.bind(f'CONCAT("{number}:", STR(?ask))', "?find", "?rec ?find")
+        for number, branch in enumerate(branches)
     ]
-    own = " ".join(f"OPTIONAL {{ ?rec dblp:{path} ?{name} }}" for name, path in (_OWN | _SHARED).items())
-    parent = " ".join(f"OPTIONAL {{ ?parent dblp:{path} ?p{name} }}" for name, path in _SHARED.items())
-    records = f"""SELECT ?rec {" ".join(columns)} WHERE {{
-{{ SELECT DISTINCT ?ask ?rec WHERE {{ {branches} }} }}
-?rec dblp:title ?title . {own}
-OPTIONAL {{ ?rec dblp:publishedAsPartOf ?parent . ?parent dblp:title ?ptitle . {parent}
-  {_people("?parent", "Editor", "peditor")} }}
-{_people("?rec", "Editor", "editor")}
-{_people("?rec", "Author", "author")}
-OPTIONAL {{ ?rec dblp:documentPage ?page }}
-OPTIONAL {{ ?rec a ?class }}
-}} GROUP BY ?rec"""
-    counts = [
-        f"UNION {{ SELECT (COUNT(DISTINCT ?rec) AS ?total{place}) WHERE {{ {_matches(ask)} }} }}"
+    found = union(finds).grouped("?rec", finds="GROUP_CONCAT(?find)")
+    totals = [
+        word_search.matches(ask).grouped("", total="COUNT(DISTINCT ?rec)").bind(str(place), "?search")
         for place, ask in enumerate(asks)
         if isinstance(ask, Query)
     ]
-    return f"""PREFIX dblp: <https://dblp.org/rdf/schema#>
-PREFIX ql: <http://qlever.cs.uni-freiburg.de/builtin-functions/>
-SELECT * WHERE {{ {{ {records} }} {" ".join(counts)} }}"""
+    if not totals:
+        return _whole_records(found).query()
+    return union([_whole_records(found), *totals], "?rec ?finds ?lines ?search ?total").query()
 
 
-def _people(subject: str, role: str, name: str) -> str:
-    return (
-        f"OPTIONAL {{ {subject} dblp:hasSignature ?{name} . ?{name} a dblp:{role}Signature ; "
-        f"dblp:signatureOrdinal ?{name}Place ; dblp:signatureDblpName ?{name}Name }}"
+def _whole_records(found: Steps) -> Steps:
+    """A line is a property, the property of the parent that it leads to, and the value, between tabs.
+
+    One `?rec ?p ?o` reads a record from one block, where each property asked for by name would cost another.
+    """
+    own, both = "?rec ?finds ?p ?o", "?rec ?finds ?p ?o ?pp ?po"
+    facts = found.join("?rec ?p ?o", own).where(f"?p IN ({_TYPE}, {_listed(_PROPERTIES)})")
+    facts = facts.bind(f"IF(?p = dblp:publishedAsPartOf, ?o, {_NOTHING})", "?parent")
+    facts = facts.optional("?parent ?pp ?po", both)
+    facts = facts.bind(f"COALESCE(?pp, {_NOTHING})", "?of", "?rec ?finds ?p ?o ?of ?po")
+    facts = facts.where(f"?of IN ({_NOTHING}, {_listed(_PARENT_PROPERTIES)})")
+    facts = facts.bind("COALESCE(?po, ?o)", "?value", "?rec ?finds ?p ?of ?value")
+    facts = facts.bind(f"IF(?p = dblp:hasSignature || ?of = dblp:hasSignature, ?value, {_NOTHING})", "?by")
+    for path, variable in (
+        ("dblp:signatureOrdinal", "?rank"),
+        ("dblp:signatureDblpName", "?name"),
+        ("a", "?role"),
+    ):
+        facts = facts.optional(f"?by {path} {variable}", f"{facts.variables} {variable}")
+    # GROUP_CONCAT keeps no order, so each name carries its place; and it is unbound if any of its lines is.
+    signature = (
+        'CONCAT(COALESCE(STRAFTER(STR(?role), "#"), "Signature"), " ", COALESCE(STR(?rank), "0"), " ", ?name)'
     )
+    line = (
+        r'CONCAT(STRAFTER(STR(?p), "#"), "\t", STRAFTER(STR(?of), "#"), "\t", '
+        f'COALESCE({signature}, STR(?value), ""))'
+    )
+    lines = facts.bind(line, "?line", "?rec ?finds ?line")
+    return lines.grouped("?rec ?finds", lines=r'GROUP_CONCAT(?line; separator="\n")')
 
 
-def _branches(asks: Sequence[Ask]) -> Iterator[str]:
-    yield from _by_arxiv_id([(place, ask) for place, ask in enumerate(asks) if isinstance(ask, ArxivRef)])
-    if keys := [f"({n} {_iri(RECORD_PREFIX + a.key)})" for n, a in enumerate(asks) if isinstance(a, DblpRef)]:
-        yield from _with_other_versions(f"VALUES (?ask ?seed) {{ {' '.join(keys)} }}")
-    if dois := [
-        f"({n} {iri})" for n, a in enumerate(asks) if isinstance(a, DoiRef) for iri in _doi_iris(a.doi)
-    ]:
-        yield from _with_other_versions(f"VALUES (?ask ?doi) {{ {' '.join(dois)} }} ?seed dblp:doi ?doi .")
-    few_titles = sum(isinstance(ask, TitleRef) for ask in asks) <= TITLES_WORTH_WORD_SEARCHES
-    for place, ask in enumerate(asks):
-        if isinstance(ask, Query):
-            yield f"{{ {_search(ask)} }} BIND({place} AS ?ask)"
-        elif isinstance(ask, TitleRef):
-            patterns = _near_title(ask.text) if ask.loose else _title(ask.text, by_words=few_titles)
-            yield from (f"{pattern} BIND({place} AS ?ask)" for pattern in patterns)
+def _listed(properties: str) -> str:
+    return ", ".join(f"dblp:{name}" for name in properties.split())
 
 
-def _doi_iris(doi: str) -> list[str]:
-    """Whether dblp escapes a DOI's punctuation is not known."""
-    escaped = _iri("https://doi.org/" + quote(doi.upper(), safe="/()"), keep="%")
-    return sorted({_iri("https://doi.org/" + doi.upper()), escaped})
+def branches_for(asks: Sequence[Ask]) -> list[Branch]:
+    numbered = list(enumerate(asks))
+    return [
+        *_by_arxiv_id({place: ask for place, ask in numbered if isinstance(ask, ArxivRef)}),
+        *_by_key_or_doi({place: ask for place, ask in numbered if isinstance(ask, DblpRef | DoiRef)}),
+        *_by_title({place: ask for place, ask in numbered if isinstance(ask, TitleRef)}),
+        *(
+            _for_one(word_search.best_matches(ask), place)
+            for place, ask in numbered
+            if isinstance(ask, Query)
+        ),
+    ]
 
 
-def _by_arxiv_id(refs: list[tuple[int, ArxivRef]]) -> Iterator[str]:
+def _for_one(records: Steps, place: int, limit: int | None = None) -> Branch:
+    if limit:
+        records = records.first(limit, "?rec")
+    return Branch(records.bind(str(place), "?ask", "?ask ?rec"), [place], limit)
+
+
+def _capped(records: Steps, places: Sequence[int], likeliest: str = "") -> Branch:
+    limit = min(MOST_FOR_ONE_ID * len(places), MOST_FOR_ALL_IDS)
+    return Branch(records.first(limit, f"?ask {likeliest} ?rec"), places, limit)
+
+
+def _by_arxiv_id(refs: Mapping[int, ArxivRef]) -> Iterator[Branch]:
     """The CoRR record, and what its team has published since shortly before it."""
     if not refs:
         return
@@ -140,171 +144,97 @@ def _by_arxiv_id(refs: list[tuple[int, ArxivRef]]) -> Iterator[str]:
         "doi": ["<https://doi.org/10.48550/ARXIV.{}>"],
         "documentPage": ["<http://arxiv.org/abs/{}>", "<https://arxiv.org/abs/{}>"],
     }
-    seeds = []
+    routes = []
     for path, forms in spellings.items():
-        rows = " ".join(
-            f'({place} {form.format(ref.id.upper() if path == "doi" else ref.id)} "{ref.year - 2}")'
-            for place, ref in refs
+        rows = [
+            (
+                place,
+                year(ref.year - YEARS_BEFORE_PREPRINT),
+                form.format(ref.id.upper() if path == "doi" else ref.id),
+            )
+            for place, ref in refs.items()
             for form in forms
-        )
-        seeds.append(f"{{ VALUES (?ask ?mark ?since) {{ {rows} }} ?seed dblp:{path} ?mark . }}")
-    seed = f"{{ SELECT DISTINCT ?ask ?seed ?since WHERE {{ {' UNION '.join(seeds)} }} }}"
-    yield f"{seed} BIND(?seed AS ?rec)"
-    yield from _by_same_team(seed, "?rec dblp:yearOfPublication ?when . FILTER(STR(?when) >= ?since)")
-
-
-def _with_other_versions(seed: str) -> Iterator[str]:
-    """The record, those of exactly its title, its authors' preprints, and their titles of about its
-    length."""
-    same_title = "?seed dblp:title ?same . ?rec dblp:title ?same ."
-    yield f"{seed} {same_title} FILTER(?rec = ?seed || STRLEN(?same) > 20)"
-    yield from _by_same_team(
-        seed,
-        "?seed dblp:title ?own . ?rec dblp:title ?theirs . ?rec dblp:publishedIn ?where . "
-        'FILTER(?where = "CoRR" || ABS(STRLEN(?own) - STRLEN(?theirs)) <= 3)',
+        ]
+        routes.append(values("?ask ?since ?mark", rows).join(f"?seed dblp:{path} ?mark", "?ask ?since ?seed"))
+    seeds = union(routes)
+    yield Branch(seeds.bind("?seed", "?rec", "?ask ?rec"), list(refs))
+    dated = _by_same_team(seeds, "?ask ?since").join(
+        "?rec dblp:yearOfPublication ?year", "?ask ?since ?rec ?shared ?year"
+    )
+    yield _capped(
+        dated.where("?year >= ?since", "?ask ?rec ?shared ?year"), list(refs), "DESC(?shared) ?year"
     )
 
 
-def _by_same_team(seed: str, condition: str) -> Iterator[str]:
-    """Records of the seed's first or second author. A larger team must have one more member on them."""
-    lead = (
-        "VALUES ?place { 1 2 } ?seed dblp:hasSignature ?lead . ?lead dblp:signatureOrdinal ?place . "
-        "?lead dblp:signatureCreator ?author . ?rec dblp:authoredBy ?author ."
-    )
-    other = "?rec dblp:authoredBy ?other . ?seed dblp:authoredBy ?other . FILTER(?other != ?author)"
-    yield f"{seed} {lead} {other} {condition}"
-    yield f"{seed} ?seed dblp:numberOfCreators ?size . {lead} FILTER(?size <= 2 && ?place = 1) {condition}"
-
-
-def _title(text: str, *, by_words: bool) -> Iterator[str]:
-    """The index sorts titles without regard to case, so a range finds those that start in a given way."""
-    typed = " ".join(untex(text).lower().split())
-    # Stop before what dblp may spell otherwise, and end on a character that can be raised by one.
-    start = re.split(r"[$\\^_{]", text.lower())[0] if "$" in text else typed
-    start = re.sub(r"(?<=.{20})[^a-z0-9 ].*", "", start[:PREFIX_LENGTH])
-    prefix = re.sub(r"[^a-y0-8]+$", "", start)
-    is_telling = bool(prefix) and len(prefix) >= min(len(typed) - 3, 16)
-    if is_telling:
-        tests = [f"?text >= {literal(prefix)}", f"?text < {literal(prefix[:-1] + chr(ord(prefix[-1]) + 1))}"]
-        if len(prefix) < 40 and "$" not in text:  # thousands of titles may start so
-            tests.append(f"STRLEN(?text) >= {len(typed) - 4} && STRLEN(?text) <= {len(typed) + 6}")
-        matches = f"?rec dblp:title ?text . FILTER({' && '.join(tests)})"
-        yield f"{{ SELECT ?rec WHERE {{ {matches} }} LIMIT {HITS_PER_RANGE} }}"
-    if by_words or not is_telling:
-        yield _nearest_in_length(_index_words(text)[:MOST_WORDS], len(typed))
-
-
-def _near_title(text: str) -> Iterator[str]:
-    """Searches of which one survives a mistyped word, and one that survives words run together."""
-    found, length = _index_words(text), len(untex(text))
-    if len(found) == 3:
-        parts = [found[:2], found[1:], found[::2]]
-    else:
-        # A letter swapped with a space spoils two words, so the halves do not touch if a word can be spared.
-        parts = [found[: len(found) // 2], found[len(found) // 2 + (len(found) > 4) :]]
-    if "-" not in text:
-        parts.append(_word_starts(text))
-    return (_nearest_in_length(part[:MOST_WORDS], length) for part in parts if part)
-
-
-def _word_starts(text: str) -> list[str]:
-    """What can be relied on if hyphens were dropped: "SelfSupervised" may be one word or two."""
-    compounds = {} if text.isupper() else {word.lower(): word for word in re.findall(r"\w+[A-Z]\w*", text)}
-    starts = []
-    for word in _index_words(text):
-        if word in compounds:
-            if re.match(r"[A-Za-z][a-z]{2}", compounds[word]):
-                starts.append(word[:3] + "*")
-        elif not re.match(_SHORT_PREFIX, word):
-            starts.append(word[:4] + "*" if len(word) > 6 else word)
-    return starts
-
-
-def _index_words(text: str) -> list[str]:
-    """How the word index treats accents and symbols is not known, so words that have them are left
-    out if possible."""
-    as_typed = set(typed_words(untex(text)))
-    found = list(dict.fromkeys(content_words(text)))
-    return [word for word in found if word in as_typed] or found
-
-
-def _has_words(found: Sequence[str], variable: str = "text") -> str:
-    index = f"?{variable}Index"
-    return f"{index} ql:contains-entity ?{variable} . {index} ql:contains-word {literal(' '.join(found))} ."
-
-
-def _nearest_in_length(found: Sequence[str], length: int) -> str:
-    return (
-        f"{{ SELECT ?rec WHERE {{ ?rec dblp:title ?text . {_has_words(found)} }} "
-        f"ORDER BY ABS(STRLEN(?text) - {length + 1}) ?rec LIMIT {HITS_PER_WORD_SEARCH} }}"
-    )
-
-
-def _spellings(text: str, shortest: int = 1) -> list[list[str]]:
-    """The words as typed and, if that differs, without accents."""
-    both = (typed_words(untex(text)), words(text))
-    kept = ([w for w in one if len(w) >= shortest and w not in STOP_WORDS] or list(one) for one in both)
-    return [
-        list(one)
-        for one in dict.fromkeys(tuple(dict.fromkeys(one))[:MOST_SEARCH_WORDS] for one in kept)
-        if one
+def _by_key_or_doi(refs: Mapping[int, DblpRef | DoiRef]) -> Iterator[Branch]:
+    """The record, those of exactly its title, and its team's preprints and titles of about its length."""
+    keys = [(place, iri(RECORD_PREFIX + ref.key)) for place, ref in refs.items() if isinstance(ref, DblpRef)]
+    dois = [
+        (place, one) for place, ref in refs.items() if isinstance(ref, DoiRef) for one in _doi_iris(ref.doi)
     ]
-
-
-def _either(patterns: Sequence[str]) -> str:
-    return " UNION ".join(f"{{ {pattern} }}" for pattern in patterns) if len(patterns) > 1 else patterns[0]
-
-
-def _matches(query: Query) -> str:
-    titled, signed = (
-        "?rec dblp:title ?text .",
-        "?rec dblp:hasSignature ?by . ?by dblp:signatureDblpName ?name .",
-    )
-    found = _spellings(query.text)
-    names = _spellings(split_people(query.author)[0], shortest=2) if query.author_words else []
-    patterns = [_either([f"{titled} {_has_words(one)}" for one in found] or [titled])]
-    if names:
-        patterns.append(_either([f"{signed} {_has_words(one, 'name')}" for one in names]))
-    for phrase in re.findall(r'"([^"]*)"', query.text):
-        forms = dict.fromkeys("[^a-z0-9]+".join(one) for one in (typed_words(untex(phrase)), words(phrase)))
-        patterns.append(f'FILTER(REGEX(?text, {literal("|".join(forms))}, "i"))')
-    if query.venue:
-        patterns.append((_venue_filter if found or names else _at_venue)(query.venue_names))
-    if query.first_year or query.last_year or query.sort != "relevance":
-        first, last = query.first_year or 1000, query.last_year or 9999
-        patterns.append(
-            "?rec dblp:yearOfPublication ?when . "
-            f'FILTER(STR(?when) >= "{first:04}" && STR(?when) <= "{last:04}")'
-        )
-    return " ".join(patterns)
-
-
-def _venue_filter(venues: Sequence[str]) -> str:
-    """A rough first cut. dblp abbreviates journals, so only the start of each word is looked for."""
-    tests = []
-    for venue in venues:
-        parts = [word for word in content_words(venue) if word != "journal"]
-        starts = [word[:3] for word in parts] if len(parts) > 1 else parts or [""]
-        tests.append(" && ".join(f"CONTAINS(LCASE(?in), {literal(start)})" for start in starts[:MOST_WORDS]))
-    return f"?rec dblp:publishedIn ?in . FILTER({' || '.join(tests)})"
-
-
-def _at_venue(venues: Sequence[str]) -> str:
-    """With nothing else to narrow the search, a filter would read every record, so the venue is looked up."""
-    spellings = " ".join(literal(form) for venue in venues for form in sorted({venue, venue.upper()}))
-    streams = " ".join(
-        _iri(f"https://dblp.org/streams/{kind}/{title_key(venue)}")
-        for venue in venues
-        for kind in ("conf", "journals")
-    )
-    return (
-        f"{{ VALUES ?in {{ {spellings} }} ?rec dblp:publishedIn ?in . }} "
-        f"UNION {{ VALUES ?stream {{ {streams} }} ?rec dblp:publishedInStream ?stream . }}"
+    titled = []
+    if keys:
+        titled.append(values("?ask ?seed", keys))
+    if dois:
+        titled.append(values("?ask ?doi", dois).join("?seed dblp:doi ?doi", "?ask ?seed"))
+    if not titled:
+        return
+    seeds = union([route.join("?seed dblp:title ?own", "?ask ?own ?seed") for route in titled])
+    yield Branch(seeds.bind("?seed", "?rec", "?ask ?rec"), list(refs))
+    namesakes = seeds.where(f"STRLEN(?own) > {SHORTEST_OWN_TITLE}").join("?rec dblp:title ?own", "?ask ?rec")
+    yield _capped(namesakes, list(refs))
+    team = _by_same_team(seeds, "?ask ?own")
+    team = team.join("?rec dblp:title ?theirs", f"{team.variables} ?theirs")
+    team = team.join("?rec dblp:publishedIn ?in", f"{team.variables} ?in")
+    team = team.bind("ABS(STRLEN(?own) - STRLEN(?theirs))", "?gap")
+    yield _capped(
+        team.where('?in = "CoRR" || ?gap <= 3', "?ask ?rec ?shared ?gap"), list(refs), "DESC(?shared) ?gap"
     )
 
 
-def _search(query: Query) -> str:
-    """The word index does not rank. Of titles that hold all the words, the shortest are most about them."""
-    by_year = {"relevance": "", "newest": "DESC(STR(?when)) ", "oldest": "STR(?when) "}[query.sort]
-    order = f"ORDER BY {by_year}STRLEN(?text) ?rec LIMIT {query.limit}"
-    return f"SELECT DISTINCT ?rec WHERE {{ {_matches(query)} }} {order}"
+def _doi_iris(doi: str) -> list[str]:
+    """Whether dblp escapes a DOI's punctuation is not known."""
+    escaped = iri("https://doi.org/" + quote(doi.upper(), safe="/()"), keep="%")
+    return sorted({iri("https://doi.org/" + doi.upper()), escaped})
+
+
+def _by_same_team(seeds: Steps, carried: str) -> Steps:
+    """Records by the first or second author and one more of the team; for a team of two, by the first."""
+    sized = seeds.optional("?seed dblp:numberOfCreators ?size", f"{carried} ?seed ?size")
+    kept = f"{carried} ?needed"
+    team = sized.bind("IF(COALESCE(?size, 3) <= 2, 1, 2)", "?needed", f"{kept} ?seed")
+    team = team.join("?seed dblp:hasSignature ?by", f"{kept} ?by")
+    team = team.join("?by dblp:signatureOrdinal ?rank", f"{kept} ?by ?rank").where(f"?rank <= {TEAM_SIZE}")
+    team = team.join("?by dblp:signatureCreator ?person", f"{kept} ?rank ?person")
+    records = team.join("?rec dblp:authoredBy ?person", f"{kept} ?rank ?rec")
+    counted = records.grouped(f"{kept} ?rec", lead="MIN(?rank)", shared="COUNT(?rank)")
+    return counted.where("?lead <= ?needed && ?shared >= ?needed", f"{carried} ?rec ?shared")
+
+
+def _by_title(refs: Mapping[int, TitleRef]) -> Iterator[Branch]:
+    are_few = len(refs) <= FEW_TITLES
+    few_are_typed = sum(not isinstance(ref, PreprintTitleRef) for ref in refs.values()) <= FEW_TITLES
+    verbatim = {}
+    for place, ref in refs.items():
+        is_typed = not isinstance(ref, PreprintTitleRef)
+        if ref.loose:
+            yield from (_for_one(found, place) for found in word_search.by_halves(ref.text))
+            if is_typed:
+                yield from (_for_one(found, place) for found in word_search.by_word_starts(ref.text))
+            continue
+        in_range = word_search.by_start(ref.text)
+        if isinstance(ref, PreprintTitleRef) and ref.is_mirrored and not (are_few and in_range):
+            verbatim[place] = untex(ref.text)  # its CoRR record leads to any other spelling
+            continue
+        if in_range:
+            yield _for_one(in_range, place, MOST_OF_ONE_TITLE)
+        if not in_range or (is_typed and few_are_typed):
+            yield _for_one(word_search.by_words(ref.text), place)
+    if verbatim:
+        rows = [
+            (place, literal(spelling + ending))
+            for place, title in verbatim.items()
+            for spelling in dict.fromkeys((title, title.capitalize()))
+            for ending in ("", ".")
+        ]
+        yield _capped(values("?ask ?text", rows).join("?rec dblp:title ?text", "?ask ?rec"), list(verbatim))

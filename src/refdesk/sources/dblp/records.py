@@ -12,6 +12,11 @@ from ...papers.names import authors_agree, without_number
 from ...papers.record import Record
 from ...papers.refs import ARXIV_DOI_PREFIX, ArxivRef, Ref, TitleRef, identifier_in
 
+YEARS_BEFORE_PREPRINT = 2
+"""Authors sometimes post a paper well after it was published."""
+SHORTEST_OWN_TITLE = 20
+"""Thousands of records share titles such as "Editorial", and they are not versions of one another."""
+
 _TAG = r"</?(?:i|sub|sup|tt|ref)\b[^>]*>"
 
 
