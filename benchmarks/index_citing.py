@@ -1,10 +1,12 @@
 """Citing with the local index: time, requests, agreement with the live route, and messy citations.
 
-    ../shared/tools/upstream/run exec -- uv run python benchmarks/index_citing.py /tmp/index-home
+    ../shared/tools/upstream/run exec -- uv run python benchmarks/index_citing.py HOME [--seed S]...
 
 The home is one that benchmarks/index.py has built. Only its index is used; each step gets an empty cache.
+`--seed` runs only the step with one command for each id, on that seed's ids.
 """
 
+import argparse
 import asyncio
 import html
 import json
@@ -12,15 +14,17 @@ import random
 import re
 import resource
 import subprocess
-import sys
 import time
+from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
-from simulator import REFDESK, cold_home, requests_made, rows
+from simulator import REFDESK, cold_home, requests_made, reset, rows
 
 from refdesk.desk import Desk
+from refdesk.papers.linking import link
 from refdesk.papers.query import Query
+from refdesk.papers.refs import ArxivRef
 
 
 @contextmanager
@@ -44,10 +48,47 @@ def cite(home, refs, *options):
     )
 
 
+def thirty_ids(chance, pairs):
+    return chance.sample(sorted({pair["a"]["arxiv_id"] for pair in pairs if pair["a"].get("corr_key")}), 30)
+
+
+async def why_unsettled(arxiv_id):
+    async with Desk(offline=True) as desk:
+        (answer,) = await desk.sources.index.lookup([ArxivRef(arxiv_id)])
+    listed = [record for record in answer.records if record.arxiv_id == arxiv_id]
+    if not listed:
+        return "not in the index"
+    reasons = {0: "no publication of that title", 1: "a similar paper by the team"}
+    return reasons.get(len(link(listed, answer.records).publications), "several versions")
+
+
+def one_command_each(built, seed):
+    ids, local, asking, requests = thirty_ids(random.Random(seed), rows("pairs.jsonl.gz")), [], [], Counter()
+    with indexed_home(built) as home:
+        start = time.perf_counter()
+        for arxiv_id in ids:
+            reset()
+            local += cite(home, [arxiv_id])[0]
+            made = requests_made()
+            requests.update(made)
+            if made:
+                asking.append(arxiv_id)
+        wall = time.perf_counter() - start
+        reasons = Counter(asyncio.run(why_unsettled(arxiv_id)) for arxiv_id in asking)
+    with cold_home(pace=0) as home:
+        live, _ = cite(home, ids)
+    equal = sum(bool(a) and a == b for a, b in zip(local, live, strict=True))
+    print(
+        f"30 arXiv ids, one command each, seed {seed}: {wall:.1f} s, {dict(requests)}, "
+        f"{equal} equal to the live route's; {len(asking)} ids asked: {dict(reasons)}",
+        flush=True,
+    )
+
+
 def citing(built):
     chance, pairs = random.Random(1), rows("pairs.jsonl.gz")
     listed = [pair["b"] for pair in pairs if pair["b"].get("dblp_key")]
-    ids = chance.sample(sorted({pair["a"]["arxiv_id"] for pair in pairs if pair["a"].get("corr_key")}), 30)
+    ids = thirty_ids(chance, pairs)
     with indexed_home(built) as home:
         print("30 arXiv ids, cold:", cite(home, ids)[1])
     with indexed_home(built) as home:
@@ -93,5 +134,12 @@ async def messy():
 
 
 if __name__ == "__main__":
-    citing(Path(sys.argv[1]))
-    asyncio.run(messy())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("home", type=Path)
+    parser.add_argument("--seed", type=int, action="append")
+    options = parser.parse_args()
+    for seed in options.seed or [1]:
+        one_command_each(options.home, seed)
+    if not options.seed:
+        citing(options.home)
+        asyncio.run(messy())

@@ -126,7 +126,10 @@ class Desk:
 
     async def bibtex(self, ref: str, *, preprint: bool = False, style: str = "dblp") -> Citation:
         """The most authoritative entry, or with `preprint` the arXiv one."""
-        paper = await self._resolver.resolve(parse_ref(ref), thorough=preprint)
+        if preprint:
+            paper = await self._resolver.resolve(parse_ref(ref), thorough=True)
+        else:
+            paper = await self._resolver.for_citing(parse_ref(ref))
         return cite(paper, preprint=preprint, style=style)
 
     async def bibtex_many(

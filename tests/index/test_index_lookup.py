@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from refdesk.desk import Desk
-from refdesk.errors import ServiceError
+from refdesk.errors import NotFoundError, ServiceError
 from refdesk.papers.folding import words
 from refdesk.papers.refs import ArxivRef, DblpRef, DoiRef, TitleRef, UrlRef
 from refdesk.sources.dblp.index.terms import folded
@@ -141,6 +141,49 @@ async def test_with_an_index_dblp_is_not_asked(dumps, world, desk):
         *["published"] * 3,
     ]
     assert not world.asked("dblp_sparql")
+
+
+async def test_an_id_that_the_index_settles_is_cited_without_a_request(dumps, world, desk):
+    dumps.build(*dumps.of_listings(world.listings))
+    citation = await desk.bibtex("2101.00001")
+    assert (citation.record.dblp_key, citation.paper.id) == ("conf/iclv/RoeP21", "arxiv:2101.00001")
+    assert (citation.warnings, world.asked()) == ((), [])
+
+
+@pytest.mark.parametrize(
+    ("title", "venue"),
+    [
+        ("Sparse Lanterns for Night Vision", {}),
+        ("Seeing with Few Lanterns at Night", {}),
+        ("Sparse Lanterns for Vision in Fog", {"booktitle": "Proceedings of Fog"}),
+    ],
+)
+async def test_arxivs_doi_still_chooses_among_versions(dumps, world, desk, title, venue):
+    world.preprints[0].doi, world.preprints[0].abstract = "10.5555/later", "Seeing with few lanterns."
+    world.listings.append(
+        Listing(
+            "journals/jgt/RoeP23", title, ["Jane Roe", "Max Poe"], 2023, "JGT", doi="10.5555/later", **venue
+        )
+    )
+    dumps.build(*dumps.of_listings(world.listings))
+    assert (await desk.bibtex("2101.00001")).record.dblp_key == "journals/jgt/RoeP23"
+
+
+async def test_a_settled_id_still_asks_arxiv_for_what_only_arxiv_knows(dumps, world, desk):
+    dumps.build(*dumps.of_listings(world.listings))
+    await desk.bibtex("2101.00001")
+    assert (await desk.bibtex("2101.00001", preprint=True)).source == "arxiv"
+    assert (await desk.resolve("2101.00001")).abstract
+    with pytest.raises(NotFoundError, match="no version 9"):
+        await desk.bibtex("2101.00001v9")
+
+
+async def test_a_settled_id_uses_arxivs_record_if_it_is_cached(dumps, world, desk):
+    dumps.build(*dumps.of_listings(world.listings))
+    world.preprints[0].comment = "This paper has been withdrawn by the authors"
+    await desk.arxiv_get("2101.00001")
+    assert "Possibly withdrawn" in (await desk.bibtex("2101.00001")).note
+    assert len(world.asked()) == 1
 
 
 async def test_the_live_route_is_asked_for_what_could_be_newer(dumps, world, desk):

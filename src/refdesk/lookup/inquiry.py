@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NoReturn
 
 from ..errors import AmbiguousError, InvalidInputError, NotFoundError, ServiceError, UnavailableError
-from ..papers.linking import link
+from ..papers.linking import is_settled, link
 from ..papers.matching import distinct, group_works, names, same_work
 from ..papers.merging import later_withdrawal, merge
 from ..papers.names import shared_authors
@@ -50,6 +50,18 @@ class Inquiry:
                     f"{shorten(str(ref))} is not a link to arXiv, dblp or doi.org. {FORMS}"
                 )
         return paper.warning(*self._shortfalls)
+
+    async def settle(self, ref: ArxivRef) -> Paper | None:
+        """The published paper without a request to arXiv, if its record could not change what is cited."""
+        pool = await self._ask(self._dblp, ref) or []
+        listed = [record for record in pool if names(ref, record)]
+        if not listed:
+            return None
+        pool += await self._ask(self._dblp, _plain(TitleRef(listed[0].title))) or ()
+        if not is_settled(listed, distinct(pool)):
+            return None
+        cached = self._sources.arxiv_api.known(ref).records
+        return await self.pursue((*cached, *listed)[0])
 
     @property
     def _shortfalls(self) -> list[str]:

@@ -1,6 +1,8 @@
 """From a reference to one paper: what is remembered, then the index, then the live services."""
 
+import asyncio
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date
 
 from msgspec.structs import replace
@@ -15,6 +17,8 @@ from .inquiry import Inquiry
 from .registry import BUILT_IN, Sources
 
 SNAPSHOT_GOOD_FOR_DAYS = 45
+SECONDS_FOR_DATACITE = 3
+"""After as long as arXiv's pace, asking DataCite no longer saves time."""
 
 
 class Resolver:
@@ -32,8 +36,19 @@ class Resolver:
                 # A note may be about how it was typed, and only arXiv's record says where its id leads.
                 if not paper.notes and (not paper.arxiv_id or any(r.is_arxiv for r in paper.records)):
                     self.remember_shown(paper)
-        known = self.sources.crossref.known(DoiRef(paper.doi.lower())).records if paper.doi else ()
-        return _with_retraction(paper, known)
+        return self._with_known_retraction(paper)
+
+    async def for_citing(self, ref: Ref) -> Paper:
+        """Like `resolve`, but an arXiv id whose publication the index settles costs no request.
+
+        Such an answer may lack arXiv's record, so it is not remembered for the other verbs.
+        """
+        index = self.sources.index
+        if isinstance(ref, ArxivRef) and not ref.version and index.snapshot() and not self._remembered(ref):
+            paper = await Inquiry(self.sources, index).settle(ref)
+            if paper:
+                return self._with_known_retraction(paper)
+        return await self.resolve(ref)
 
     async def for_reading(self, ref: Ref) -> Paper:
         """Like a thorough `resolve`, but an arXiv id is not followed to its publication, whose
@@ -46,6 +61,21 @@ class Resolver:
         answer = await self.sources.arxiv.get(ref)
         paper = merge(answer.records[:1], asked=False, version=ref.version)
         return paper.noting(*later_withdrawal(answer.records)).warning(*answer.warnings)
+
+    async def at_datacite(self, ref: ArxivRef) -> Paper | None:
+        """DataCite's copy of arXiv's record, which costs no turn at arXiv's API, but may lag by a version.
+
+        None if it cannot be had at once, or if arXiv has been asked already.
+        """
+        latest = ArxivRef(ref.id)
+        if self.sources.arxiv_api.known(latest).records or self._remembered(latest):
+            return None
+        with suppress(ServiceError, TimeoutError):
+            async with asyncio.timeout(SECONDS_FOR_DATACITE):
+                (answer,) = await self.sources.datacite.ask([ref], patient=False)
+            if answer.records and not answer.warnings:
+                return merge(answer.records, asked=False, version=ref.version)
+        return None
 
     async def check_retraction(self, paper: Paper) -> Paper:
         """Asks Crossref. If that fails, the paper says so in a warning, and `retraction_unchecked`."""
@@ -72,6 +102,10 @@ class Resolver:
         """So that citing what a search has shown costs no request. A mirror lacks what arXiv knows."""
         if not paper.best.is_mirror and not self._remembered(paper.id):
             self._remember(paper.id, paper)
+
+    def _with_known_retraction(self, paper: Paper) -> Paper:
+        known = self.sources.crossref.known(DoiRef(paper.doi.lower())).records if paper.doi else ()
+        return _with_retraction(paper, known)
 
     def _remember(self, name: str, paper: Paper) -> None:
         """Not an answer that lacks a source's word, nor one from a source that may be removed."""

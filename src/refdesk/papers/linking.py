@@ -22,6 +22,10 @@ POINTS_TO_OFFER = 5.0
 LEAD_TO_LINK = 2.0
 """Over the next likeliest work."""
 MOST_CANDIDATES = 3
+OVERLAP_OF_RIVAL = 1.3
+"""Two titles of the same words overlap by 2. From here, the team's other paper may be the same work."""
+OVERLAP_OF_JOURNAL_VERSION = 0.5
+"""After a conference paper, the whole team's article needs less: a journal version often gets a new title."""
 
 _NAMES_A_VENUE = r"[A-Z]{3,}|NeurIPS|(?i:accepted|appear|proceedings)"
 _SEQUEL_MARK = (
@@ -49,6 +53,35 @@ def link(preprint: Sequence[Record], pool: Sequence[Record]) -> Link:
     return (
         found if found.publications else Link(candidates=tuple(dict.fromkeys((*claimed, *found.candidates))))
     )
+
+
+def is_settled(listed: Sequence[Record], pool: Sequence[Record]) -> bool:
+    """Whether dblp's records of an arXiv id lead to one publication, whatever arXiv's record may add.
+
+    It adds a DOI, a journal reference and the latest title. These choose among several versions, and can
+    bring in one under another title, such as the journal version of a conference paper.
+    """
+    publications = link(listed, pool).publications
+    if len(publications) != 1:
+        return False
+    other_preprints = [record for record in pool if record.is_mirror and record not in listed]
+    return not any(
+        _is_rival(listed, publications[0], record) and not any(same_work(r, record) for r in other_preprints)
+        for record in pool
+        if record.formal and record not in publications
+    )
+
+
+def _is_rival(listed: Sequence[Record], publication: Record, other: Record) -> bool:
+    """Whether arXiv's record may name `other` in place of `publication`."""
+    own = listed[0]
+    if (other.year or 0) < (own.year or 0):
+        return False
+    overlap = _kept_share(listed, other) + _known_share(listed, other)
+    may_extend_it = publication.kind != "article" and other.kind == "article"
+    if may_extend_it and shared_authors(own.authors, other.authors) == len(own.authors):
+        return overlap >= OVERLAP_OF_JOURNAL_VERSION
+    return overlap >= OVERLAP_OF_RIVAL and authors_agree(own.authors, other.authors)
 
 
 def _is_certainly(preprint: Sequence[Record], publication: Record) -> bool:
