@@ -3,8 +3,8 @@
     unshare -n sh -c 'ip link set lo up; export UV_OFFLINE=1
         ../shared/tools/upstream/run exec -- uv run python benchmarks/survey.py'
 
-3 searches, 30 citations into a .bib, and the method section of 3 of the cited papers, one step after another.
-Cold times include starting the front.
+3 searches, 30 citations into a .bib, and the method section of 3 papers that were not cited, one step after
+another. Cold times include starting the front.
 """
 
 import argparse
@@ -57,12 +57,13 @@ async def run(name, refs, index):
 
 
 async def main(options):
-    refs = [*thirty_references(random.Random(options.seed)), *METHODS]
-    del refs[18:21]  # three preprints make way
+    refs = thirty_references(random.Random(options.seed))
+    assert not set(refs) & set(METHODS)
     with cold_home(pace=0) as index:
         subprocess.run([REFDESK, "index", "build"], check=True, capture_output=True)
         for name in options.front or FRONTS:
-            await run(name, refs, None)
+            if not options.index_only:
+                await run(name, refs, None)
             await run(name, refs, index)
 
 
@@ -70,4 +71,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=7)
     parser.add_argument("--front", action="append", choices=FRONTS)
+    parser.add_argument("--index-only", action="store_true", help="leave out the runs without the index")
     asyncio.run(main(parser.parse_args()))

@@ -78,11 +78,17 @@ def make():
 
 @pytest.fixture
 def offer(world):
-    """`offer(src=..., pdf=...)` puts a paper's files on arXiv. A value is bytes or a `Reply`."""
+    """`offer(src=..., pdf=...)` puts a paper's files on arXiv. A value is bytes or a `Reply`.
+
+    As on arXiv, the bare id gives the newest version, and the file's name says which that is.
+    """
 
     def put(name="2101.00001v2", host="arxiv_api", **forms):
-        for form, reply in forms.items():
-            world.pages[host, f"/{form}/{name}"] = reply if isinstance(reply, Reply) else Reply(200, reply)
+        names = [name, *(p.id for p in world.preprints if name == f"{p.id}v{p.version}")]
+        named = {"Content-Disposition": f'attachment; filename="arXiv-{name}.gz"'}
+        for form, given in forms.items():
+            reply = given if isinstance(given, Reply) else Reply(200, given, named)
+            world.pages |= {(host, f"/{form}/{each}"): reply for each in names}
 
     return put
 

@@ -150,7 +150,7 @@ async def test_unreadable_files_give_an_extraction_error(desk, offer):
 
 async def test_the_main_site_serves_what_the_export_host_lacks_but_never_source(desk, make, offer, downloads):
     offer(host="arxiv_web", src=make.source(), pdf=make.pdf())
-    assert (await desk.read(ID)).source == "arxiv-pdf"
+    assert (await desk.read(f"{ID}v2")).source == "arxiv-pdf"
     assert downloads() == ["export src", "export html", "export pdf", "main html", "main pdf"]
 
 
@@ -170,7 +170,7 @@ async def test_a_refusal_is_no_lack(desk, make, offer, downloads, refusal, error
     offer(src=REFUSALS[refusal], html=make.html())
     offer(host="arxiv_web", html=make.html())
     with pytest.raises(error):
-        await desk.read(ID)
+        await desk.read(f"{ID}v2")
     assert downloads() == ["export src"] * tries
 
 
@@ -215,7 +215,7 @@ async def test_versions_are_kept_apart_and_the_bare_id_is_the_newest(world, make
 async def test_a_version_that_does_not_exist_is_an_error(desk, downloads):
     with pytest.raises(NotFoundError, match="no version 9"):
         await desk.read(f"{ID}v9")
-    assert downloads() == []
+    assert downloads() == ["export src"]
 
 
 async def test_a_withdrawal_is_explained_and_an_earlier_version_is_served(desk, world, make, offer):

@@ -1,5 +1,6 @@
 """A paper's files on arXiv: the source, then HTML, then the PDF; from the export host, else the main site."""
 
+import asyncio
 import re
 from typing import Literal
 from urllib.parse import urlsplit
@@ -8,6 +9,7 @@ from ..errors import (
     BadAnswerError,
     FulltextUnavailableError,
     RateLimitedError,
+    RefdeskError,
     ServiceError,
     TimedOutError,
     UnavailableError,
@@ -31,21 +33,60 @@ _MOST_BROKEN_DOWNLOADS = 2
 
 
 class _LackError(FulltextUnavailableError):
-    def __init__(self, message: str, *, moved: bool = False) -> None:
+    def __init__(self, message: str, *, moved: bool = False, private: bool = False) -> None:
         super().__init__(message)
         self.moved = moved
         """The host sent us to the main site."""
+        self.private = private
+
+
+class SourceDownload:
+    """Starts at once, so that it can run while the paper's record is looked up.
+
+    An impatient one waits out a short refusal, but not a lasting one.
+    """
+
+    def __init__(self, client: Client, ref: ArxivRef, *, patient: bool) -> None:
+        self._ref = ref
+        export = client.services.arxiv_files
+        self._task = asyncio.create_task(_download(client, export, "src", ref.versioned, patient=patient))
+
+    async def version(self) -> int | None:
+        """The one that was served, if any was."""
+        try:
+            return _version_of(await self._task)
+        except RefdeskError:
+            return None
+
+    async def response_for(self, ref: ArxivRef) -> Response | None:
+        """Raises as the download did. None if the answer may be about another version."""
+        try:
+            response = await self._task
+        except _LackError as lack:
+            if ref == self._ref or lack.moved or lack.private:
+                raise
+            return None
+        return response if ref.version in (self._ref.version, _version_of(response)) else None
+
+    def cancel(self) -> None:
+        if not self._task.cancel() and not self._task.cancelled():
+            self._task.exception()  # marks it as seen
 
 
 async def find_copy(
-    client: Client, ref: ArxivRef, attempts: Attempts, *, vouched: bool = True
+    client: Client,
+    ref: ArxivRef,
+    attempts: Attempts,
+    *,
+    vouched: bool = True,
+    source: SourceDownload | None = None,
 ) -> Copy | None:
     """Without `vouched`, the id is only a guess, and the title must bear it out."""
     export, main = client.services.arxiv_files, client.services.arxiv_web
     lacking: list[Form] = []
     try:
         for form in _ON_EXPORT:
-            outcome = await _try(client, export, form, ref, attempts, vouched)
+            outcome = await _try(client, export, form, ref, attempts, vouched, source)
             if isinstance(outcome, Copy):
                 return outcome
             if outcome == "moved":
@@ -81,12 +122,19 @@ async def probe(client: Client, route: Literal["export", "main"], arxiv_id: str)
 
 
 async def _try(
-    client: Client, service: Service, form: Form, ref: ArxivRef, attempts: Attempts, vouched: bool
+    client: Client,
+    service: Service,
+    form: Form,
+    ref: ArxivRef,
+    attempts: Attempts,
+    vouched: bool,
+    source: SourceDownload | None = None,
 ) -> Copy | Literal["lacking", "moved", "unusable", "only form"]:
     """Raises the `ServiceError` after which nothing more may be asked of arXiv."""
     place = f"arXiv's {_NAMES[form]}" + " on the main site" * (service is client.services.arxiv_web)
     try:
-        response = await _download(client, service, form, ref.versioned)
+        response = await source.response_for(ref) if source and form == "src" else None
+        response = response or await _download(client, service, form, ref.versioned)
     except _LackError as lack:
         attempts.lacked(place, lack.message)
         return "moved" if lack.moved else "lacking"
@@ -99,13 +147,19 @@ async def _try(
         return "unusable"
     is_pdf_only = form == "src" and format_of(response.body) == "pdf"
     name = "PDF" if is_pdf_only else _NAMES[form]
-    served = re.search(r"\dv(\d+)\.", response.headers.get("content-disposition", ""))
-    address = ArxivRef(ref.id, ref.version or (int(served[1]) if served else None)).versioned
+    address = ArxivRef(ref.id, ref.version or _version_of(response)).versioned
     copy = await attempts.judge(place, response.body, f"arxiv-{name.lower()}", address, vouched=vouched)
     return copy or ("only form" if is_pdf_only and not attempts.misses[-1].may_pass else "unusable")
 
 
-async def _download(client: Client, service: Service, form: Form, name: str) -> Response:
+def _version_of(response: Response) -> int | None:
+    served = re.search(r"\dv(\d+)\.", response.headers.get("content-disposition", ""))
+    return int(served[1]) if served else None
+
+
+async def _download(
+    client: Client, service: Service, form: Form, name: str, *, patient: bool = True
+) -> Response:
     """Raises `_LackError` or `ServiceError`."""
     folder = f"{service.url}/{form}/"
     arxiv_origins = (origin_of(service.url), origin_of(client.services.arxiv_web.url))
@@ -136,7 +190,14 @@ async def _download(client: Client, service: Service, form: Form, name: str) -> 
             stop_at=leads_elsewhere_on_arxiv,
         )
 
-    await client.converse(service, compose, responses.append)
+    try:
+        await client.converse(service, compose, responses.append, patient=patient)
+    except ServiceError as problem:
+        if patient or type(problem) not in (RateLimitedError, ServiceError):
+            raise
+        # arXiv's copy is the best there is, so one refusal or one broken answer gets a second try.
+        await asyncio.sleep(client.settings.backoff * service.scale)
+        await client.converse(service, compose, responses.append, patient=False)
     if not responses:
         raise ServiceError(f"{service.label} broke off the download {_MOST_BROKEN_DOWNLOADS} times.")
     return _checked(responses[0], service, form)
@@ -146,8 +207,10 @@ def _checked(response: Response, service: Service, form: Form) -> Response:
     if response.redirect:
         moved = origin_of(response.redirect) != origin_of(service.url)
         raise _LackError("It is only on the main site." if moved else "There is none.", moved=moved)
-    if response.status in (403, 404, 410):
-        raise _LackError("The authors keep it private." if response.status == 403 else "There is none.")
+    if response.status == 403:
+        raise _LackError("The authors keep it private.", private=True)
+    if response.status in (404, 410):
+        raise _LackError("There is none.")
     if response.status != 200:
         raise ServiceError(f"{service.label} could not serve it (HTTP {response.status}).")
     if not response.body or format_of(response.body) not in _FORMATS[form]:

@@ -51,6 +51,10 @@ class Miss(Struct, frozen=True):
         is_cut_off = re.search(r"(archive|PDF|HTML file) is cut off", self.error.message)
         return bool(is_cut_off) or isinstance(self.error, InterruptedConversionError)
 
+    @property
+    def at_arxiv(self) -> bool:
+        return self.place.startswith("arXiv")
+
     def __str__(self) -> str:
         return f"{self.place}: {self.error.message}"
 
@@ -65,6 +69,10 @@ class Attempts:
     def afresh(self) -> "Attempts":
         """For a try that is not worth telling if it fails."""
         return Attempts(self._converter, self.wanted)
+
+    def forget_arxiv(self) -> None:
+        """Before arXiv is tried again."""
+        self.misses = [miss for miss in self.misses if not miss.at_arxiv]
 
     def missed(self, place: str, error: RefdeskError) -> None:
         self.misses.append(Miss(place, error))
@@ -109,7 +117,7 @@ class Attempts:
         else:
             own = None
             # One publisher's PDF is as good as another, but each of arXiv's forms is poorer than the last.
-            misses = [miss for miss in misses if miss.place.startswith("arXiv")]
+            misses = [miss for miss in misses if miss.at_arxiv]
         passed_over = [
             without_retry_time(f"Could not use {miss}")
             for miss in misses
@@ -131,9 +139,15 @@ class Attempts:
         errors = [miss.error for miss in self.misses]
         tried = " ".join(f"({number}) {miss}" for number, miss in enumerate(self.misses, 1))
         story = " ".join(filter(None, (*remarks, tried and f"Tried: {tried}")))
-        outage = next((error for error in errors if isinstance(error, ServiceError)), None)
-        if outage and not any(isinstance(error, WallError) for error in errors):
-            return type(outage)(f"The full text of {subject} could not be fetched. {story}")
+        outages = [
+            miss.error for miss in self.misses if miss.at_arxiv and isinstance(miss.error, ServiceError)
+        ]
+        # A wall explains the publisher's other failures, but says nothing about arXiv's copy.
+        if not any(isinstance(error, WallError) for error in errors):
+            outages += [error for error in errors if isinstance(error, ServiceError)]
+        if outages:
+            verdict = f"The full text of {subject} could not be fetched, which says nothing about the paper."
+            return type(outages[0])(f"{verdict} {story}")
         if any(isinstance(error, ExtractionError) for error in errors):
             return ExtractionError(f"No copy of {subject} could be turned into text. {story}")
         return FulltextUnavailableError(f"No full text of {subject} is open to refdesk. {story} {_WAY_OUT}")

@@ -4,10 +4,14 @@ import asyncio
 import hashlib
 import time
 from collections import OrderedDict
+from contextlib import suppress
 from pathlib import Path
+from weakref import WeakValueDictionary
+
+from msgspec.structs import replace
 
 from ..cache.store import Cache
-from ..errors import FulltextUnavailableError, RefdeskError, ServiceError
+from ..errors import FulltextUnavailableError, RateLimitedError, RefdeskError, ServiceError
 from ..lookup.resolver import Resolver
 from ..net.client import Client
 from ..papers.paper import Paper
@@ -15,6 +19,7 @@ from ..papers.refs import ArxivRef, DoiRef, Ref, UrlRef, identifier_in, parse_re
 from ..text import shorten
 from ..workspace import Workspace
 from . import arxiv_files, web
+from .arxiv_files import SourceDownload
 from .attempts import Attempts, Copy
 from .conversion import format_of
 from .converter import Converter
@@ -44,6 +49,7 @@ class Library:
         self._converter = Converter(client.settings, isolated=isolated)
         self._recent = OrderedDict[str, tuple[PaperText, float]]()
         self._writing = asyncio.Lock()
+        self._fetching = WeakValueDictionary[str, asyncio.Lock]()
 
     async def close(self) -> None:
         await self._converter.close()
@@ -101,20 +107,19 @@ class Library:
 
     async def _fetched(self, ref: Ref, pick_link: LinkPicker | None) -> tuple[PaperText, dict[str, bytes]]:
         """The text, and the source's files."""
-        paper, name, remarks = None, str(ref), list[str]()
+        paper, name = None, str(ref)
         if isinstance(ref, UrlRef):
             copy = await self._shelf.get(name, lambda: self._at_link(ref.url, pick_link))
+        elif isinstance(ref, ArxivRef):
+            # Calls for one paper take turns, and so share one download.
+            async with self._fetching.setdefault(ref.id, asyncio.Lock()):
+                paper, copy = await self._by_arxiv_id(ref, pick_link)
         else:
-            try:
-                paper = await self._resolver.for_reading(ref)
-            except ServiceError as problem:
-                if not isinstance(ref, ArxivRef):
-                    raise
-                copy, remarks = self._without_record(ref, problem)
-            else:
-                copy, remarks = await self._of_paper(paper, ref, pick_link), _remarks(paper)
-                # The arXiv id would not lead back to a publisher's copy.
-                name = paper.id if copy.source in _FORMS else paper.best.id
+            paper, copy = await self._of_paper(await self._resolver.for_reading(ref), ref, pick_link)
+        if paper:
+            # The arXiv id would not lead back to a publisher's copy.
+            name = paper.id if copy.source in _FORMS else paper.best.id
+        remarks = _remarks(paper) if paper else []
         warnings = [*remarks, *copy.warnings, *copy.conversion.warnings]
         text = PaperText(
             copy.conversion.markdown,
@@ -127,38 +132,90 @@ class Library:
             self._remember(key, text, min(self._shelf.lifetime(copy), _SECONDS_IN_MEMORY))
         return text, copy.conversion.files
 
-    async def _of_paper(self, paper: Paper, ref: Ref, pick_link: LinkPicker | None) -> Copy:
+    async def _by_arxiv_id(self, ref: ArxivRef, pick_link: LinkPicker | None) -> tuple[Paper | None, Copy]:
+        """The download does not wait for the record, which is needed only to judge the text."""
+        shelved = self._shelf.newest(ref)
+        source = None if shelved else SourceDownload(self._client, ref, patient=bool(ref.version))
+        try:
+            try:
+                paper = await self._described(ref, source)
+            except ServiceError as problem:
+                if not shelved:
+                    raise
+                # Offline, or while the metadata services are down, the newest version at hand stands in.
+                return None, _with_warning(
+                    shelved.value, f"There may be a newer version than this. {problem}"
+                )
+            return await self._of_paper(paper, ref, pick_link, source)
+        finally:
+            if source:
+                source.cancel()
+
+    async def _described(self, ref: ArxivRef, source: SourceDownload | None) -> Paper:
+        """DataCite's record will do if it is of the very version at hand. Otherwise arXiv must say."""
+        paper = await self._resolver.at_datacite(ref)
+        if paper and paper.best.version:
+            if self._shelf.peek(str(_on_arxiv(paper))):
+                return paper
+            if source and await source.version() == paper.best.version:
+                return paper
+        return await self._resolver.for_reading(ref)
+
+    async def _of_paper(
+        self, paper: Paper, ref: Ref, pick_link: LinkPicker | None, source: SourceDownload | None = None
+    ) -> tuple[Paper, Copy]:
+        """Also gives the paper, of which more may have become known."""
         attempts = Attempts(self._converter, Wanted.of(paper))
-        preprint = paper.preprint
-        on_arxiv = ArxivRef(paper.arxiv_id, paper.version or (preprint.version if preprint else None))
-
-        async def from_arxiv() -> Copy:
-            copy = await arxiv_files.find_copy(self._client, on_arxiv, attempts)
-            return attempts.concluded(copy, paper.id, _remarks(paper))
-
-        async def from_publisher() -> Copy:
-            copy = await OpenCopies(self._client, attempts, pick_link).of_paper(paper)
-            return attempts.concluded(copy, paper.id, _remarks(paper))
-
-        # With the arXiv id in the name, a publisher's copy gives way once a preprint is known.
-        published = f"{paper.best.id} {paper.arxiv_id} as published"
         may_leave_arxiv = paper.published and not isinstance(ref, ArxivRef)
-        settled = may_leave_arxiv and (entry := self._shelf.peek(published)) and entry.fresh
+        settled = may_leave_arxiv and (entry := self._shelf.peek(_as_published(paper))) and entry.fresh
         if paper.arxiv_id and not settled:
             try:
-                return await self._shelf.get(str(on_arxiv), from_arxiv)
+                return paper, await self._from_arxiv(paper, attempts, source, patient=bool(paper.version))
+            except RateLimitedError:
+                if paper.version:  # only arXiv has versions
+                    raise
+                return await self._while_refused(paper, attempts, pick_link)
             except RefdeskError:
                 if not may_leave_arxiv:
                     raise
-        return await self._shelf.get(published, from_publisher)
+        return paper, await self._from_publisher(paper, attempts, pick_link)
 
-    def _without_record(self, ref: ArxivRef, problem: ServiceError) -> tuple[Copy, list[str]]:
-        """Offline, or while the metadata services are down, the newest version that was fetched stands in."""
-        version = ref.version or self._shelf.newest_version(ref.id)
-        entry = self._shelf.peek(str(ArxivRef(ref.id, version)))
-        if not entry:
-            raise problem
-        return entry.value, [f"There may be a newer version than this. {problem}"]
+    async def _while_refused(
+        self, paper: Paper, attempts: Attempts, pick_link: LinkPicker | None
+    ) -> tuple[Paper, Copy]:
+        """The publisher's open copy. Only if there is none is arXiv's refusal waited out."""
+        with suppress(RefdeskError):
+            if paper.status == "unknown":
+                paper = await self._resolver.for_citing(ArxivRef(paper.arxiv_id))
+            if paper.published:
+                attempts.wanted = Wanted.of(paper)
+                copy = await self._from_publisher(paper, attempts, pick_link)
+                which = (
+                    f"arXiv is turning requests away, so this is the published version "
+                    f"({shorten(paper.best.place)}), which may differ from arXiv:{paper.arxiv_id}."
+                )
+                return paper, _with_warning(copy, which)
+        attempts.forget_arxiv()
+        return paper, await self._from_arxiv(paper, attempts, None, patient=True)
+
+    async def _from_arxiv(
+        self, paper: Paper, attempts: Attempts, source: SourceDownload | None, *, patient: bool
+    ) -> Copy:
+        ref = _on_arxiv(paper)
+
+        async def fetch() -> Copy:
+            download = source or SourceDownload(self._client, ref, patient=patient)
+            copy = await arxiv_files.find_copy(self._client, ref, attempts, source=download)
+            return attempts.concluded(copy, paper.id, _remarks(paper))
+
+        return await self._shelf.get(str(ref), fetch)
+
+    async def _from_publisher(self, paper: Paper, attempts: Attempts, pick_link: LinkPicker | None) -> Copy:
+        async def fetch() -> Copy:
+            copy = await OpenCopies(self._client, attempts, pick_link).of_paper(paper)
+            return attempts.concluded(copy, paper.id, _remarks(paper))
+
+        return await self._shelf.get(_as_published(paper), fetch)
 
     async def _at_link(self, url: str, pick_link: LinkPicker | None) -> Copy:
         attempts = Attempts(self._converter, Wanted())
@@ -174,6 +231,20 @@ class Library:
         self._recent.move_to_end(name)
         while len(self._recent) > 2 * _TEXTS_IN_MEMORY:  # most have two names
             self._recent.popitem(last=False)
+
+
+def _on_arxiv(paper: Paper) -> ArxivRef:
+    preprint = paper.preprint
+    return ArxivRef(paper.arxiv_id, paper.version or (preprint.version if preprint else None))
+
+
+def _as_published(paper: Paper) -> str:
+    """With the arXiv id in its name on the shelf, a publisher's copy gives way once a preprint is known."""
+    return f"{paper.best.id} {paper.arxiv_id} as published"
+
+
+def _with_warning(copy: Copy, warning: str) -> Copy:
+    return replace(copy, warnings=(warning, *copy.warnings))
 
 
 def _remarks(paper: Paper) -> list[str]:

@@ -48,16 +48,19 @@ class Shelf:
     def peek(self, name: str) -> Entry[Copy] | None:
         return self._cache.get(self._prefix + name, Copy)
 
-    def newest_version(self, arxiv_id: str) -> int | None:
-        """Of those that have been fetched."""
-        entry = self._cache.get(f"{self._prefix}newest {arxiv_id}", int)
-        return entry.value if entry else None
+    def newest(self, ref: ArxivRef) -> Entry[Copy] | None:
+        """The version asked for, or else the newest that has been fetched."""
+        return self.peek(str(ArxivRef(ref.id, ref.version or self._newest_version(ref.id))))
 
     def lifetime(self, copy: Copy) -> float:
         if copy.provisional:
             return _RETRY_AFTER * self._settings.pace
         # A version's source never changes, but arXiv adds HTML, and a link may come to serve another file.
         return 12 * MONTH if copy.source == "arxiv-source" else MONTH
+
+    def _newest_version(self, arxiv_id: str) -> int | None:
+        entry = self._cache.get(f"{self._prefix}newest {arxiv_id}", int)
+        return entry.value if entry else None
 
     def _put(self, name: str, copy: Copy) -> None:
         size = len(copy.conversion.markdown) + sum(map(len, copy.conversion.files.values()))
@@ -70,6 +73,6 @@ class Shelf:
                 return
         if isinstance(ref, ArxivRef) and isinstance(asked, ArxivRef) and ref.version:
             name = str(ref)
-            if ref.version > (self.newest_version(ref.id) or 0):
+            if ref.version > (self._newest_version(ref.id) or 0):
                 self._cache.put(f"{self._prefix}newest {ref.id}", ref.version, MONTH)
         self._cache.put(self._prefix + name, copy, self.lifetime(copy))
