@@ -200,6 +200,33 @@ def test_the_commands(served, released, capsys):
     assert main(["index", "build", "--offline"]) == 3
 
 
+@pytest.mark.parametrize("refusal", ["403", "wall", "429", "500", "silence"])
+async def test_without_the_listing_the_dated_names_are_tried(world, released, monkeypatch, refusal):
+    monkeypatch.setenv("REFDESK_PACE", "0.01")  # without a pace there are no cool-downs
+    inner, listings = world.transport(), []
+
+    async def handle(request):
+        if "/storage/" in request.url.path:
+            return await inner.handle_async_request(request)
+        listings.append(request)
+        if refusal == "silence":
+            raise httpx2.ReadTimeout("")
+        return httpx2.Response(REFUSALS[refusal].status, content=REFUSALS[refusal].body)
+
+    assert (await update(httpx2.MockTransport(handle))).snapshot == DAY
+    assert len(listings) == 1
+    if refusal in ("403", "wall"):
+        await update(httpx2.MockTransport(handle))
+        assert len(listings) == 1
+
+
+async def test_a_refused_file_ends_the_search_for_one(world):
+    world.fail("dblp_snapshot", "403")
+    with pytest.raises(UnavailableError, match="403"):
+        await update(world.transport())
+    assert len(world.calls) == 2
+
+
 async def test_the_listing_names_an_unusual_day(world, released):
     for suffix in ("", ".md5"):
         late = f"/storage/artifacts/dblp/xml/2024/dblp-2024-03-21.xml.gz{suffix}"

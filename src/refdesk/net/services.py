@@ -52,6 +52,10 @@ class Services:
         self.dblp_snapshot = self._endpoint(
             "dblp-snapshot", "dblp's snapshot host", settings.dblp_snapshot_url, 1
         )
+        # The host's web pages can be closed to programs while its files are open, so each has a cool-down.
+        self.dblp_listing = self._endpoint(
+            "dblp-listing", "dblp's list of snapshots", settings.dblp_snapshot_url, 1
+        )
         # DataCite allows 500 requests in five minutes, and Crossref one list a second. Both get a margin.
         self.datacite = self._endpoint("datacite", "DataCite", settings.datacite_url, 0.7)
         self.crossref = self._endpoint("crossref", "Crossref", settings.crossref_url, 1.1)

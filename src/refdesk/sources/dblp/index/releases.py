@@ -1,5 +1,6 @@
 """Finds and downloads dblp's monthly snapshots."""
 
+import asyncio
 import hashlib
 import re
 from collections.abc import Iterator
@@ -38,12 +39,19 @@ def date_in(name: str) -> date | None:
 async def newest_release(client: Client) -> Release:
     """The listing names the day, which varies. Without it, the first days of recent months are tried."""
     service = client.services.dblp_snapshot
-    listed = await client.fetch(service, Request(url=service.url + _LISTING), _listed_days)
+    listed: list[date] = []
+    advice = _BY_HAND
+    try:
+        request = Request(url=service.url + _LISTING)
+        listed = await client.fetch(client.services.dblp_listing, request, _listed_days, patient=False)
+    except ServiceError as problem:
+        advice = f"{problem} {_BY_HAND}"
+    await asyncio.sleep(service.interval * service.scale)  # two gates, but one host and one pace
     for day in dict.fromkeys((*listed[:2], *_likely_days())):
         url = f"{service.url}/storage/artifacts/dblp/xml/{day.year}/dblp-{day}.xml.gz"
         if md5 := await client.fetch(service, Request(url=url + ".md5"), _checksum):
             return Release(day, url, md5)
-    raise UnavailableError(f"{service.label} has no recent snapshot where refdesk expects one. {_BY_HAND}")
+    raise UnavailableError(f"{service.label} has no recent snapshot where refdesk expects one. {advice}")
 
 
 def _listed_days(response: Response) -> list[date]:
