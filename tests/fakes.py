@@ -4,6 +4,7 @@ import json
 import re
 import threading
 import time
+import unicodedata
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -160,6 +161,8 @@ class World:
         self.pages = {}
         """Anything else to serve: `pages["arxiv_api", "/src/2101.00001v2"] = Reply(200, data)`. In process,
         any other host is a service under its own name; over loopback there is also "publisher"."""
+        self.bad_ids = set()
+        """A list with one of these, as asked for, makes arXiv fail."""
         self.calls = []
         self._faults = {}
 
@@ -247,31 +250,40 @@ class World:
     def _matching(self, query):
         """Enough of arXiv's and DataCite's grammar: scoped terms, AND, OR and brackets."""
 
-        def holds(preprint, match):
-            name, term = match[1] or "all", match[2].strip('"')
+        def holds(preprint, name, term):
             if name == "submittedDate":
                 return int(term[1:5]) <= preprint.year <= int(term.partition("TO ")[2][:4])
-            if name == "cat":
+            if name in ("cat", "subjects.subject"):
                 return preprint.category.startswith(term.rstrip("*"))
+            is_author = any(_name_words(term) <= _name_words(author) for author in preprint.authors)
+            if name == "au" or (name == "all" and is_author):
+                return is_author
             people = " ".join(preprint.authors)
             texts = {
                 "ti": preprint.title,
+                "all": f"{preprint.title} {preprint.abstract}",
                 "titles.title": preprint.title,
-                "au": people,
                 "creators.name": people,
+                None: f"{preprint.title} {preprint.abstract} {people}",
             }
-            return _spaced(term) in _spaced(texts.get(name, f"{preprint.title} {preprint.abstract} {people}"))
+            return _spaced(term) in _spaced(texts[name])
 
-        term = r'(?!AND|OR)\b([\w.]+):("[^"]*"|\[[^\]]*\]|[^\s()]+)|()("[^"]*")'
+        def spread(group):
+            return "(" + re.sub(r'"[^"]*"', lambda phrase: f"{group[1]}:{phrase[0]}", group[2]) + ")"
+
+        query = re.sub(r"([\w.]+):\(([^()]*)\)", spread, query)
+        term = r'(?!AND|OR)\b([\w.]+):("[^"]*"|\[[^\]]*\]|[^\s()]+)|("[^"]*")'
 
         def fits(preprint):
-            truths = re.sub(term, lambda m: str(holds(preprint, (0, m[1], m[2] or m[4]))), query)
+            truths = re.sub(term, lambda m: str(holds(preprint, m[1], (m[2] or m[3]).strip('"'))), query)
             assert re.fullmatch(r"(True|False|AND|OR|[() ])+", truths), f"unscoped words in {query}"
             return eval(truths.replace("AND", "and").replace("OR", "or"))
 
         return [preprint for preprint in self.preprints if fits(preprint)]
 
     def _arxiv(self, params):
+        if self.bad_ids & set(params.get("id_list", "").split(",")):
+            return INTERNAL_ERROR
         if "id_list" in params:
             asked = [re.fullmatch(r"(.+?)(?:v(\d+))?", one).groups() for one in params["id_list"].split(",")]
             hits = [
@@ -300,9 +312,9 @@ class World:
                     "descriptions": [{"description": p.abstract, "descriptionType": "Abstract"}],
                 }
             }
-            for p in hits
+            for p in hits[: int(params["page[size]"])]
         ]
-        return _json({"data": data, "meta": {"total": len(data)}})
+        return _json({"data": data, "meta": {"total": len(hits)}})
 
     def _crossref(self, params):
         dois = re.findall(r"doi:([^,]+)", params.get("filter", ""))
@@ -340,8 +352,20 @@ def feed(entries, total):
     ).encode()
 
 
+INTERNAL_ERROR = Reply(
+    500, feed("<entry><id>https://arxiv.org/api/errors</id><title>Error</title></entry>", 1)
+)
+
+
 def _spaced(text):
-    return " " + " ".join(re.findall(r"[^\W_]+", text.lower())) + " "
+    """Unicode's word boundaries: some marks join two letters, and some two digits. Accents stay."""
+    inside = r"\w|(?<=[^\W\d_])['’.:](?=[^\W\d_])|(?<=\d)['’.,](?=\d)"
+    return " " + " ".join(re.findall(f"(?:{inside})+", text.lower())) + " "
+
+
+def _name_words(name):
+    """arXiv splits a name at spaces only, and drops accents, periods and commas."""
+    return set(re.sub(r"[.,\u0300-\u036f]", "", unicodedata.normalize("NFD", name.casefold())).split())
 
 
 def _json(value):

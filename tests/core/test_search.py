@@ -73,7 +73,7 @@ async def test_a_filter_that_nobody_could_apply_is_not_an_empty_result(desk, wor
         await desk.search(venue="ICLV", sources=["arxiv"])
     world.fail("arxiv_api", "503")
     with pytest.raises(ServiceError, match="arXiv"):
-        await desk.search(category="cs.LG")
+        await desk.search(category="cs")
 
 
 async def test_an_id_as_an_arxiv_query_gives_that_paper(desk):
@@ -151,11 +151,12 @@ async def test_bad_arguments_cost_no_request(desk, world, arguments):
 @pytest.mark.parametrize(
     ("query", "sent"),
     [
-        (make_query("non-invasive"), 'all:"non invasive"'),
+        (make_query("non-invasive"), 'all:"non-invasive"'),
         (make_query('"ai alignment"'), 'all:"ai alignment"'),
         (
             make_query("the Fréchet OR ti:(x"),
-            '((all:frechet AND all:"ti x") OR ti:"the frechet or ti x" OR ti:"the fréchet or ti x")',
+            '(((all:fréchet OR all:frechet) AND all:"ti x")'
+            ' OR ti:"the fréchet or ti x" OR ti:"the frechet or ti x")',
         ),
         (make_query("", author="Jane Q. Roe"), 'au:"jane roe"'),
         (make_query("tax", category="econ"), "all:tax AND (cat:econ.* OR cat:econ)"),

@@ -10,7 +10,7 @@ from ..papers.query import Query, make_query
 from ..papers.record import Record
 from ..papers.refs import ArxivRef, Ref, identifier_in
 from ..sources.arxiv import FIELD_QUERY, Arxiv, Direct, search_expression
-from ..sources.batching import Ask
+from ..sources.batching import Ask, UnsearchableError
 from ..sources.datacite import DataCite
 from ..sources.protocol import Answer
 
@@ -20,14 +20,14 @@ class Preprints:
 
     def __init__(self, arxiv: Arxiv, datacite: DataCite, *, offline: bool) -> None:
         self._arxiv = arxiv
+        self._patient_arxiv = arxiv.second_line()
         self._datacite = datacite
         self._offline = offline
 
     async def search(self, query: Query) -> Answer:
-        is_plain = self._datacite.can_answer(query) and not (query.first_year or query.last_year)
-        if is_plain and self._arxiv.can_answer(query):
-            return (await self._ask([query], [query]))[0]
-        return await self._arxiv.search(query)  # DataCite's copy would pass over a filter
+        if not self._arxiv.can_answer(query):
+            raise UnsearchableError("arXiv cannot be searched for that.")
+        return (await self._ask([query], [query]))[0]
 
     async def lookup(self, refs: Sequence[Ref]) -> list[Answer]:
         return await self._ask(refs, refs)
@@ -39,7 +39,8 @@ class Preprints:
             (answer,) = await self.lookup([ref])
             return f"id:{ref.versioned}", replace(answer, total=len(answer.records))
         if re.search(FIELD_QUERY, query.text):
-            return query.text, await self._arxiv.search(Direct(text=query.text, limit=limit))
+            direct = Direct(text=query.text, limit=limit)
+            return query.text, (await self._ask([direct], [direct]))[0]
         expression = search_expression(query)
         return expression, (await self._ask([Direct(text=expression, limit=limit)], [query]))[0]
 
@@ -62,19 +63,30 @@ class Preprints:
             return await self._arxiv.ask(asks, patient=False)
         except ServiceError as problem:
             refusal = problem
-        trouble = ""
         try:
             answers = await self._datacite.ask(stand_ins, patient=False)
-            # Only arXiv can say that an id or a version does not exist.
-            if all(
-                answer.records or not isinstance(ask, ArxivRef)
-                for ask, answer in zip(asks, answers, strict=True)
-            ):
-                warning = f"{without_retry_time(refusal.message)} DataCite's copy of its metadata was used."
-                return [replace(answer, warnings=(warning, *answer.warnings)) for answer in answers]
+            shortfall = self._shortfall(stand_ins, answers)
         except ServiceError as problem:
-            trouble = "" if self._offline else f" {problem}"
+            shortfall = str(problem)
+        if not shortfall:
+            warning = f"{without_retry_time(refusal.message)} DataCite's copy of its metadata was used."
+            return [replace(answer, warnings=(warning, *answer.warnings)) for answer in answers]
         try:
-            return await self._arxiv.ask(asks)
+            return await self._patient_arxiv.ask(asks)
         except ServiceError as problem:
-            raise type(problem)(f"{problem}{trouble}") from None
+            if self._offline:
+                raise
+            raise type(problem)(f"{problem} This is no sign that a paper is missing. {shortfall}") from None
+
+    def _shortfall(self, asks: Sequence[Ask], answers: Sequence[Answer]) -> str:
+        """Why DataCite's answers cannot stand in. Only arXiv can say that an id or version does not exist."""
+        for ask, answer in zip(asks, answers, strict=True):
+            if isinstance(ask, Direct):
+                return "DataCite's copy of the metadata answers plain words, but no field queries."
+            if isinstance(ask, Query) and not self._datacite.can_answer(ask):
+                return "DataCite's copy of the metadata cannot list a whole archive. Add a word or an author."
+            if isinstance(ask, ArxivRef) and not answer.records:
+                if ask.version:
+                    return f"DataCite has latest versions only, and not {ask.versioned}. Try {ask.id}."
+                return f"DataCite's copy of the metadata, which can lag by hours, lacks {ask.id}."
+        return ""

@@ -53,6 +53,8 @@ class Gate:
     @asynccontextmanager
     async def turn(self, give_up_at: float) -> AsyncIterator[None]:
         """Waits out the pace. A cool-down that lasts past `give_up_at` (wall clock) raises at once."""
+        if self._queue.locked():  # whoever is ahead may be waiting the cool-down out
+            self._check_cool_down(give_up_at)
         async with self._queue:
             while (wait := self._try_to_enter(give_up_at)) > 0:
                 await asyncio.sleep(wait)
@@ -114,9 +116,7 @@ class Gate:
         if state.last > now:  # the clock was set back
             state.until -= state.last - now
             self.stamp()
-        if state.until > now and (state.blocked or state.until > give_up_at):
-            error = BlockedError if state.blocked else RateLimitedError
-            raise error(f"{label} {state.reason}. Try again in {in_words(state.until - now)}.")
+        self._check_cool_down(give_up_at)
         pace = state.last + self.service.interval * self.service.scale - now
         wait = max(pace, state.until - now)
         if wait > 0:
@@ -124,6 +124,12 @@ class Gate:
             why = f"it {state.reason}" if state.until > now else "keeping to its pace"
             progress.report(f"Waiting {in_words(wait)} for {label} ({why})")
         return wait
+
+    def _check_cool_down(self, give_up_at: float) -> None:
+        state, now = self._state, time.time()
+        if state.until > now and (state.blocked or state.until > give_up_at):
+            error = BlockedError if state.blocked else RateLimitedError
+            raise error(f"{self.service.label} {state.reason}. Try again in {in_words(state.until - now)}.")
 
     def _load(self) -> State:
         """Our own copy stands in for a file that is missing, broken, or could not be written."""

@@ -32,7 +32,10 @@ def refusal_in(response: Response) -> Setback | None:
         return Setback("put up a bot check, which refdesk does not try to pass", BlockedError, retry=False)
     if status == 403:
         return Setback("refused access (HTTP 403)", BlockedError, retry=False)
-    if status in (406, 429, 503) or start.strip() == b"Rate exceeded.":
+    if status == 406:  # whatever we accept: arXiv's edge network sends it to programs in spells
+        reason = "is turning requests from programs away (HTTP 406)"
+        return Setback(reason, RateLimitedError, retry_after=_retry_after(response))
+    if status in (429, 503) or start.strip() == b"Rate exceeded.":
         detail = '"Rate exceeded."' if status == 200 else f"HTTP {status}"
         return Setback(
             f"is turning requests away ({detail})", RateLimitedError, retry_after=_retry_after(response)

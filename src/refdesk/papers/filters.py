@@ -4,17 +4,15 @@ from .merging import merge
 from .names import name_parts, same_person, split_people
 from .paper import Paper
 from .query import Query
+from .record import Record
 from .venues import is_at
 
 
 def passing(paper: Paper, query: Query) -> Paper | None:
     """The paper, shown as the version that has the year and venue asked for. None if it does not pass."""
-    if query.author and not any(
-        _is_meant(query.author, name) for r in paper.records for name in r.authors or r.editors
-    ):
+    if not any(has_author(record, query) for record in paper.records):
         return None
-    categories = [category for record in paper.records for category in record.categories]
-    if query.category and not any(query.category in (c, c.partition(".")[0]) for c in categories):
+    if not any(has_category(record, query) for record in paper.records):
         return None
     for record in (paper.best, *paper.other_versions):
         if query.allows_year(record.year) and (not query.venue or is_at(record, query.venue)):
@@ -26,9 +24,24 @@ def passing(paper: Paper, query: Query) -> Paper | None:
     return None
 
 
+def has_author(record: Record, query: Query) -> bool:
+    return not query.author or any(_is_meant(query.author, name) for name in record.authors or record.editors)
+
+
+def has_category(record: Record, query: Query) -> bool:
+    return not query.category or any(query.category in (c, c.partition(".")[0]) for c in record.categories)
+
+
 def _is_meant(typed: str, name: str) -> bool:
     """The filter is one name or a part of one; or several names, one of which must fit."""
     return any(
-        set(name_parts(one)) <= set(name_parts(name)) or same_person(one, name)
+        set(name_parts(one)) <= set(name_parts(name))
+        or set(name_parts(_closed_up(one))) <= set(name_parts(_closed_up(name)))
+        or same_person(one, name)
         for one in {typed, *split_people(typed)}
     )
+
+
+def _closed_up(name: str) -> str:
+    """O'Roe is also written ORoe."""
+    return name.replace("'", "").replace("’", "")

@@ -9,14 +9,16 @@ from ..cache.store import DAY, WEEK, Cache
 from ..errors import BadAnswerError, InvalidInputError
 from ..net.client import Client
 from ..net.messages import Request, Response
-from ..papers.folding import fold, typed_words, words
+from ..papers.folding import words
 from ..papers.query import Query
 from ..papers.record import Record
 from ..papers.refs import ArxivRef, DoiRef, TitleRef, identifier_in
-from ..papers.titles import STOP_WORDS, similarity, title_key
+from ..papers.titles import similarity, title_key
 from ..text import one_line, shorten
-from .batching import Ask, BatchingSource
+from .batching import Ask, BatchingSource, TooHeavyError
 from .protocol import Answer
+from .suspects import Suspects
+from .terms import MOST_WORDS, arxiv_names, search_terms, title_phrases
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -24,12 +26,12 @@ if TYPE_CHECKING:
 MOST_IDS = 200
 MOST_QUERY_BYTES = 3600
 """The whole request line may not pass 4,094."""
-MOST_WORDS = 40
 HITS_PER_TITLE = 4
 FIELD_QUERY = r"(^|\b(AND|OR|ANDNOT) )\(*(?i:all|ti|au|abs|co|jr|cat|rn|id):"
 
 _ATOM, _ARXIV = "{http://www.w3.org/2005/Atom}", "{http://arxiv.org/schemas/atom}"
 _TOTAL = "{http://a9.com/-/spec/opensearch/1.1/}totalResults"
+_ERROR_ID = "/api/errors"
 _UNDIVIDED_ARCHIVES = r"gr-qc|hep-\w+|math-ph|nucl-\w+|quant-ph|cmp-lg"
 
 
@@ -37,11 +39,20 @@ class Direct(Query, frozen=True):
     """A search on behalf of the `arxiv_*` tools: `text` is in arXiv's own syntax, and their limits apply."""
 
 
+class BadIdError(TooHeavyError):
+    """One id of a list makes arXiv fail. It is not refusing us, and not down."""
+
+
 class Arxiv(BatchingSource):
     name = "arxiv"
 
-    def __init__(self, client: Client, cache: Cache) -> None:
+    def __init__(self, client: Client, cache: Cache, suspects: Suspects | None = None) -> None:
         super().__init__(client, cache, client.services.arxiv_api)
+        self._suspects = suspects or Suspects()
+
+    def second_line(self) -> "Arxiv":
+        """Another queue at the same gate, so that asks which wait out a refusal hold up no others."""
+        return Arxiv(self._client, self._cache, self._suspects)
 
     def can_answer(self, ask: Ask) -> bool:
         if isinstance(ask, Query):
@@ -51,7 +62,7 @@ class Arxiv(BatchingSource):
     def _pick(self, asks: Sequence[Ask]) -> Sequence[Ask]:
         first = asks[0]
         if isinstance(first, ArxivRef):
-            return [ask for ask in asks if isinstance(ask, ArxivRef)][:MOST_IDS]
+            return self._suspects.next_list(_ids(asks))[:MOST_IDS]
         if not isinstance(first, TitleRef):
             return [first]
         batch: list[Ask] = []
@@ -75,27 +86,30 @@ class Arxiv(BatchingSource):
                     "sortOrder": "descending" if first.sort == "newest" else "ascending",
                 }
         elif isinstance(first, ArxivRef):
-            params = {
-                "id_list": ",".join(a.versioned for a in batch if isinstance(a, ArxivRef)),
-                "max_results": len(batch),
-            }
+            params = {"id_list": ",".join(ref.versioned for ref in _ids(batch)), "max_results": len(batch)}
         else:
             clauses = " OR ".join(_title_clause(ask) for ask in batch if isinstance(ask, TitleRef))
             params = {"search_query": clauses, "max_results": 20 + HITS_PER_TITLE * len(batch)}
-        if len(quote_plus(str(params.get("search_query", "")))) > MOST_QUERY_BYTES:
+        if not _fits(str(params.get("search_query", ""))):
             raise InvalidInputError("The query is too long for arXiv. Use fewer words.")
         # One id is the `arxiv_get` case; a stall there is better spent on DataCite.
         is_small = isinstance(first, Direct) or (isinstance(first, ArxivRef) and len(batch) == 1)
+        may_hold_bad_id = isinstance(first, ArxivRef) and self._suspects.may_explain(_ids(batch))
         return Request(
             url=self._service.url + "/api/query",
             params=params,
             accept="application/atom+xml, application/xml;q=0.9, */*;q=0.5",
             timeout=settings.arxiv_timeout if is_small else settings.timeout,
             limit="arxiv_max_bytes" if is_small else "api_max_bytes",
+            expects=_is_internal_error if may_hold_bad_id else None,
         )
 
     def _read(self, batch: Sequence[Ask], response: Response) -> Mapping[Ask, Answer]:
+        if _is_internal_error(response.status, response.body):
+            self._suspects.note_failure(_ids(batch))
+            raise BadIdError(f"arXiv failed (HTTP 500) when asked for {_ids(batch)[0].versioned}.")
         records, total = read_feed(response)
+        self._suspects.note_answer()
         first = batch[0]
         if total and not records:
             raise BadAnswerError(f"an empty page, though it counts {total} hits")
@@ -103,7 +117,7 @@ class Arxiv(BatchingSource):
         answers: dict[Ask, Answer] = {ArxivRef(r.arxiv_id, r.version): Answer((r,)) for r in records}
         if isinstance(first, ArxivRef):
             newest = {record.arxiv_id: record for record in sorted(records, key=lambda r: r.version or 0)}
-            for ask in (ask for ask in batch if isinstance(ask, ArxivRef)):
+            for ask in _ids(batch):
                 answers.setdefault(
                     ask, Answer(() if ask.version or ask.id not in newest else (newest[ask.id],))
                 )
@@ -115,6 +129,24 @@ class Arxiv(BatchingSource):
 
     def _lifetime(self, ask: Ask, answer: Answer) -> float:
         return WEEK if answer.records and not isinstance(ask, Query) else DAY
+
+    def _smaller_batch(self, problem: Exception) -> int:
+        if isinstance(problem, BadIdError) and len(self._batch) > 1:
+            return MOST_IDS  # `_pick` splits it, knowing better where
+        return super()._smaller_batch(problem)
+
+
+def _ids(asks: Sequence[Ask]) -> list[ArxivRef]:
+    return [ask for ask in asks if isinstance(ask, ArxivRef)]
+
+
+def _is_internal_error(status: int, body: bytes) -> bool:
+    """The API's own error feed. Any other 500 comes from a server in front of it."""
+    return status == 500 and _ERROR_ID.encode() in body
+
+
+def _fits(expression: str) -> bool:
+    return len(quote_plus(expression)) <= MOST_QUERY_BYTES
 
 
 def share_out(titles: Sequence[Ask], records: Sequence[Record], *, complete: bool) -> dict[Ask, Answer]:
@@ -136,48 +168,50 @@ def share_out(titles: Sequence[Ask], records: Sequence[Record], *, complete: boo
     return answers
 
 
-def title_phrases(ask: TitleRef) -> list[str]:
-    """One typo spoils only one half of a title."""
-    found = words(ask.text)[:MOST_WORDS]
-    if not ask.loose or len(found) < 4:
-        return [" ".join(found)]
-    return [" ".join(found[: len(found) // 2]), " ".join(found[len(found) // 2 :])]
+def is_one_category(name: str) -> bool:
+    """As opposed to an archive that is divided into several."""
+    return "." in name or bool(re.fullmatch(_UNDIVIDED_ARCHIVES, name))
 
 
 def _title_clause(ask: TitleRef) -> str:
-    phrases = title_phrases(ask)
-    if not ask.loose:  # arXiv keeps titles as authors typed them, TeX included
-        phrases.append(" ".join(typed_words(ask.text)[:MOST_WORDS]))
-    return " OR ".join(f'ti:"{phrase}"' for phrase in dict.fromkeys(phrases) if phrase)
+    clauses = [f'ti:"{phrase}"' for phrase in title_phrases(ask)]
+    while len(clauses) > 1 and not _fits(" OR ".join(clauses)):
+        clauses.pop()
+    return " OR ".join(clauses)
 
 
-def search_terms(text: str) -> list[str]:
-    """Phrases and words that must all match. Nothing in them can be read as query syntax."""
-    pieces = re.findall(r'"[^"]*"|[^\s"]+', fold(text))
-    terms = [" ".join(words(piece)) for piece in pieces]
-    kept = [term for term in terms if term and term not in STOP_WORDS]
-    return list(dict.fromkeys(kept))[:MOST_WORDS] or ([" ".join(words(text))] if words(text) else [])
+def _any_of(field: str, spellings: Sequence[str]) -> str:
+    clauses = [f"{field}:{one}" if one.isalnum() else f'{field}:"{one}"' for one in spellings]
+    return clauses[0] if len(clauses) == 1 else f"({' OR '.join(clauses)})"
 
 
 def search_expression(query: Query) -> str:
     """arXiv joins bare words with OR and defines no precedence, so every term is scoped and bracketed."""
-    clauses = []
-    if terms := search_terms(query.text):
-        quoted = [f'"{term}"' if " " in term else term for term in terms]
-        every = " AND ".join(f"all:{term}" for term in quoted)
-        is_title = len(terms) > 1 and '"' not in query.text and len(words(query.text)) <= MOST_WORDS
+    terms, filters = search_terms(query.text), _filters(query)
+    every = [_any_of("all", spellings) for spellings in terms]
+    if len(terms) > 1 and not re.search('["“]', query.text) and len(words(query.text)) <= MOST_WORDS:
         # Lifts a paper of that very title into the page.
-        clauses.append(f"(({every}) OR {_title_clause(TitleRef(query.text))})" if is_title else every)
-    if query.author_words:
-        clauses.append(f'au:"{" ".join(query.author_words)}"')
+        lifted = " AND ".join(
+            [f"(({' AND '.join(every)}) OR {_title_clause(TitleRef(query.text))})", *filters]
+        )
+        if _fits(lifted):
+            return lifted
+    return " AND ".join([*every, *filters])
+
+
+def _filters(query: Query) -> list[str]:
+    clauses = []
+    if names := arxiv_names(query):
+        clauses.append(_any_of("au", names))
     if category := query.category:
-        is_exact = "." in category or re.fullmatch(_UNDIVIDED_ARCHIVES, category)
-        clauses.append(f"cat:{category}" if is_exact else f"(cat:{category}.* OR cat:{category})")
+        clauses.append(
+            f"cat:{category}" if is_one_category(category) else f"(cat:{category}.* OR cat:{category})"
+        )
     if query.first_year or query.last_year:
         clauses.append(
             f"submittedDate:[{query.first_year or 1991}01010000 TO {query.last_year or 2099}12312359]"
         )
-    return " AND ".join(clauses)
+    return clauses
 
 
 def read_feed(response: Response) -> tuple[list[Record], int]:
@@ -186,7 +220,7 @@ def read_feed(response: Response) -> tuple[list[Record], int]:
     feed = fromstring(response.body)
     entries = feed.findall(_ATOM + "entry")
     for entry in entries:
-        if "/api/errors" in _text(entry, _ATOM + "id"):
+        if _ERROR_ID in _text(entry, _ATOM + "id"):
             complaint = shorten(_text(entry, _ATOM + "summary"), 200)
             if response.status == 400:
                 raise InvalidInputError(f"arXiv rejected the query: {complaint}")

@@ -2,25 +2,39 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from datetime import date
 from typing import Any
+from urllib.parse import quote_plus
 
 import msgspec
 
 from ..cache.store import DAY, WEEK, Cache
 from ..net.client import Client
 from ..net.messages import Request, Response
+from ..papers.filters import has_author, has_category
 from ..papers.folding import words
 from ..papers.query import Query
 from ..papers.record import Record
 from ..papers.refs import ARXIV_DOI_PREFIX, ArxivRef, DoiRef, TitleRef, identifier_in
 from ..text import one_line
-from .arxiv import Direct, claimed_dois, search_terms, share_out, title_phrases
+from .arxiv import Direct, claimed_dois, is_one_category, share_out
 from .batching import Ask, BatchingSource
 from .markup import plain
 from .protocol import Answer
+from .terms import datacite_names, search_terms, title_phrases
 
 MOST_DOIS = 100
 MOST_TITLES = 20
+MOST_QUERY_BYTES = 7000
+"""Web servers commonly refuse a request line of over 8 KB."""
+LARGEST_PAGE = 1000
+SIFTED = 500
+"""How many hits are read for a search with a filter or a date order, which DataCite applies only roughly."""
+MOST_YEARS = 10
+"""The `published` parameter lists no more."""
+FIRST_YEAR = 1991
+_ORDERS = {"relevance": "relevance", "newest": "-created", "oldest": "name"}
+"""DataCite cannot sort by the day of posting. New DOIs are registered in that order, and ids count up."""
 _FIELDS = (
     "doi,titles,creators,publicationYear,publisher,container,types,version,dates,subjects,descriptions,"
     "relatedIdentifiers"
@@ -39,7 +53,7 @@ class _Attributes(msgspec.Struct, rename="camel"):
     titles: _Objects | None = None
     creators: _Objects | None = None
     publication_year: int | str | None = None
-    publisher: str | None = None
+    publisher: str | dict[str, Any] | None = None
     container: dict[str, Any] | None = None
     types: dict[str, Any] | None = None
     version: str | int | float | None = None
@@ -66,8 +80,8 @@ class DataCite(BatchingSource):
 
     def can_answer(self, ask: Ask) -> bool:
         if isinstance(ask, Query):
-            is_plain = not isinstance(ask, Direct) and not ask.category and ask.sort == "relevance"
-            return is_plain and bool(words(ask.text) or ask.author_words)
+            has_subject = words(ask.text) or ask.author_words or is_one_category(ask.category)
+            return bool(has_subject) and not isinstance(ask, Direct)
         if isinstance(ask, TitleRef):
             return bool(words(ask.text))
         return isinstance(ask, ArxivRef) or (isinstance(ask, DoiRef) and "," not in ask.doi)
@@ -76,24 +90,24 @@ class DataCite(BatchingSource):
         if isinstance(asks[0], Query):
             return [asks[0]]
         if isinstance(asks[0], TitleRef):
-            return [ask for ask in asks if isinstance(ask, TitleRef)][:MOST_TITLES]
+            titles = [ask for ask in asks if isinstance(ask, TitleRef)][:MOST_TITLES]
+            while len(titles) > 1 and not _fits(_titles_query(titles)):
+                titles.pop()
+            return titles
         return [ask for ask in asks if _doi_of(ask)][:MOST_DOIS]
 
     def _compose(self, batch: Sequence[Ask]) -> Request:
         first = batch[0]
         params: dict[str, str | int] = {"client-id": "arxiv.content", "sort": "relevance"}
         if isinstance(first, Query):
-            clauses = [f'"{term}"' for term in search_terms(first.text)]
-            clauses += [f'creators.name:"{part}"' for part in first.author_words]
-            params |= {"query": " AND ".join(clauses), "page[size]": min(first.limit, 1000)}
+            params |= _search_params(first)
         elif isinstance(first, TitleRef):
-            phrases = [phrase for ask in batch if isinstance(ask, TitleRef) for phrase in title_phrases(ask)]
-            params |= {"query": " OR ".join(f'titles.title:"{p}"' for p in phrases), "page[size]": 100}
+            params |= {"query": _titles_query(batch), "page[size]": 100}
         else:
             params = {"ids": ",".join(dict.fromkeys(map(_doi_of, batch))), "page[size]": len(batch)}
         return Request(
             url=self._service.url + "/dois",
-            params=params | {"fields[dois]": _FIELDS},
+            params=params | {"fields[dois]": _FIELDS, "publisher": "false"},
             accept="application/json",
         )
 
@@ -102,7 +116,7 @@ class DataCite(BatchingSource):
         records = {item.attributes.doi.lower(): _record(item.attributes) for item in page.data}
         total = int(page.meta.get("total", len(records)))
         if isinstance(batch[0], Query):
-            return {batch[0]: Answer(tuple(records.values()), total)}
+            return {batch[0]: _sifted(batch[0], list(records.values()), total)}
         if isinstance(batch[0], TitleRef):
             return share_out(batch, list(records.values()), complete=total <= len(records))
         answers = {}
@@ -116,6 +130,53 @@ class DataCite(BatchingSource):
 
     def _lifetime(self, ask: Ask, answer: Answer) -> float:
         return WEEK if answer.records and isinstance(ask, DoiRef) else DAY
+
+
+def _fits(expression: str) -> bool:
+    return len(quote_plus(expression)) <= MOST_QUERY_BYTES
+
+
+def _any_of(spellings: Sequence[str]) -> str:
+    return "(" + " OR ".join(f'"{spelling}"' for spelling in spellings) + ")"
+
+
+def _titles_query(batch: Sequence[Ask]) -> str:
+    phrases = [phrase for ask in batch if isinstance(ask, TitleRef) for phrase in title_phrases(ask)]
+    return "titles.title:" + _any_of(phrases)
+
+
+def _search_params(query: Query) -> dict[str, str | int]:
+    clauses = [_any_of(spellings) for spellings in search_terms(query.text)]
+    for spellings in datacite_names(query):
+        clause = "creators.name:" + _any_of(spellings)
+        if not clauses or _fits(" AND ".join([*clauses, clause])):  # the whole name is checked afterwards
+            clauses.append(clause)
+    size = max(query.limit, SIFTED) if _needs_sifting(query) else query.limit
+    params: dict[str, str | int] = {
+        "query": " AND ".join(clauses) or f'subjects.subject:"{query.category}"',
+        "sort": _ORDERS[query.sort],
+        "page[size]": min(size, LARGEST_PAGE),
+    }
+    years = range(query.first_year or FIRST_YEAR, (query.last_year or date.today().year) + 1)
+    if 0 < len(years) <= MOST_YEARS:
+        params["published"] = ",".join(map(str, years))
+    return params
+
+
+def _needs_sifting(query: Query) -> bool:
+    return bool(query.author or query.category or query.first_year or query.last_year or query.direction)
+
+
+def _sifted(query: Query, hits: list[Record], total: int) -> Answer:
+    if not _needs_sifting(query):
+        return Answer(tuple(hits), total)
+    kept = [r for r in hits if query.allows_year(r.year) and has_category(r, query) and has_author(r, query)]
+    if query.direction:
+        kept.sort(key=lambda record: (record.year or 0, record.submitted), reverse=query.sort == "newest")
+    warnings = []
+    if total > len(hits):
+        warnings.append(f"Only {len(hits):,} of DataCite's {total:,} hits were filtered and sorted.")
+    return Answer(tuple(kept[: query.limit]), len(kept), tuple(warnings))
 
 
 def _doi_of(ask: Ask) -> str:
@@ -139,6 +200,13 @@ def _name(creator: dict[str, Any]) -> tuple[str, str]:
     family, _, given = whole.partition(", ")
     family, given = str(creator.get("familyName") or family), str(creator.get("givenName") or given)
     return plain(f"{given} {family}"), plain(family)
+
+
+def _publisher(attributes: _Attributes) -> str:
+    """A name, or an object with one: DataCite's default from September 2027."""
+    publisher = attributes.publisher
+    name = publisher.get("name") if isinstance(publisher, dict) else publisher
+    return plain(str(name or ""))
 
 
 def _record(attributes: _Attributes) -> Record:
@@ -167,13 +235,13 @@ def _record(attributes: _Attributes) -> Record:
         links=(f"https://doi.org/{attributes.doi}",),
         formal=general != "Preprint",
         kind=kind if venue or kind == "book" else "misc",
-        venue=venue or plain(attributes.publisher or ""),
+        venue=venue or _publisher(attributes),
         journal=venue if kind == "article" else "",
         booktitle=venue if kind in ("inproceedings", "incollection") else "",
         volume=str(container.get("volume") or ""),
         number=str(container.get("issue") or ""),
         pages="-".join(str(container[end]) for end in ("firstPage", "lastPage") if container.get(end)),
-        publisher=plain(attributes.publisher or ""),
+        publisher=_publisher(attributes),
     )
 
 
