@@ -33,6 +33,8 @@ _KINDS = {
     "proceedings": "proceedings",
     "dissertation": "phdthesis",
 } | dict.fromkeys(("book", "monograph", "edited-book", "reference-book"), "book")
+_NO_SEARCH_HITS = ("posted-content", "component", "peer-review")
+"""Reposted copies of famous papers, and the supplements and reviews that repeat a paper's title."""
 _RETRACTED_PREFIX = r"(?i)^(retracted( article| chapter)?|withdrawn) ?: ?"
 
 
@@ -121,9 +123,8 @@ class Crossref(BatchingSource):
         if isinstance(first, DoiRef):
             found = {DoiRef(work.doi.lower()): (_record(work),) for work in works}
             return {ask: Answer(found.get(ask, ())) for ask in batch if isinstance(ask, DoiRef)}
-        # Crossref answers any words with hits, and holds reposted copies of famous papers.
-        records = [_record(work) for work in works if work.type != "posted-content" and work.title]
-        if isinstance(first, Query):
+        records = [_record(work) for work in works if work.type not in _NO_SEARCH_HITS and work.title]
+        if isinstance(first, Query):  # Crossref answers any words with hits
             needed = set(content_words(first.text))
             records = [r for r in records if needed <= set(words(" ".join((r.title, *r.authors))))]
         answers: dict[Ask, Answer] = {DoiRef(record.doi.lower()): Answer((record,)) for record in records}
