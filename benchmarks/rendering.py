@@ -66,6 +66,7 @@ def compare(sample, records, shown):
     for real in sample:
         ours = render(records[real.key]) if real.key in records else Entry("missing", "", {})
         theirs, mine = ({"@": entry.kind, **entry.fields} for entry in (real, ours))
+        theirs = {name: as_we_write(name, value) for name, value in theirs.items()}
         is_old = theirs.pop("timestamp")[12:16] <= "2023"
         differing = [name for name in theirs | mine if theirs.get(name) != mine.get(name)]
         wrong = [name for name in differing if not fails_in_latex(theirs.get(name, ""))]
@@ -82,6 +83,18 @@ def compare(sample, records, shown):
     lenient = 1 - outcomes["different"] / len(sample)
     strict = lenient - outcomes["old DOI case"] / len(sample)
     print(f"agreement {strict:.2%}; {lenient:.2%} without regard to the case of DOIs in older exports")
+
+
+def as_we_write(name, value):
+    """Where refdesk departs from dblp's export on purpose: verbatim links, and names with a suffix."""
+    if name in ("url", "doi", "urn", "biburl"):
+        return value.replace("\\%7E", "~").replace("\\", "")
+    if name in ("author", "editor"):
+        people = value.split(" and ")
+        return " and ".join(
+            re.sub(r"^(.+) (\S+) ([JS]r\.?|II|III|IV)$", r"\2, \3, \1", one) for one in people
+        )
+    return value
 
 
 def fails_in_latex(value):

@@ -6,7 +6,7 @@ import subprocess
 SETUPS = {
     "plain": ("plain", ""),
     "alpha": ("alpha", ""),
-    "plainnat": ("plainnat", r"\usepackage{natbib}"),
+    "plainnat": ("plainnat", r"\usepackage[T1]{fontenc}\usepackage{natbib,url}"),
     "abbrvnat with hyperref": (
         "abbrvnat",
         r"\usepackage[T1]{fontenc}\usepackage{amsmath,amssymb,natbib,hyperref}",

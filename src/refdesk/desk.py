@@ -1,5 +1,6 @@
 """The library's face. It wires the parts together and holds no policy of its own."""
 
+import asyncio
 from collections.abc import Callable, Coroutine, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -146,12 +147,17 @@ class Desk:
         check_style(style)
         workspace = workspace or Workspace.of_user()
         if add_to:
-            workspace.locate_for_writing(add_to)
+            from .bib.storage import BibStorage
+            from .checking.adding import add_to_file
+
+            BibStorage(workspace, self.settings).check_writable(add_to)
         batch = await self._runner.batch(
             refs, lambda r: self.bibtex(r, preprint=preprint, style=style), timeout=timeout
         )
         batch = with_unique_keys(batch)
-        return self._noticed(await self._checker.add(batch, add_to, workspace) if add_to else batch)
+        if add_to:
+            batch = await asyncio.to_thread(add_to_file, batch, add_to, workspace, self.settings)
+        return self._noticed(batch)
 
     async def arxiv_search(self, query: str, *, limit: int = 5) -> tuple[str, Answer]:
         """arXiv alone. A field query (`au:…`) is sent unchanged. Returns the query as sent, and its hits."""
@@ -207,7 +213,10 @@ class Desk:
         timeout: float | None = None,
     ) -> "Report":
         """A verdict for every entry of the `.bib` files, or of BibTeX `text`."""
-        report = await self._checker.check(files, text, cited, workspace or Workspace.of_user(), timeout)
+        job = await asyncio.to_thread(
+            self._checker.load, files, text, cited, workspace or Workspace.of_user()
+        )
+        report = await self._checker.check(job, timeout)
         report.warnings.extend(self.notices())
         return report
 
@@ -217,11 +226,27 @@ class Desk:
         text: str | None = None,
         cited: StrPath | None = None,
         write: bool = False,
+        only: str | Sequence[str] = (),
+        skip: str | Sequence[str] = (),
+        accept: str | Sequence[str] = (),
+        upgrade: bool = True,
         workspace: Workspace | None = None,
         timeout: float | None = None,
     ) -> "Fix":
-        """The edits that are certain, as a diff. Only `write` changes a file."""
-        return await self._checker.fix(files, text, cited, write, workspace or Workspace.of_user(), timeout)
+        """The edits that are certain, as a diff, and suggestions. Only `write` changes a file.
+
+        `only` and `skip` choose entries by key, and `accept` makes those keys' suggestions too.
+        """
+        from .bib.storage import BibStorage
+        from .checking.fixing import Choice, fix
+
+        workspace = workspace or Workspace.of_user()
+        storage = BibStorage(workspace, self.settings)
+        for path in files if write else ():
+            storage.check_writable(path)
+        job = await asyncio.to_thread(self._checker.load, files, text, cited, workspace)
+        choice = Choice(only, skip, accept, upgrade)
+        return await fix(self._checker, job, choice, storage if write else None, timeout)
 
     def _noticed(self, batch: Batch[Any]) -> Batch[Any]:
         batch.warnings.extend(self.notices())

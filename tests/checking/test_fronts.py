@@ -82,3 +82,17 @@ async def test_the_tool_answers_by_its_deadline(desk, world, folder, monkeypatch
     assert "repeat the call" in early.text
     late = await TOOL.call(desk, {"path": "a.bib"}, Call(Workspace(folder), 30))
     assert late.value["counts"] == {"mismatch": 1, "upgradable": 1}
+
+
+def test_a_suggestion_stays_out_of_the_diff_until_it_is_accepted(served, folder, capsys):
+    (folder / "a.bib").write_text(
+        entry("old", **AS_PREPRINT, pages="3") + entry(year="2019"), encoding="utf-8"
+    )
+    assert main(["fix", "a.bib", "--only", "old"]) == 0
+    shown = capsys.readouterr()
+    assert not shown.out
+    assert "a.bib:1: suggestion old: upgraded to ICLV 2021\n    The entry cites pages" in shown.err
+    assert main(["fix", "a.bib", "--skip", "roe", "--accept", "old", "--no-upgrade"]) == 0
+    assert "no suggestion to accept for old" in capsys.readouterr().err
+    assert main(["fix", "a.bib", "--skip", "roe", "--accept", "old"]) == 0
+    assert "+@inproceedings{old," in capsys.readouterr().out

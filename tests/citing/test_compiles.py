@@ -82,8 +82,11 @@ def test_a_title_reads_no_file_and_keeps_its_capitals(tmp_path):
     assert "arXiv:2101.00001" in text
 
 
-def test_a_bare_underscore_in_a_doi_would_not_compile(tmp_path):
-    """The reason why `doi` and `url` keep dblp's backslashes."""
-    (entry,) = entries_of([Record(source="crossref", title="Mazes", kind="article", doi="10.5555/a_b")])
-    assert compile_errors([entry], "plainnat", tmp_path) == []
-    assert compile_errors([entry.replace("\\_", "_")], "plainnat", tmp_path) != []
+def test_links_print_as_they_are(tmp_path):
+    link = "https://example.org/~a_b?c=1&d=%20#e"
+    record = Record(source="crossref", title="Mazes", kind="article", doi="10.5555/a_b", links=(link,))
+    assert compile_errors(entries_of([record]), "plainnat", tmp_path) == []
+    with pypdfium2.PdfDocument(tmp_path / "paper.pdf") as pdf:
+        text = "".join(pdf[0].get_textpage().get_text_range().split())
+    assert link in text
+    assert "10.5555/a_b" in text

@@ -73,7 +73,10 @@ def test_an_escaped_title_is_still_the_same_title(title):
         ("Maze Research Council", "Maze Research Council", "{Maze Research Council}"),
         ("Lanterns and Lamps Inc", "", "{Lanterns and Lamps Inc}"),
         ("The Lantern Collaboration", "", "{The Lantern Collaboration}"),
-        ("Max Poe, Jr.", "", "Max Poe Jr."),
+        ("Max Poe, Jr.", "", "Poe, Jr., Max"),
+        ("Max van Poe III", "", "van Poe, III, Max"),
+        ("Max Poe Ruiz II", "Poe Ruiz", "Poe Ruiz, II, Max"),
+        ("Apollo II", "", "Apollo II"),
         (r"J\"org Roe", "", r"J{\"{o}}rg Roe"),
         ("Jane Roe (Oslo)", "", "Jane Roe {(}Oslo{)}"),
         ("et al.", "", "others"),
@@ -84,20 +87,21 @@ def test_names(name, family, latex):
 
 
 def test_addresses():
-    assert address("https://example.org/~a_b?c=1&d=%20#e") == r"https://example.org/\%7Ea\_b?c=1\&d=\%20\#e"
-    assert address("10.5555/}\\input") == r"10.5555/\%7D\%5Cinput"
+    assert address("https://example.org/~a_b?c=1&d=%20#e") == "https://example.org/~a_b?c=1&d=%20#e"
+    assert address("10.5555/}\\input") == "10.5555/%7D%5Cinput"
 
 
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)
 @given(st.lists(st.sampled_from([*"{}$\\^_ aB%é面", r"\input", r"\left\{", r"\emph", r"\("])).map("".join))
 def test_no_text_closes_its_field_or_keeps_a_foreign_command(text):
-    for latex in (paired(from_tex(text)), paired(protected(text)), person(text), address(text)):
+    for latex in (paired(from_tex(text)), paired(protected(text)), person(text)):
         depth = 0
         for brace in re.findall("[{}]", latex):
             depth += 1 if brace == "{" else -1
             assert depth >= 0
         assert depth == 0
         assert not re.search(r"\\input|\^\^|(?<!\\)%|\\$", latex)
+    assert not re.search(r"[{}\\^ ]", address(text))
 
 
 def test_deep_and_long_titles_are_survived():

@@ -18,6 +18,7 @@ _TAGS = {
 _DEEPEST_TAG = 8
 _NICKNAME = r"^((?:[A-Z]\S* )+)\{\(\}([A-Z][^ ()]*)\{\)\} (?=[A-Z])"
 """Among the given names, where brackets do no harm."""
+_SUFFIX = r",? ((?:Jr|Sr)\.?|II|III|IV)$"
 _ORGANISATION = r"(?i)\b(collaborations?|consortium|team|group|project)$|\band\b|,.*,|^,|,$"
 
 
@@ -55,17 +56,35 @@ def from_markup(markup: str, convert: Callable[..., str]) -> str:
 
 
 def person(name: str, family: str = "", *, as_dblp: bool = False) -> str:
-    """`family` is the family name, if the source marks it. An organisation's is its whole name."""
-    name = re.sub(r",(?= (Jr|Sr|II|III|IV)\.?$)", "", " ".join(untex(name).split()))
-    if re.fullmatch(r"(?i)et\.? al\.?|others", name):
+    """`family` is the family name, if it is to come first. An organisation's is its whole name."""
+    whole = " ".join(untex(name).split())
+    if re.fullmatch(r"(?i)et\.? al\.?|others", whole):
         return "others"
+    name, suffix = _without_suffix(whole) if family != whole else (whole, "")
+    if suffix:  # anywhere but in the three-part form, BibTeX takes it for the family name
+        family = re.sub(_SUFFIX, "", family) or family_name(name)
     if family and name.endswith(" " + family):
-        given = name.removesuffix(family).strip()
-        return ", ".join(
-            _name_part(part, whole=bool(re.search(r"(?i),|\band\b", part))) for part in (family, given)
-        )
-    latex = _name_part(name, whole=name == family or bool(re.search(_ORGANISATION, name)))
+        parts = filter(None, (family, suffix, name.removesuffix(family).strip()))
+        latex = ", ".join(_name_part(part, whole=bool(re.search(r"(?i),|\band\b", part))) for part in parts)
+    else:
+        latex = _name_part(whole, whole=whole == family or bool(re.search(_ORGANISATION, whole)))
     return re.sub(_NICKNAME, r"\1(\2) ", latex).replace("-", "{-}") if as_dblp else latex
+
+
+def family_name(name: str) -> str:
+    """As BibTeX would read it: the last word, or all from the first that starts with a small letter."""
+    if re.search(_ORGANISATION, name):
+        return name
+    parts = _without_suffix(name)[0].split()
+    start = next((place for place, part in enumerate(parts) if place and part[0].islower()), -1)
+    return " ".join(parts[start:])
+
+
+def _without_suffix(name: str) -> tuple[str, str]:
+    found = re.search(_SUFFIX, name)
+    if found and " " in name[: found.start()]:
+        return name[: found.start()], found[1]
+    return name, ""
 
 
 def _name_part(text: str, *, whole: bool) -> str:
@@ -78,7 +97,5 @@ def _name_part(text: str, *, whole: bool) -> str:
 
 
 def address(text: str) -> str:
-    """A URL or a DOI. Without the backslashes, a style that prints it as text would not compile."""
-    return re.sub(r"[_%&#]", r"\\\g<0>", quote(text, safe=":/?#[]@!&'()*+,;=%<>", errors="replace")).replace(
-        "~", r"\%7E"
-    )
+    """A URL or a DOI, for a field that is read verbatim. Only what could break out of it is encoded."""
+    return quote(text, safe=":/?#[]@!&'()*+,;=%<>", errors="replace")

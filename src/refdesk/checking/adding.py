@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -9,13 +10,29 @@ from ..bib.citation import Citation, free_key
 from ..bib.database import Entry, read_entries
 from ..bib.editing import append_entries
 from ..bib.file import BibFile
+from ..bib.storage import BibStorage
 from ..errors import InvalidInputError
 from ..lookup.batch import Batch
 from ..papers.record import Record
 from ..papers.refs import ArxivRef, DblpRef, DoiRef
 from ..papers.titles import title_key
+from ..settings import Settings
+from ..workspace import Workspace
 from .claim import Claim, read_claim
 from .comparison import compare, is_named
+
+
+def add_to_file(
+    batch: Batch[Citation], path: str | Path, workspace: Workspace, settings: Settings
+) -> Batch[Citation]:
+    """Each citation comes back under the key that the file has for it."""
+    storage = BibStorage(workspace, settings)
+    with storage.alone(path):
+        file = storage.read(path) if workspace.locate(path).exists() else BibFile(str(path), b"")
+        keyed, addition = add_citations(batch, file)
+        if addition:
+            workspace.write(path, file.data + file.encode(addition))
+    return keyed
 
 
 def add_citations(batch: Batch[Citation], file: BibFile) -> tuple[Batch[Citation], str]:

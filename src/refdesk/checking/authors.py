@@ -6,8 +6,10 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from ..bib.escaping import family_name, person
 from ..papers.folding import untex, words
 from ..papers.names import author_line, name_parts, split_people
+from ..papers.record import Record
 from ..text import one_line
 from .people import could_be_same
 
@@ -17,7 +19,6 @@ _GROUP = (
     r"(?i)\b(collaborations?|consortium|team|group|project|contributors|committee|community|workshop|institute"
     r"|university|inc|labs?|research|foundation|association|organi[sz]ation|developers|anonymous)\b|(?-i:AI\b)"
 )
-ANOTHER_ORDER = "The record has them in another order"
 _LONG_LIST = 10
 """Exports cut lists at about this length, and do not always say so."""
 
@@ -27,6 +28,8 @@ class AuthorList(Struct, frozen=True):
     """Plain text, as "Jane Roe" or "Roe, Jane"."""
     is_cut: bool = False
     """It ends in "and others" or the like."""
+    written: tuple[str, ...] = ()
+    """Each name's TeX, if "and" separates them all."""
 
 
 class Agreement(Struct, frozen=True):
@@ -45,9 +48,34 @@ def read_authors(field: str) -> AuthorList:
         if len(mark[0]) > 1 and depth <= 0:
             pieces.append(text[start : mark.start()])
             start = mark.end()
-    plain = (one_line(untex(piece)).strip(" ,;") for piece in (*pieces, text[start:]))
-    names = [name for piece in plain for name in _people(piece)]
-    return AuthorList(tuple(name for name in names if words(name)), bool(cuts))
+    written = [piece.strip(" ,;") for piece in (*pieces, text[start:]) if words(piece)]
+    plain = (one_line(untex(piece)).strip(" ,;") for piece in written)
+    names = [name for piece in plain for name in _people(piece) if words(name)]
+    is_one_each = len(names) == len(written) and all(
+        piece.count("{") == piece.count("}") for piece in written
+    )
+    return AuthorList(tuple(names), bool(cuts), tuple(written) if is_one_each else ())
+
+
+def rewritten(claimed: AuthorList, record: Record) -> str:
+    """The record's authors as a field. Those whom the entry has keep the user's spelling."""
+    places = _places(claimed.names, record.authors)
+    own = dict(zip(places, claimed.written, strict=False))
+    is_family_first = 2 * sum("," in name for name in claimed.names) > len(claimed.names)
+    families = record.family_names or map(family_name, record.authors)
+    people = [
+        own.get(place) or person(name, family if is_family_first or family == name else "")
+        for place, (name, family) in enumerate(zip(record.authors, families, strict=True))
+    ]
+    shown = max([len(claimed.names), *(place + 1 for place in places if place is not None)])
+    if claimed.is_cut and shown < len(people):
+        people[shown:] = ["others"]
+    return " and ".join(people)
+
+
+def are_same_people(a: Sequence[str], b: Sequence[str]) -> bool:
+    """In the same order, too."""
+    return len(a) == len(b) and all(map(could_be_same, a, b))
 
 
 def _people(piece: str) -> list[str]:
@@ -87,7 +115,7 @@ def compare_authors(claimed: AuthorList, recorded: Sequence[str]) -> Agreement:
     said = [f"Not on the record: {_listed(extra)}."] * bool(extra)
     said += [f"Left out: {_listed(missing)}."] * bool(missing)
     if not said and (found != sorted(found) or (found[0] and not has_team)) and len(theirs) < 5 * _LONG_LIST:
-        return Agreement(shared, f"{ANOTHER_ORDER}: {author_line(theirs, 6)}.")
+        return Agreement(shared, f"The record has them in another order: {author_line(theirs, 6)}.")
     return Agreement(shared, " ".join(said), note)
 
 

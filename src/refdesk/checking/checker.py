@@ -1,47 +1,50 @@
-"""Checks, mends and adds to `.bib` files."""
+"""Reads the entries of `.bib` files, and gives each a verdict."""
 
-import asyncio
-import hashlib
+import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..bib.citation import Citation
 from ..bib.cited import EVERY_KEY, cited_keys
 from ..bib.database import Entry, read_entries
 from ..bib.file import BibFile
+from ..bib.storage import BibStorage
 from ..errors import InvalidInputError, RefdeskError
-from ..lookup.batch import Batch, PendingError, Runner, distinct_warnings
+from ..lookup.batch import PendingError, Runner, distinct_warnings
 from ..lookup.resolver import Resolver
 from ..settings import Settings
 from ..text import one_line
 from ..workspace import Workspace
-from .adding import add_citations
 from .claim import Claim, read_claim
 from .judge import judge
-from .repairs import Repairs
-from .report import Finding, Fix, Problem, Report
+from .report import Finding, Problem, Report
 
-T = TypeVar("T")
 StrPath = str | Path
 
 TEXT_NAME = "text"
-_LOCK_SECONDS = 30
 _MOST_NAMES = 5
 
 
-class _Job(Struct):
+class Job(Struct):
     """What one call works on."""
 
     files: list[BibFile]
+    text: BibFile | None
+    """The one of them that was given as text."""
+    all_entries: list[Entry]
     entries: list[Entry]
+    """Those to check."""
     claims: list[Claim]
     missing: list[str]
     warnings: list[str]
+    started: float
+
+    def keeping(self, is_wanted: Callable[[Entry], bool]) -> "Job":
+        kept = [pair for pair in zip(self.entries, self.claims, strict=True) if is_wanted(pair[0])]
+        return replace(self, entries=[entry for entry, _ in kept], claims=[claim for _, claim in kept])
 
 
 class Checker:
@@ -50,98 +53,19 @@ class Checker:
         self._runner = runner
         self._settings = settings
 
-    async def check(
-        self,
-        files: Sequence[StrPath],
-        text: str | None,
-        cited: StrPath | None,
-        workspace: Workspace,
-        timeout: float | None,
-    ) -> Report:
-        return (await self._check(files, text, cited, workspace, timeout))[1]
-
-    async def fix(
-        self,
-        files: Sequence[StrPath],
-        text: str | None,
-        cited: StrPath | None,
-        write: bool,
-        workspace: Workspace,
-        timeout: float | None,
-    ) -> Fix:
-        for path in files if write else ():
-            workspace.locate_for_writing(path)
-        job, report = await self._check(files, text, cited, workspace, timeout)
-        repairs = Repairs(job.entries, job.claims, report)
-        written: list[str] = []
-        for file in job.files[: len(job.files) - (text is not None)] if write else ():
-            if repairs.touches(file):
-                data = file.encode(repairs.text_of(file))
-                await asyncio.to_thread(self._replace, file, data, written, workspace)
-        mended = None if text is None else repairs.text_of(job.files[-1])
-        return Fix(
-            repairs.edits, "".join(map(repairs.diff_of, job.files)), written, report, repairs.left, mended
-        )
-
-    async def add(self, batch: Batch[Citation], path: StrPath, workspace: Workspace) -> Batch[Citation]:
-        """Each citation comes back under the key that the file has for it."""
-
-        def append() -> Batch[Citation]:
-            exists = workspace.locate(path).exists()
-            file = BibFile(str(path), self._read(path, workspace) if exists else b"")
-            keyed, addition = add_citations(batch, file)
-            if addition:
-                workspace.write(path, file.data + file.encode(addition))
-            return keyed
-
-        return await asyncio.to_thread(self._alone, workspace.locate_for_writing(path), append)
-
-    async def _check(
-        self,
-        files: Sequence[StrPath],
-        text: str | None,
-        cited: StrPath | None,
-        workspace: Workspace,
-        timeout: float | None,
-    ) -> tuple[_Job, Report]:
-        clock = asyncio.get_running_loop().time
-        started = clock()
-        job = await asyncio.to_thread(self._load, files, text, cited, workspace)
-        known = [_without_asking(entry, claim) for entry, claim in zip(job.entries, job.claims, strict=True)]
-        outcomes = await self._runner.each(
-            [claim for claim, finding in zip(job.claims, known, strict=True) if not finding],
-            lambda claim: judge(self._resolver, claim),
-            timeout=timeout and max(round(timeout - (clock() - started), 1), 0.1),
-        )
-        asked = map(_as_finding, outcomes)
-        findings = [
-            replace(
-                finding or next(asked), key=one_line(entry.key), file=entry.file.name, line=entry.block.line
-            )
-            for entry, finding in zip(job.entries, known, strict=True)
-        ]
-        warnings = [*job.warnings, *distinct_warnings(w for finding in findings for w in finding.warnings)]
-        if self._settings.offline and any(finding.record and finding.record.doi for finding in findings):
-            warnings.append("Offline, Crossref was not asked about retractions.")
-        unasked = any(finding.paper and finding.paper.retraction_unchecked for finding in findings)
-        return job, Report(_with_duplicates(findings, job.claims), job.missing, warnings, unasked)
-
-    def _read(self, path: StrPath, workspace: Workspace) -> bytes:
-        return workspace.read(path, max_bytes=self._settings.bib_max_bytes, setting="bib_max_bytes")
-
-    def _load(
+    def load(
         self, paths: Sequence[StrPath], text: str | None, cited: StrPath | None, workspace: Workspace
-    ) -> _Job:
-        limit = self._settings.bib_max_bytes
+    ) -> Job:
+        started, limit = time.monotonic(), self._settings.bib_max_bytes
         once = {workspace.locate(path): path for path in paths}.values()
-        files = [BibFile(str(path), self._read(path, workspace)) for path in once]
+        files = list(map(BibStorage(workspace, self._settings).read, once))
         if text is not None:
             if len(text) > limit:
                 raise InvalidInputError(f"The text is larger than {limit:,} bytes (setting bib_max_bytes).")
             files.append(BibFile(TEXT_NAME, text.encode("utf-8", "replace"), "utf_8"))
         if not files:
             raise InvalidInputError("Give a .bib file, or BibTeX text.")
-        entries = read_entries(files)
+        entries = all_entries = read_entries(files)
         warnings = [_no_entries(file) for file in files if not file.blocks]
         missing: list[str] = []
         if cited:
@@ -155,33 +79,30 @@ class Checker:
                 f"Not defined: {names}{more}. The fields that need them were not compared; "
                 "name the file that defines them as well."
             )
-        return _Job(files, entries, list(map(read_claim, entries)), missing, warnings)
+        as_text = None if text is None else files[-1]
+        claims = list(map(read_claim, entries))
+        return Job(files, as_text, all_entries, entries, claims, missing, warnings, started)
 
-    def _replace(self, file: BibFile, data: bytes, written: list[str], workspace: Workspace) -> None:
-        def write() -> None:
-            if self._read(file.name, workspace) != file.data:
-                done = f" Already written: {', '.join(written)}." * bool(written)
-                raise InvalidInputError(
-                    f"{file.name} changed while it was being checked, so it was not written. Try again.{done}"
-                )
-            workspace.write(file.name, data)
-            written.append(file.name)
-
-        self._alone(workspace.locate_for_writing(file.name), write)
-
-    def _alone(self, path: Path, work: Callable[[], T]) -> T:
-        """While none of the user's other processes writes that file."""
-        from filelock import FileLock, Timeout
-
-        name = hashlib.sha256(bytes(path).lower()).hexdigest()[:32]
-        folder = self._settings.lock_folder("locks")
-        try:
-            with FileLock(folder / f"{name}.lock", timeout=_LOCK_SECONDS):
-                return work()
-        except Timeout:
-            raise InvalidInputError(f"Another refdesk is still writing {path}. Try again.") from None
-        except OSError as problem:
-            raise InvalidInputError(f"Cannot lock {path} through {folder}: {problem.strerror}.") from None
+    async def check(self, job: Job, timeout: float | None) -> Report:
+        """`timeout` counts from when the job began to load."""
+        known = [_without_asking(entry, claim) for entry, claim in zip(job.entries, job.claims, strict=True)]
+        outcomes = await self._runner.each(
+            [claim for claim, finding in zip(job.claims, known, strict=True) if not finding],
+            lambda claim: judge(self._resolver, claim),
+            timeout=timeout and max(round(timeout - (time.monotonic() - job.started), 1), 0.1),
+        )
+        asked = map(_as_finding, outcomes)
+        findings = [
+            replace(
+                finding or next(asked), key=one_line(entry.key), file=entry.file.name, line=entry.block.line
+            )
+            for entry, finding in zip(job.entries, known, strict=True)
+        ]
+        warnings = [*job.warnings, *distinct_warnings(w for finding in findings for w in finding.warnings)]
+        if self._settings.offline and any(finding.record and finding.record.doi for finding in findings):
+            warnings.append("Offline, Crossref was not asked about retractions.")
+        unasked = any(finding.paper and finding.paper.retraction_unchecked for finding in findings)
+        return Report(_with_duplicates(findings, job.claims), job.missing, warnings, unasked)
 
 
 def _no_entries(file: BibFile) -> str:

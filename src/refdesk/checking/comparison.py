@@ -71,6 +71,15 @@ def is_named(claim: Claim, record: Record) -> bool:
     return bool(record.doi and record.doi.lower() == claim.doi) or DblpRef(record.dblp_key) in claim.ids
 
 
+def has_other_locator(claim: Claim, record: Record) -> bool:
+    """Whether the entry's volume or first page is not the record's."""
+    for ours, theirs in ((claim.volume, record.volume), (claim.pages, record.pages)):
+        numbers = re.findall(r"\d+", ours)[:1], re.findall(r"\d+", theirs)[:1]
+        if all(numbers) and numbers[0] != numbers[1]:
+            return True
+    return False
+
+
 def _author_problem(claim: Claim, agreement: Agreement, people: tuple[str, ...]) -> Problem:
     return Problem("author", agreement.difference, " and ".join(claim.authors.names), " and ".join(people))
 
@@ -100,6 +109,8 @@ def _is_at(claim: Claim, record: Record) -> bool:
         return True
     if record.kind == "incollection" and not record.dblp_key and is_named(claim, record):
         return not all(map(is_in_dblp, claim.venues))  # the publisher names the book, not the meeting
+    if claim.kind == "article" and record.kind != "article" and claim.volume not in ("", record.volume):
+        return False  # a journal's version, with pages copied from another
     # Journals are renamed, and proceedings have titles of their own.
     pages = re.findall(r"\d+", claim.pages)[:2]
     is_telling = (bool(record.volume) and claim.volume == record.volume) or (
@@ -118,8 +129,9 @@ def _years_of_preprint(paper: Paper) -> set[int]:
 def _years_of_publication(claim: Claim, record: Record, year: int) -> set[int]:
     years = {year, *map(int, re.findall(r"\b(?:19|20)\d\d\b", record.booktitle))}
     if record.kind == "article":
-        # dblp has the year of the issue, and Crossref the year in which the article first went online.
+        # dblp has the year of the issue. Crossref may know only when the article first went online.
         online = {earlier for earlier in (year - 2, year - 3) if f".{earlier}." in record.doi}
+        online.update(range(record.online_year or year, year))
         return years | online | ({year - 1} if record.dblp_key else {year + 1, year + 2})
     # Proceedings that come out as a book may carry the year after the meeting.
     names_meeting = any(re.search(rf"{year}|['’]{year % 100:02}\b", venue) for venue in claim.venues)

@@ -37,11 +37,13 @@ async def judge(resolver: Resolver, claim: Claim) -> Finding:
     cited = replace(match.paper, records=(record, *match.paper.records)) if record.formal else match.paper
     if claim.is_preprint:
         cited = match.paper
-    if is_offline:
-        return _verdict(evidence, match, cited, is_offline=True)
-    cited = await resolver.check_retraction(cited)
-    finding = _verdict(evidence, match, cited, is_offline=False)
-    return replace(finding, warnings=(*finding.warnings, *cited.warnings))
+    if not is_offline:
+        cited = await resolver.check_retraction(cited)
+    finding = _verdict(evidence, match, cited, is_offline=is_offline)
+    if finding.likely and finding.verdict != "ok" and cited.doi:  # asked just now, about a retraction
+        witnesses = resolver.sources.crossref.known(DoiRef(cited.doi.lower())).records
+        finding = replace(finding, witnesses=witnesses)
+    return finding if is_offline else replace(finding, warnings=(*finding.warnings, *cited.warnings))
 
 
 def _verdict(evidence: Evidence, match: Comparison, cited: Paper, *, is_offline: bool) -> Finding:
@@ -70,7 +72,7 @@ def _verdict(evidence: Evidence, match: Comparison, cited: Paper, *, is_offline:
         notes += [f"Published in {paper.best.place} ({paper.best.id}).", *paper.notes]
     elif not record.formal:
         notes += [remark for remark in paper.remarks if remark != withdrawn]
-    # Offline, dblp's word settles where and when. Names and titles are not replaced unless arXiv had its say.
+    # Offline, dblp's word settles where and when, but arXiv may have the entry's names or title.
     has_enough = not lacking or (is_offline and not match.differs_in("author", "title"))
     is_certain = not withdrawn and has_enough and _is_certain(evidence, match)
     return Finding(
@@ -81,6 +83,7 @@ def _verdict(evidence: Evidence, match: Comparison, cited: Paper, *, is_offline:
         tuple(notes),
         is_certain,
         warnings=() if is_offline else tuple(lacking),
+        likely=is_certain or (not withdrawn and match.has_authors and match.likeness > NEAR_TITLE),
     )
 
 
@@ -196,7 +199,8 @@ def _id_problem(evidence: Evidence, ref: Id, right: str) -> Problem:
     found = evidence.named[ref]
     said = f'{ref} is another paper, "{shorten(found.title)}".' if isinstance(found, Paper) else found.message
     advice = f" This one has {right}." * bool(right)
-    return Problem(evidence.claim.ids[ref], said + advice, str(ref).partition(":")[2], right)
+    problem = Problem(evidence.claim.ids[ref], said + advice, str(ref).partition(":")[2], right)
+    return problem if isinstance(found, Paper) else replace(problem, kind="unknown id")
 
 
 def _is_version(claim: Claim, named: Paper, match: Comparison) -> bool:

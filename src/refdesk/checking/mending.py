@@ -1,4 +1,7 @@
-"""What to change in one entry whose paper is certain. Every new value comes from one record."""
+"""What to change in one entry, and what speaks against doing so unasked.
+
+An entry is mended whole or not at all, and every new value comes from one record.
+"""
 
 import re
 
@@ -7,88 +10,105 @@ from ..bib.render import render
 from ..papers.paper import Paper
 from ..papers.record import Record
 from ..papers.titles import same_title
-from ..papers.venues import names_venue_of
-from .authors import ANOTHER_ORDER, compare_authors
+from .authors import compare_authors, rewritten
 from .claim import ARXIV_FIELDS, LINK_FIELDS, VENUE_FIELDS, Claim, is_only_a_locator
-from .comparison import is_named
-from .places import is_in_dblp
+from .doubts import doubts_about_correction, doubts_about_upgrade, unconfirmed_changes
 from .report import Finding, Problem
 
-_DESCRIPTIVE = ("title", "author", "venue", "year")
-"""Any other problem, but for a second key, is about an id."""
 _OF_THE_RECORD = (
     *VENUE_FIELDS, "editor", "series", "volume", "number", "pages", "publisher", "school", "isbn", "doi",
 )  # fmt: skip
 _OF_THE_OLD_VERSION = (
     "month", "day", "issue", "eid", "issn", "numpages", "address", "organization", "institution",
-    "shortjournal", "pubstate",
+    "shortjournal", "pubstate", "version",
 )  # fmt: skip
 _OF_DBLPS_EXPORT = ("biburl", "bibsource", "timestamp")
 
 
+def mending_of(entry: Entry, claim: Claim, finding: Finding, *, may_upgrade: bool) -> "Mending | None":
+    """None if there is nothing to do, or nothing that one record could put right."""
+    paper, record = finding.paper, finding.record
+    if not (paper and record and finding.likely):
+        return None
+    problems = [problem for problem in finding.problems if problem.field != "key"]
+    is_upgrade = may_upgrade and claim.is_preprint and paper.published and not paper.retraction
+    moves = is_upgrade or any(problem.field == "venue" for problem in problems)
+    if is_upgrade:
+        record = paper.best
+    elif not problems or record.formal == claim.is_preprint:
+        return None  # the record is not of the version that the entry cites
+    if moves and "crossref" in entry.values:
+        return None
+    mending = Mending(entry, claim, paper, record)
+    if not all(map(mending.correct, problems)):
+        return None
+    if moves:
+        mending.move()
+    if is_upgrade:
+        mending.summary = f"upgraded to {record.place}"
+        mending.doubts = list(doubts_about_upgrade(entry, finding, paper))
+    else:
+        mending.summary = f"corrected {', '.join(problem.field for problem in problems)}"
+        mending.doubts = list(doubts_about_correction(claim, finding, paper, record))
+    mending.doubts += unconfirmed_changes(mending.values, record, [*paper.records, *finding.witnesses])
+    mending.is_upgrade = is_upgrade
+    return mending
+
+
 class Mending:
-    def __init__(self, entry: Entry, claim: Claim, finding: Finding) -> None:
-        assert finding.paper
-        assert finding.record
-        self._old, self._claim, self._paper = entry.values, claim, finding.paper
+    def __init__(self, entry: Entry, claim: Claim, paper: Paper, record: Record) -> None:
+        self._old, self._claim, self._paper, self._record = entry.values, claim, paper, record
+        self._fields = render(record).fields
         self.kind = entry.block.kind
         self.values: dict[str, str | None] = {}
-        """TeX by field name. None removes the field. Empty if nothing can be done."""
-        self.unsettled = finding.problems
+        """TeX by field name. None removes the field."""
         self.summary = ""
-        self.is_upgrade = is_upgrade = claim.is_preprint and _is_surely_published(finding.paper)
-        self._record = finding.paper.best if is_upgrade else finding.record
-        problems = [problem for problem in finding.problems if problem.field != "key"]
-        moves = is_upgrade or any(problem.field == "venue" for problem in problems)
-        if (moves or problems) and self._is_safe(moves):
-            self._mend(problems, moves)
-            corrected = ", ".join(problem.field for problem in problems if problem not in self.unsettled)
-            self.summary = f"upgraded to {self._record.place}" if is_upgrade else f"corrected {corrected}"
+        self.doubts: list[str] = []
+        """With any, the edit is only a suggestion."""
+        self.is_upgrade = False
 
-    def _is_safe(self, moves: bool) -> bool:
-        """Whether the record is surely the version to cite. The entry may mean one that our sources lack."""
-        claim, record = self._claim, self._record
-        if self.is_upgrade:
-            return "crossref" not in self._old
-        if not moves:
-            return (
-                bool(claim.venues or claim.ids) and not claim.is_preprint
-                if record.formal
-                else claim.is_preprint
-            )
-        if "crossref" in self._old or not (record.formal and record.dblp_key):
-            return False
-        is_same_sort = (claim.kind == "article") == (record.kind == "article")
-        is_unique = is_same_sort and record.year == claim.year and not self._paper.other_versions
-        return is_named(claim, record) or (is_unique and all(map(is_in_dblp, (*claim.venues, record.venue))))
-
-    def _mend(self, problems: list[Problem], moves: bool) -> None:
-        self._fields = render(self._record).fields
-        left = [problem for problem in problems if not self._correct(problem)]
-        if moves and any(problem.field not in _DESCRIPTIVE for problem in left):
-            self.values = {}  # an id that nothing explains is not ours to carry over or to drop
-            return
-        if moves:
-            self._move()
-        self.unsettled = tuple(p for p in self.unsettled if p.field == "key" or (p in left and not moves))
-
-    def _correct(self, problem: Problem) -> bool:
-        if problem.field not in _DESCRIPTIVE:
-            return bool(problem.expected) and self._swap_id(problem)
-        if problem.field == "year" and "crossref" not in self._old:
+    def correct(self, problem: Problem) -> bool:
+        """False if the record has nothing to put in its place."""
+        if problem.field == "title":
+            self._take_title()
+        elif problem.field == "author":
+            self._take_authors()
+            return bool(self._record.authors)
+        elif problem.field == "year":
             self._take_year()
-            return True
-        # One source alone may have the order wrong.
-        is_doubtful = problem.message.startswith(ANOTHER_ORDER) and len(self._paper.sources) < 2
-        if problem.field in ("title", "author") and problem.field in self._fields and not is_doubtful:
-            self._take(problem.field)
-            return True
-        return False
+            return "crossref" not in self._old
+        elif problem.field != "venue":
+            return bool(problem.expected) and self._swap_id(problem)
+        return True
 
-    def _take(self, name: str) -> None:
-        self.values[name] = self._fields[name]
-        if name == "title":
-            self.values["subtitle"] = None
+    def move(self) -> None:
+        """The entry now cites the record, and keeps nothing that describes another version."""
+        claim, record, old = self._claim, self._record, self._old
+        self.kind = record.kind
+        # The user's braces and spellings are worth keeping where they say the same.
+        if not same_title(claim.title, record.title):
+            self._take_title()
+        if not claim.authors.names or compare_authors(claim.authors, record.authors).difference:
+            self._take_authors()
+        new = {name: value for name, value in self._fields.items() if name in _OF_THE_RECORD}
+        if "journal" in new and "journal" not in old and ("journaltitle" in old or "date" in old):
+            new = {"journaltitle": new.pop("journal")} | new
+        stale = [*_OF_THE_RECORD, *_OF_THE_OLD_VERSION, *(_OF_DBLPS_EXPORT if "biburl" in old else ())]
+        stale += [name for name in ("howpublished", "note", "type") if is_only_a_locator(old.get(name, ""))]
+        self.values |= new | {name: None for name in stale if name in old and name not in new}
+        self._take_year()
+        if "url" in self._fields and re.search(r"^$|arxiv\.org|doi\.org", old.get("url", "")):
+            self.values["url"] = self._fields["url"]
+        if self._paper.arxiv_id and claim.is_preprint:
+            self._keep_arxiv_id(self._paper.arxiv_id)
+
+    def _take_title(self) -> None:
+        # dblp's own form would print a formula's TeX as text, and let a style lower "LoRA".
+        self.values |= {"title": render(self._record, "short").fields["title"], "subtitle": None}
+
+    def _take_authors(self) -> None:
+        if self._record.authors:
+            self.values["author"] = rewritten(self._claim.authors, self._record)
 
     def _take_year(self) -> None:
         if "year" in self._fields:
@@ -106,30 +126,6 @@ class Mending:
                 self.values[name] = swapped
         return problem.field in self.values
 
-    def _move(self) -> None:
-        """The entry now cites the record, and keeps nothing that describes another version."""
-        claim, record, old = self._claim, self._record, self._old
-        self.kind = record.kind
-        # The user's braces and spellings are worth keeping where they say the same.
-        if not same_title(claim.title, record.title):
-            self._take("title")
-        is_whole = len(claim.authors.names) == len(record.authors)
-        if "author" in self._fields and (
-            not is_whole or compare_authors(claim.authors, record.authors).difference
-        ):
-            self._take("author")
-        new = {name: value for name, value in self._fields.items() if name in _OF_THE_RECORD}
-        if "journal" in new and "journal" not in old and ("journaltitle" in old or "date" in old):
-            new = {"journaltitle": new.pop("journal")} | new
-        stale = [*_OF_THE_RECORD, *_OF_THE_OLD_VERSION, *_OF_DBLPS_EXPORT * ("biburl" in old)]
-        stale += [name for name in ("howpublished", "note", "type") if is_only_a_locator(old.get(name, ""))]
-        self.values |= new | {name: None for name in stale if name in old and name not in new}
-        self._take_year()
-        if "url" in self._fields and re.search(r"^$|arxiv\.org|doi\.org", old.get("url", "")):
-            self._take("url")
-        if self._paper.arxiv_id and claim.is_preprint:
-            self._keep_arxiv_id(self._paper.arxiv_id)
-
     def _keep_arxiv_id(self, arxiv_id: str) -> None:
         eprint = self.values.get("eprint") or self._old.get("eprint")
         if eprint and arxiv_id not in eprint:  # the field holds another archive's id
@@ -138,18 +134,3 @@ class Mending:
             self.values["eprint"] = arxiv_id
             if "archiveprefix" not in self._old and "eprinttype" not in self._old:
                 self.values["archiveprefix"] = "arXiv"
-
-
-def _is_surely_published(paper: Paper) -> bool:
-    """A publication under another title must be the one that the authors name on arXiv."""
-    if not paper.published or paper.retraction or paper.retraction_unchecked:
-        return False
-    return not paper.preprint or any(_points_to(r, paper.best) for r in paper.records if not r.formal)
-
-
-def _points_to(preprint: Record, publication: Record) -> bool:
-    return (
-        same_title(preprint.title, publication.title)
-        or publication.doi.lower() in preprint.claimed_dois
-        or names_venue_of(f"{preprint.journal_ref} {preprint.comment}", publication)
-    )

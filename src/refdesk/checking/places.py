@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from ..papers.folding import untex, words
 from ..papers.record import Record
-from ..papers.venues import mentions, venue_aliases
+from ..papers.venues import mentions, says_it_appeared, venue_aliases
 
 _WELL_KNOWN = {
     "NeurIPS": "neur* inf* proc*",
@@ -98,7 +98,7 @@ def is_workshop(venue: str) -> bool:
 
 def is_announced(venue: str, comment: str) -> bool:
     """Whether arXiv's comment or journal reference says that the paper appeared there."""
-    if re.search(r"(?i)submi(t|ssion)|under review|reject", comment) and "accept" not in comment.lower():
+    if not says_it_appeared(comment):
         return False
     known, telling = well_known(venue), _telling(_words(venue))
     if known:

@@ -1,7 +1,7 @@
-"""The edits that certain findings call for."""
+"""The edits that findings call for: those that are made, and those that are only suggested."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
@@ -10,41 +10,54 @@ from ..bib.diff import unified_diff
 from ..bib.editing import edit_entry
 from ..bib.file import BibFile, Splice
 from .claim import Claim
-from .mending import Mending
-from .report import Edit, Finding, Report, Verdict
+from .mending import mending_of
+from .report import Edit, Finding, Report
+
+
+def is_kept(entry: Entry) -> bool:
+    """The field `refdesk = {keep}` protects an entry for good."""
+    return "keep" in entry.first("refdesk").lower()
 
 
 class Repairs:
-    def __init__(self, entries: Sequence[Entry], claims: Sequence[Claim], report: Report) -> None:
+    def __init__(self, parents: Collection[str], accepted: Collection[str], *, may_upgrade: bool) -> None:
+        """Keys are in lower case. `parents` are entries that others inherit from."""
+        self._parents, self._accepted, self._may_upgrade = parents, accepted, may_upgrade
         self.edits: list[Edit] = []
+        self.suggestions: list[Edit] = []
         self._splices: dict[BibFile, list[tuple[Entry, list[Splice]]]] = defaultdict(list)
-        parents = {entry.first("crossref").lower() for entry in entries}
+
+    def plan(self, entries: Sequence[Entry], claims: Sequence[Claim], report: Report) -> Report:
+        """Returns what remains to be done by hand."""
         left = []
         for entry, claim, finding in zip(entries, claims, report.entries, strict=True):
-            may_edit = finding.certain and not entry.undefined and entry.key.lower() not in parents
+            may_edit = not (is_kept(entry) or entry.undefined or entry.key.lower() in self._parents)
             rest = self._mend(entry, claim, finding) if may_edit else finding
-            if rest.problems or rest.verdict == "upgradable":
+            awaits_upgrade = rest.verdict == "upgradable" and self._may_upgrade and not is_kept(entry)
+            if rest.problems or awaits_upgrade:
                 left.append(rest)
-        self.left = replace(report, entries=left)
+        return replace(report, entries=left)
 
     def _mend(self, entry: Entry, claim: Claim, finding: Finding) -> Finding:
-        """Returns what remains to be done by hand."""
-        plan = Mending(entry, claim, finding)
+        mending = mending_of(entry, claim, finding, may_upgrade=self._may_upgrade)
         file, block = entry.file, entry.block
-        splices = edit_entry(file, block, plan.kind, plan.values) if plan.values else []
-        if not splices:
+        splices = edit_entry(file, block, mending.kind, mending.values) if mending else []
+        if not mending or not splices:
             return finding
+        if not file.can_hold("".join(mending.values[name] or "" for name in mending.values)):
+            return replace(finding, notes=(*finding.notes, "The correction needs a file saved as UTF-8."))
         mended = file.spliced(splices, block.start, block.end)
-        if not file.can_hold(mended):
-            return replace(
-                finding, notes=(*finding.notes, f"The correction cannot be written in {file.codec}.")
-            )
+        edit = Edit(
+            finding.key, finding.file, finding.line, mending.summary, mended, " ".join(mending.doubts)
+        )
+        if edit.doubt and entry.key.lower() not in self._accepted:
+            self.suggestions.append(replace(edit, diff=unified_diff(file, [(block, splices)])))
+            return finding
         self._splices[file].append((entry, splices))
-        self.edits.append(Edit(finding.key, finding.file, finding.line, plan.summary, mended))
-        is_wrong = any(problem.field != "key" for problem in plan.unsettled)
-        is_stale = claim.is_preprint and not plan.is_upgrade
-        verdict: Verdict = "upgradable" if is_stale and finding.paper and finding.paper.published else "ok"
-        return replace(finding, problems=plan.unsettled, verdict="mismatch" if is_wrong else verdict)
+        self.edits.append(edit)
+        is_stale = claim.is_preprint and not mending.is_upgrade and finding.paper and finding.paper.published
+        duplicates = tuple(problem for problem in finding.problems if problem.field == "key")
+        return replace(finding, problems=duplicates, verdict="upgradable" if is_stale else "ok")
 
     def touches(self, file: BibFile) -> bool:
         return file in self._splices

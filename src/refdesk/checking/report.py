@@ -23,6 +23,7 @@ class Problem(Struct, frozen=True):
     """What the entry says."""
     expected: str = ""
     """What the record says."""
+    kind: Literal["differs", "unknown id"] = "differs"
 
     def to_json(self) -> dict[str, Any]:
         values = {"found": self.found, "expected": self.expected}
@@ -43,6 +44,10 @@ class Finding(Struct, frozen=True):
     pending: bool = False
     """The deadline came first."""
     warnings: tuple[str, ...] = ()
+    likely: bool = False
+    """It probably means this paper."""
+    witnesses: tuple[Record, ...] = ()
+    """What the publisher says of the paper's publications, to check a change against."""
     key: str = ""
     file: str = ""
     line: int = 0
@@ -98,9 +103,14 @@ class Edit(Struct, frozen=True):
     summary: str
     entry: str
     """The entry as it reads afterwards."""
+    doubt: str = ""
+    """Why the edit is not made unless it is accepted."""
+    diff: str = ""
+    """Of a suggestion, which `Fix.diff` leaves out."""
 
     def to_json(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.__struct_fields__}
+        shape = {name: getattr(self, name) for name in self.__struct_fields__}
+        return {name: value for name, value in shape.items() if value or name not in ("doubt", "diff")}
 
 
 class Fix(Struct, frozen=True):
@@ -115,6 +125,8 @@ class Fix(Struct, frozen=True):
     """What the edits do not settle."""
     text: str | None = None
     """The mended BibTeX, if it was given as text."""
+    suggestions: list[Edit] = []
+    """Edits that are likely but not certain."""
 
     @property
     def warnings(self) -> list[str]:
@@ -123,4 +135,5 @@ class Fix(Struct, frozen=True):
     def to_json(self) -> dict[str, Any]:
         edits = [edit.to_json() for edit in self.edits]
         shape = {"edits": edits, "diff": self.diff, "written": self.written} | self.report.to_json()
+        shape["suggestions"] = [edit.to_json() for edit in self.suggestions]
         return shape if self.text is None else shape | {"text": self.text}

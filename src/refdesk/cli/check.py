@@ -1,15 +1,16 @@
 """`refdesk check` and `refdesk fix`."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from . import status
 from .common import command, wants_json, with_desk
-from .output import Style, note, out, print_json, print_warnings
+from .output import Part, Style, note, out, print_json, print_warnings
 
 if TYPE_CHECKING:
-    from ..checking.report import Report
+    from ..checking.report import Edit, Report
 
 _COLOURS: dict[str, Style] = {"ok": "green", "upgradable": "cyan", "unchecked": "yellow", "skipped": "dim"}
 _DIFF_COLOURS: dict[str, Style] = {"+": "green", "-": "red", "@": "cyan"}
@@ -49,8 +50,8 @@ def check(files: tuple[str, ...], cited: str | None, everything: bool) -> int:
         out(f"{cited}: ", ("missing", "red"), " ", (key, "bold"))
     out(summary(report))
     print_warnings(report.warnings)
-    if any(entry.certain and entry.verdict in ("mismatch", "upgradable") for entry in report.entries):
-        note(("`refdesk fix` shows the edits that are certain.", "dim"))
+    if any(entry.likely and entry.verdict in ("mismatch", "upgradable") for entry in report.entries):
+        note(("`refdesk fix` shows the edits that are certain, and suggests others.", "dim"))
     return _status(report)
 
 
@@ -58,26 +59,50 @@ def check(files: tuple[str, ...], cited: str | None, everything: bool) -> int:
 @_files
 @_cited
 @click.option("--write", is_flag=True, help="Apply the edits, instead of only showing them.")
-def fix(files: tuple[str, ...], cited: str | None, write: bool) -> int:
-    """Upgrade preprints and correct fields, where the match is certain.
+@click.option("--only", metavar="KEY", multiple=True, help="Only this entry. May be repeated.")
+@click.option("--skip", metavar="KEY", multiple=True, help="Not this entry. May be repeated.")
+@click.option("--accept", metavar="KEY", multiple=True, help="Also make the edit suggested for this entry.")
+@click.option("--no-upgrade", is_flag=True, help="Leave preprints as preprints.")
+def fix(
+    files: tuple[str, ...], cited: str | None, write: bool, no_upgrade: bool, **keys: Sequence[str]
+) -> int:
+    """Upgrade preprints and correct fields, where that is certain; suggest the rest.
 
-    Prints a diff. Keys, your own fields and everything outside the edited entries stay as they are.
+    Prints a diff. Keys, your own fields and everything outside the edited entries stay as they are. An entry
+    with the field refdesk = {keep} is never changed.
     """
     from ..checking.wording import summary
 
-    result = with_desk(lambda desk: desk.fix(*files, cited=cited, write=write))
+    options: dict[str, Any] = {"cited": cited, "write": write, "upgrade": not no_upgrade, **keys}
+    result = with_desk(lambda desk: desk.fix(*files, **options))
     if wants_json():
         print_json(result.to_json())
     else:
         for line in result.diff.split("\n")[:-1]:
-            out((line, _DIFF_COLOURS[line[0]]) if line[0] in _DIFF_COLOURS else line)
+            out(_coloured(line))
+        for suggestion in result.suggestions:  # not on stdout, which may be piped into patch
+            _print_suggestion(suggestion)
         print_warnings(result.warnings)
         count = f"{len(result.edits):,} {'entry' if len(result.edits) == 1 else 'entries'}"
         done = f"Changed {count}." if write else f"Would change {count}; --write applies this."
         note(done if result.edits else "Nothing to change.")
+        if result.suggestions:
+            note(f"Suggested, and made only with --accept KEY: {len(result.suggestions):,}.")
         if result.left.entries or result.left.missing:
             note(f"Left for you, as `refdesk check` explains: {summary(result.left)}")
     return _status(result.left if write else result.report)
+
+
+def _coloured(line: str) -> Part:
+    return (line, _DIFF_COLOURS[line[0]]) if line[0] in _DIFF_COLOURS else line
+
+
+def _print_suggestion(edit: "Edit") -> None:
+    note(f"{edit.file}:{edit.line}: ", ("suggestion", "yellow"), " ", (edit.key, "bold"), f": {edit.summary}")
+    note(f"    {edit.doubt}")
+    for line in edit.diff.split("\n")[3:]:
+        if line.startswith(("+", "-")):
+            note("    ", _coloured(line))
 
 
 def _status(report: "Report") -> int:

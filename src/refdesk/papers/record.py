@@ -12,6 +12,8 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Given names first."""
     year: int | None = None
     """For a preprint, the year of its first version."""
+    online_year: int | None = None
+    """For an article that was online before its volume came out."""
     formal: bool = False
     """A publication, as opposed to a preprint or another informal report."""
     venue: str = ""
@@ -72,6 +74,11 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def is_mirror(self) -> bool:
         """dblp's CoRR record of an arXiv preprint."""
         return bool(self.arxiv_id and self.dblp_key) and not self.formal
+
+    @property
+    def origin(self) -> str:
+        """Whose word this is. Copies of arXiv's record are no second opinion."""
+        return "arxiv" if self.arxiv_id and not self.formal else self.source
 
     @property
     def id(self) -> str:

@@ -68,6 +68,13 @@ def names_venue_of(text: str, record: Record) -> bool:
     return any(mentions(text, name) for name in names)
 
 
+def says_it_appeared(comment: str) -> bool:
+    """False if arXiv's comment names a venue only as where the paper was sent, or was turned down."""
+    if re.search(r"(?i)reject|declined|turned down|withdrawn from|not (been )?accepted", comment):
+        return False
+    return "accept" in comment.lower() or not re.search(r"(?i)submi(t|ssion)|under review", comment)
+
+
 def years_in(text: str) -> set[int]:
     """The years that free text names, also when glued to a venue."""
     return {int(year) for year in re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", text)}
@@ -78,12 +85,15 @@ def is_at(record: Record, venue: str) -> bool:
     return record.formal and any(mentions(record.venue, name) for name in venue_aliases(venue))
 
 
+def is_brief(record: Record) -> bool:
+    pages = re.fullmatch(r"(\d+)-+(\d+)", record.pages)
+    return bool(pages and 0 <= int(pages[2]) - int(pages[1]) < 3)
+
+
 def is_side_track(record: Record) -> bool:
     """A workshop paper, an abstract or the like, which a full paper of the same title outranks."""
-    pages = re.fullmatch(r"(\d+)-+(\d+)", record.pages)
-    is_brief = bool(pages and 0 <= int(pages[2]) - int(pages[1]) < 3)
     return (
-        is_brief
+        is_brief(record)
         or record.kind not in ("inproceedings", "article")
         or bool(re.search(_SIDE_TRACK, record.venue) or "Workshop" in record.booktitle)
     )

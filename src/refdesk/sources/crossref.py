@@ -23,7 +23,7 @@ MOST_DOIS = 70
 SEARCH_ROWS = 200
 _SELECT = (
     "DOI,title,subtitle,author,editor,type,issued,container-title,volume,issue,page,article-number,"
-    "publisher,updated-by"
+    "publisher,updated-by,published-print"
 )
 _KINDS = {
     "journal-article": "article",
@@ -52,6 +52,8 @@ class _Work(msgspec.Struct, rename="kebab"):
     author: list[_Person] = []
     editor: list[_Person] = []
     issued: dict[str, Any] = {}
+    """The earlier of going online and being printed."""
+    published_print: dict[str, Any] = {}
     container_title: list[str] = []
     volume: str = ""
     issue: str = ""
@@ -161,6 +163,11 @@ def _retraction(work: _Work, title: str) -> str:
     return "Retracted, according to its title at Crossref." if re.match(_RETRACTED_PREFIX, title) else ""
 
 
+def _year(date: dict[str, Any]) -> int | None:
+    year = str(((date.get("date-parts") or [[]])[0] or [""])[0])
+    return int(year) if year.isdecimal() else None
+
+
 def _record(work: _Work) -> Record:
     marked = work.title[0] if work.title else ""
     title = re.sub(_RETRACTED_PREFIX, "", marked)
@@ -168,7 +175,8 @@ def _record(work: _Work) -> Record:
         title += (" " if title.endswith(("?", "!", ":")) else ": ") + work.subtitle[0]
     kind = _KINDS.get(work.type, "misc")
     containers = [plain(name) for name in work.container_title] or [""]
-    year = str(((work.issued.get("date-parts") or [[]])[0] or [""])[0])
+    issued = _year(work.issued)
+    year = _year(work.published_print) or issued
     return Record(
         source="crossref",
         title=plain(title),
@@ -176,7 +184,8 @@ def _record(work: _Work) -> Record:
         authors=_names(work.author),
         family_names=tuple(map(_family_name, work.author)),
         editors=_names(work.editor) if kind != "article" else (),
-        year=int(year) if year.isdecimal() else None,
+        year=year,
+        online_year=issued if issued != year else None,
         formal=work.type != "posted-content",
         kind=kind,
         venue=containers[-1],

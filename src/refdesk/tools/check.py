@@ -1,8 +1,9 @@
 """`literature_check`: a bibliography's verdicts and fixes, problems first."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from ..desk import Desk
 from ..errors import InvalidInputError
@@ -12,6 +13,8 @@ from .params import Params
 
 if TYPE_CHECKING:
     from ..checking.report import Edit, Finding, Report
+
+T = TypeVar("T")
 
 _MOST_KEYS = 40
 _ROOM = MAX_CHARS - 6000
@@ -23,6 +26,10 @@ class Arguments(Params):
     bibtex: Annotated[str, Meta(description="Or BibTeX text")] = ""
     cited: Annotated[str, Meta(description=".tex or .aux: check only its keys")] = ""
     fix: Annotated[bool, Meta(description="Write the certain corrections; keys stay")] = False
+    only: Annotated[str, Meta(description="With fix: only these keys, comma-separated")] = ""
+    skip: Annotated[str, Meta(description="With fix: not these keys")] = ""
+    accept: Annotated[str, Meta(description="With fix: also write these keys' suggestions")] = ""
+    no_upgrade: Annotated[bool, Meta(description="With fix: keep preprints")] = False
     offset: int = 0
 
 
@@ -33,6 +40,9 @@ async def run(desk: Desk, arguments: Arguments, call: Call) -> Result:
         raise InvalidInputError("Give path (a .bib file in the workspace) or bibtex (its text).")
     if arguments.offset < 0:
         raise InvalidInputError("offset cannot be negative.")
+    choice: dict[str, Any] = {"only": arguments.only, "skip": arguments.skip, "accept": arguments.accept}
+    if any(choice.values()) and not arguments.fix:
+        raise InvalidInputError("only, skip and accept choose what is fixed, so they need fix=true.")
     files = _files(arguments.path, call)
     options: dict[str, Any] = {
         "text": arguments.bibtex or None,
@@ -41,9 +51,10 @@ async def run(desk: Desk, arguments: Arguments, call: Call) -> Result:
         "timeout": call.deadline and call.deadline * 0.9,
     }
     edits: list[Edit] = []
+    suggestions: list[Edit] = []
     if arguments.fix:
-        fix = await desk.fix(*files, write=True, **options)
-        report, edits, told = fix.report, fix.edits, worth_telling(fix.left)
+        fix = await desk.fix(*files, write=True, upgrade=not arguments.no_upgrade, **choice, **options)
+        report, edits, suggestions, told = fix.report, fix.edits, fix.suggestions, worth_telling(fix.left)
         head = [f"Before fixing, {summary(report)} Entries changed: {len(edits):,}."]
         head += [f"Written: {', '.join(fix.written)}."] * bool(fix.written)
     else:
@@ -51,18 +62,22 @@ async def run(desk: Desk, arguments: Arguments, call: Call) -> Result:
         told, head = worth_telling(report), [summary(report)]
     # An entry that was given as text is of no use unless it is shown.
     items = [*map(_finding, told), *(_edit(edit, whole=edit.file not in files) for edit in edits)]
+    items += map(_suggestion, suggestions)
     shown = fitting(items[arguments.offset :], _ROOM)
     end = arguments.offset + len(shown)
     more = f"{len(items) - end:,} more did not fit. Repeat the call with offset={end}." * (end < len(items))
-    if more and arguments.fix and files:
-        more = f"{len(items) - end:,} more did not fit. Call without fix to list what is left."
+    if more and edits and files:
+        more = f"{len(items) - end:,} more did not fit. Repeat the call to list what is left."
     head += _caveats(report)
+
+    def on_page(some: list[T], before: int) -> list[T]:
+        return some[max(arguments.offset - before, 0) : max(end - before, 0)]
+
     value = {
         "counts": report.counts,
-        "entries": [_brief(finding) for finding in told[arguments.offset : end]],
-        "edits": [
-            edit.to_json() for edit in edits[max(arguments.offset - len(told), 0) : max(end - len(told), 0)]
-        ],
+        "entries": [_brief(finding) for finding in on_page(told, 0)],
+        "edits": [edit.to_json() for edit in on_page(edits, len(told))],
+        "suggestions": [replace(s, diff="").to_json() for s in on_page(suggestions, len(told) + len(edits))],
         "missing": report.missing[:_MOST_KEYS],
         "notes": [*head, *filter(None, [more])],
         "warnings": report.warnings[:_MOST_KEYS],
@@ -107,6 +122,11 @@ def _finding(finding: "Finding") -> str:
 
 def _edit(edit: "Edit", *, whole: bool) -> str:
     return f"fixed: {shorten(edit.key)} ({edit.file}:{edit.line}): {edit.summary}" + f"\n{edit.entry}" * whole
+
+
+def _suggestion(edit: "Edit") -> str:
+    heading = f"suggested: {shorten(edit.key)} ({edit.file}:{edit.line}): {edit.summary}"
+    return f"{heading}\n- Not written: {edit.doubt} Pass the key as accept to write it.\n{edit.entry}"
 
 
 def _brief(finding: "Finding") -> dict[str, Any]:

@@ -1,0 +1,92 @@
+"""Why an edit is only a suggestion. Each function yields its reasons as sentences."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from ..bib.database import Entry
+from ..papers.paper import Paper
+from ..papers.record import Record
+from ..papers.titles import same_title
+from ..papers.venues import is_brief, names_venue_of, says_it_appeared
+from .authors import are_same_people
+from .claim import ARXIV_FIELDS, Claim
+from .comparison import has_other_locator, is_named
+from .places import is_in_dblp
+from .report import Finding
+
+_UNSURE_OF_PAPER = "The entry may mean another paper, or a source did not answer."
+_AT_A_VERSION = r"(?:\d\.\d{4,5}|/\d{7})v\d"
+_POINTS_INSIDE = r"\b(?i:appendix|section|theorem|lemma|table|figure|version)[ ~](?:[A-Z]|\d+)\b|\bv\d\b"
+
+
+def doubts_about_upgrade(entry: Entry, finding: Finding, paper: Paper) -> Iterator[str]:
+    if not finding.certain:
+        yield _UNSURE_OF_PAPER
+    ids = " ".join(entry.first(name) for name in (*ARXIV_FIELDS, "doi"))
+    if re.search(_AT_A_VERSION, ids) or entry.first("version"):
+        yield "The entry cites one version of the preprint."
+    # Some exports put the id itself there.
+    if re.search(r"\d", entry.first("pages")) and not re.search(
+        r"(?i)arxiv|\d\.\d{4}|/", entry.first("pages")
+    ):
+        yield "The entry cites pages of the preprint."
+    if re.search(_POINTS_INSIDE, entry.first("note")) and not entry.first("note").startswith("Comment:"):
+        yield "The entry's note points into the preprint."
+    if paper.retraction_unchecked:
+        yield "Whether the publication was retracted could not be checked."
+    if is_brief(paper.best) and paper.best.kind != "article":
+        yield "The publication is only a few pages long, and may be an abstract of the preprint."
+    if paper.preprint and not any(_points_to(r, paper.best) for r in paper.records if not r.formal):
+        yield "The publication has another title, and arXiv's record does not name it."
+    yield from _doubts_about_ids(finding)
+
+
+def _points_to(preprint: Record, publication: Record) -> bool:
+    claims = (preprint.journal_ref, preprint.comment)
+    return (
+        same_title(preprint.title, publication.title)
+        or publication.doi.lower() in preprint.claimed_dois
+        or any(says_it_appeared(claim) and names_venue_of(claim, publication) for claim in claims)
+    )
+
+
+def doubts_about_correction(claim: Claim, finding: Finding, paper: Paper, record: Record) -> Iterator[str]:
+    fields = {problem.field for problem in finding.problems}
+    if not finding.certain:
+        yield _UNSURE_OF_PAPER
+    elif not _is_the_version_meant(claim, paper, record, moves="venue" in fields):
+        yield "The entry may mean a version that the sources lack."
+    if "year" in fields and record.formal and not record.dblp_key:
+        yield "Only the publisher gives that year, which may be when it went online."
+    yield from _doubts_about_ids(finding)
+
+
+def _is_the_version_meant(claim: Claim, paper: Paper, record: Record, *, moves: bool) -> bool:
+    if not record.formal:
+        return True
+    if not moves:
+        return is_named(claim, record) or (bool(claim.venues) and not has_other_locator(claim, record))
+    # Only where dblp has all of a venue does it show that no version appeared there.
+    if not record.dblp_key or not all(map(is_in_dblp, claim.venues)):
+        return False
+    is_same_sort = (claim.kind == "article") == (record.kind == "article")
+    is_unique = is_same_sort and record.year == claim.year and not paper.other_versions
+    return is_named(claim, record) or (is_unique and is_in_dblp(record.venue))
+
+
+def _doubts_about_ids(finding: Finding) -> Iterator[str]:
+    for problem in finding.problems:
+        if problem.kind == "unknown id":
+            yield f"{problem.found} may be an id that the sources lack."
+
+
+def unconfirmed_changes(changed: Collection[str], record: Record, known: Sequence[Record]) -> Iterator[str]:
+    """Publishers cut author lists short and misprint titles, and dblp reorders names."""
+    others = [other for other in known if other.origin != record.origin]
+    if "title" in changed and not any(same_title(record.title, other.title) for other in others):
+        yield f"Only {record.origin} has that title."
+    if "author" in changed:
+        if not any(are_same_people(record.authors, other.authors) for other in others):
+            yield f"Only {record.origin} has that list of authors."
+        elif len(set(record.authors)) < len(record.authors):
+            yield "The record names someone twice."
