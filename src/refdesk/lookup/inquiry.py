@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable, Sequence
+from datetime import date, timedelta
 from typing import NoReturn
 
 from ..errors import AmbiguousError, InvalidInputError, NotFoundError, ServiceError, UnavailableError
@@ -11,13 +12,24 @@ from ..papers.merging import later_withdrawal, merge
 from ..papers.names import shared_authors
 from ..papers.paper import Paper
 from ..papers.record import Record
-from ..papers.refs import FORMS, ArxivRef, DblpRef, DoiRef, Ref, TitleRef, UrlRef, doi_in_link
+from ..papers.refs import (
+    FORMS,
+    ArxivRef,
+    DblpRef,
+    DoiRef,
+    PreprintTitleRef,
+    Ref,
+    TitleRef,
+    UrlRef,
+    doi_in_link,
+)
 from ..papers.titles import content_words, is_typo_of, nearest_titles, similarity
 from ..sources.protocol import Source
 from ..text import shorten
 from .registry import Sources
 
 MOST_CANDIDATES = 8
+DAYS_TO_MIRROR = 90
 SHORT_TITLE_WORDS = 3
 """So short a title may also be that of an arXiv paper outside computer science, which dblp does not
 mirror."""
@@ -73,7 +85,7 @@ class Inquiry:
         """`versions` is one arXiv paper's records: the one to show first, and the latest last."""
         shown, latest = versions[0], versions[-1]
         dois = [DoiRef(doi) for doi in latest.claimed_dois]
-        titles = [_plain(TitleRef(record.title)) for record in versions]
+        titles = [PreprintTitleRef(record.title, is_mirrored=_is_mirrored(latest)) for record in versions]
         pool = await self._ask(self._dblp, ArxivRef(latest.arxiv_id), *titles, *dois)
         asked, pool = pool is not None, pool or []
         mirrors = [record for record in pool if record.is_mirror and record.arxiv_id == latest.arxiv_id]
@@ -86,7 +98,7 @@ class Inquiry:
             found = link(preprint, pool)
         if asked and not found.publications and not mirrors and may_ask_again and _borders_on_dblp(latest):
             # No CoRR record leads to its authors' other papers, so similar titles have to.
-            near = await self._ask(self._dblp, TitleRef(titles[-1].text, loose=True))
+            near = await self._ask(self._dblp, PreprintTitleRef(latest.title, loose=True))
             found = link(preprint, distinct([*pool, *(near or ())]))
         records = [*found.publications, shown, *mirrors]
         paper = merge(records, asked=asked, version=version, candidates=found.candidates)
@@ -116,7 +128,8 @@ class Inquiry:
         candidates = [merge(group, asked=False) for group in group_works(near)[:MOST_CANDIDATES]]
         if self._shortfalls:
             error = type(self._failures[0]) if self._failures else UnavailableError
-            raise error(" ".join(dict.fromkeys(self._shortfalls)), candidates=candidates)
+            caveat = [] if self._failures else ["Nothing was found, but not every source had its say."]
+            raise error(" ".join(dict.fromkeys([*caveat, *self._shortfalls])), candidates=candidates)
         raise NotFoundError(message, candidates=candidates)
 
     async def _by_arxiv_id(self, ref: ArxivRef) -> Paper:
@@ -270,6 +283,12 @@ class Inquiry:
         papers = [merge(work, asked=False) for work in works]
         chosen = _fitting(ref, papers) or papers
         return [await self._completed(list(chosen[0].records), pool)] if len(chosen) == 1 else chosen
+
+
+def _is_mirrored(preprint: Record) -> bool:
+    """dblp lists arXiv's papers in computer science, though it can take some weeks to."""
+    is_new = preprint.submitted > str(date.today() - timedelta(days=DAYS_TO_MIRROR))
+    return preprint.is_mirror or (not is_new and any(c.startswith("cs.") for c in preprint.categories))
 
 
 def _borders_on_dblp(preprint: Record) -> bool:

@@ -4,14 +4,11 @@ from ....papers.names import shared_authors
 from ....papers.query import Query
 from ....papers.record import Record
 from ....papers.refs import ArxivRef, DblpRef, DoiRef, Ref, TitleRef
-from ..records import worth_keeping
+from ..records import SHORTEST_OWN_TITLE, YEARS_BEFORE_PREPRINT, worth_keeping
 from .entries import Entry
 from .reader import Reader
 from .typos import within_one_typo
 
-_YEARS_BEFORE_PREPRINT = 2
-_SHORTEST_OWN_TITLE = 20
-"""Thousands of records share titles such as "Editorial", and they are not versions of one another."""
 _CANDIDATES = 12
 
 
@@ -30,12 +27,12 @@ def _with_other_versions(reader: Reader, ref: ArxivRef | DblpRef | DoiRef) -> li
     found: list[Record] = []
     for seed in reader.named(ref):
         found.append(record := reader.record(seed))
-        if not isinstance(ref, ArxivRef) and len(seed.title) > _SHORTEST_OWN_TITLE:
+        if not isinstance(ref, ArxivRef) and len(seed.title) > SHORTEST_OWN_TITLE:
             found += reader.titled(record.title)
         if not seed.authors:
             continue
         if isinstance(ref, ArxivRef):
-            numbers = reader.words.by_team(seed.authors, since=ref.year - _YEARS_BEFORE_PREPRINT)
+            numbers = reader.words.by_team(seed.authors, since=ref.year - YEARS_BEFORE_PREPRINT)
         else:
             numbers = reader.words.by_team(seed.authors, preprints=True)
         found += (reader.record(e) for e in map(reader.entry, numbers) if _is_by_team(e, seed.authors))
