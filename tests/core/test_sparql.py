@@ -100,6 +100,13 @@ async def test_many_ids_need_no_range_and_no_word_search(desk, world):
     assert "contains-word" not in call.params["query"]
 
 
+async def test_a_first_author_who_is_filed_twice_hides_no_publication(desk, world):
+    world.listings[0].authors = ["Jane Q. Roe", "Max Poe"]
+    world.listings[0].title = "Sparse lanterns for night sight"
+    (answer,) = await desk.sources.live_dblp.lookup([ArxivRef("2101.00001")])
+    assert "conf/iclv/RoeP21" in [record.dblp_key for record in answer.records]
+
+
 @pytest.mark.parametrize(
     ("text", "author"),
     [

@@ -158,12 +158,9 @@ def _by_arxiv_id(refs: Mapping[int, ArxivRef]) -> Iterator[Branch]:
         routes.append(values("?ask ?since ?mark", rows).join(f"?seed dblp:{path} ?mark", "?ask ?since ?seed"))
     seeds = union(routes)
     yield Branch(seeds.bind("?seed", "?rec", "?ask ?rec"), list(refs))
-    dated = _by_same_team(seeds, "?ask ?since").join(
-        "?rec dblp:yearOfPublication ?year", "?ask ?since ?rec ?shared ?year"
-    )
-    yield _capped(
-        dated.where("?year >= ?since", "?ask ?rec ?shared ?year"), list(refs), "DESC(?shared) ?year"
-    )
+    team = _by_same_team(seeds.join("?seed dblp:title ?own", "?ask ?since ?seed ?own"), "?ask ?since ?own")
+    team = team.join("?rec dblp:yearOfPublication ?year", "?ask ?since ?rec ?shared ?year")
+    yield _capped(team.where("?year >= ?since", "?ask ?rec ?shared ?year"), list(refs), "DESC(?shared) ?year")
 
 
 def _by_key_or_doi(refs: Mapping[int, DblpRef | DoiRef]) -> Iterator[Branch]:
@@ -184,7 +181,6 @@ def _by_key_or_doi(refs: Mapping[int, DblpRef | DoiRef]) -> Iterator[Branch]:
     namesakes = seeds.where(f"STRLEN(?own) > {SHORTEST_OWN_TITLE}").join("?rec dblp:title ?own", "?ask ?rec")
     yield _capped(namesakes, list(refs))
     team = _by_same_team(seeds, "?ask ?own")
-    team = team.join("?rec dblp:title ?theirs", f"{team.variables} ?theirs")
     team = team.join("?rec dblp:publishedIn ?in", f"{team.variables} ?in")
     team = team.bind("ABS(STRLEN(?own) - STRLEN(?theirs))", "?gap")
     yield _capped(
@@ -199,7 +195,11 @@ def _doi_iris(doi: str) -> list[str]:
 
 
 def _by_same_team(seeds: Steps, carried: str) -> Steps:
-    """Records by the first or second author and one more of the team; for a team of two, by the first."""
+    """Records by the first or second author and one more of the team; for a team of two, by the first.
+
+    dblp may file those authors under two persons each, so others will do if the titles start alike.
+    `carried` holds ?own, the seed's title.
+    """
     sized = seeds.optional("?seed dblp:numberOfCreators ?size", f"{carried} ?seed ?size")
     kept = f"{carried} ?needed"
     team = sized.bind("IF(COALESCE(?size, 3) <= 2, 1, 2)", "?needed", f"{kept} ?seed")
@@ -208,7 +208,10 @@ def _by_same_team(seeds: Steps, carried: str) -> Steps:
     team = team.join("?by dblp:signatureCreator ?person", f"{kept} ?rank ?person")
     records = team.join("?rec dblp:authoredBy ?person", f"{kept} ?rank ?rec")
     counted = records.grouped(f"{kept} ?rec", lead="MIN(?rank)", shared="COUNT(?rank)")
-    return counted.where("?lead <= ?needed && ?shared >= ?needed", f"{carried} ?rec ?shared")
+    shared = counted.where("?shared >= ?needed")
+    titled = shared.join("?rec dblp:title ?theirs", f"{shared.variables} ?theirs")
+    starts = [f"LCASE(SUBSTR({title}, 1, {SHORTEST_OWN_TITLE}))" for title in ("?own", "?theirs")]
+    return titled.where(f"?lead <= ?needed || {' = '.join(starts)}", f"{carried} ?rec ?shared ?theirs")
 
 
 def _by_title(refs: Mapping[int, TitleRef]) -> Iterator[Branch]:
