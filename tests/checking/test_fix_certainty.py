@@ -115,12 +115,20 @@ async def test_an_abstract_does_not_replace_the_full_preprint(desk, world):
     ("changes", "reason"),
     [
         ({"year": "2019", "pages": "55--60"}, "a version that the sources lack"),
+        ({"booktitle": "ICML"}, "a version that the sources lack"),
+        ({"booktitle": "ICLV 2019", "year": "2019"}, "names its year"),
+        (MAPS | {"year": "2026"}, "a later version"),
         ({"doi": "10.5555/nowhere"}, "an id that the sources lack"),
         ({"title": "Sparse Lanterns for Night Visions"}, "another paper"),
     ],
 )
 async def test_what_may_be_another_version_is_suggested(desk, changes, reason):
     await only_suggested(desk, entry(**changes), reason)
+
+
+async def test_a_major_venue_gives_way_to_the_entrys_own_id(desk):
+    fix = await desk.fix(text=entry(booktitle="ICML", doi="10.5555/iclv.2021.7"))
+    assert "booktitle = {Proceedings of the 5th International Conference on Low Vision" in fix.text
 
 
 async def test_a_journal_version_gets_nothing_from_the_conference_paper(desk):

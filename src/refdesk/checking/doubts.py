@@ -7,7 +7,7 @@ from ..bib.database import Entry
 from ..papers.paper import Paper
 from ..papers.record import Record
 from ..papers.titles import same_title
-from ..papers.venues import is_brief, names_venue_of, says_it_appeared
+from ..papers.venues import is_brief, names_venue_of, says_it_appeared, years_in
 from .authors import are_same_people
 from .claim import ARXIV_FIELDS, Claim
 from .comparison import has_other_locator, is_named
@@ -50,28 +50,32 @@ def _points_to(preprint: Record, publication: Record) -> bool:
     )
 
 
-def doubts_about_correction(claim: Claim, finding: Finding, paper: Paper, record: Record) -> Iterator[str]:
+def doubts_about_correction(claim: Claim, finding: Finding, record: Record) -> Iterator[str]:
     fields = {problem.field for problem in finding.problems}
     if not finding.certain:
         yield _UNSURE_OF_PAPER
-    elif not _is_the_version_meant(claim, paper, record, moves="venue" in fields):
+    elif not _is_the_version_meant(claim, record, moves="venue" in fields):
         yield "The entry may mean a version that the sources lack."
-    if "year" in fields and record.formal and not record.dblp_key:
-        yield "Only the publisher gives that year, which may be when it went online."
+    if "year" in fields and "venue" not in fields:
+        yield from _doubts_about_year(claim, record)
     yield from _doubts_about_ids(finding)
 
 
-def _is_the_version_meant(claim: Claim, paper: Paper, record: Record, *, moves: bool) -> bool:
+def _is_the_version_meant(claim: Claim, record: Record, *, moves: bool) -> bool:
     if not record.formal:
         return True
-    if not moves:
-        return is_named(claim, record) or (bool(claim.venues) and not has_other_locator(claim, record))
-    # Only where dblp has all of a venue does it show that no version appeared there.
-    if not record.dblp_key or not all(map(is_in_dblp, claim.venues)):
-        return False
-    is_same_sort = (claim.kind == "article") == (record.kind == "article")
-    is_unique = is_same_sort and record.year == claim.year and not paper.other_versions
-    return is_named(claim, record) or (is_unique and is_in_dblp(record.venue))
+    if moves:  # only where dblp has all of a venue does it show that no version appeared there
+        return bool(record.dblp_key) and is_named(claim, record) and all(map(is_in_dblp, claim.venues))
+    return is_named(claim, record) or (bool(claim.venues) and not has_other_locator(claim, record))
+
+
+def _doubts_about_year(claim: Claim, record: Record) -> Iterator[str]:
+    if not record.formal and (claim.year or 0) > (record.year or 0):
+        yield "The entry's year may be that of a later version."
+    if record.formal and not record.dblp_key:
+        yield "Only the publisher gives that year, which may be when it went online."
+    if claim.year in years_in(" ".join(claim.venues)):
+        yield "The entry's venue names its year too."
 
 
 def _doubts_about_ids(finding: Finding) -> Iterator[str]:

@@ -49,7 +49,7 @@ def mending_of(entry: Entry, claim: Claim, finding: Finding, *, may_upgrade: boo
         mending.doubts = list(doubts_about_upgrade(entry, finding, paper))
     else:
         mending.summary = f"corrected {', '.join(problem.field for problem in problems)}"
-        mending.doubts = list(doubts_about_correction(claim, finding, paper, record))
+        mending.doubts = list(doubts_about_correction(claim, finding, record))
     mending.doubts += unconfirmed_changes(mending.values, record, [*paper.records, *finding.witnesses])
     mending.is_upgrade = is_upgrade
     return mending
