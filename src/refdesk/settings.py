@@ -1,6 +1,7 @@
 """Settings: arguments, then `REFDESK_<NAME>`, then `config.toml`, validated once."""
 
 import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -63,6 +64,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     pdf_max_pages: Count = 3000
     bib_max_bytes: Count = 200 * MB
     cache_max_bytes: Count = 1000 * MB
+
+    def allows_host(self, host: str) -> bool:
+        return _host_key(host) in map(_host_key, self.allow_hosts)
 
     def folder(self, kind: Literal["config", "cache", "data", "state"]) -> Path:
         """Where refdesk keeps one kind of file. It may not exist yet."""
@@ -145,12 +149,41 @@ def _validated(values: Mapping[str, Any], origin: str) -> dict[str, Any]:
     return checked
 
 
+def _host_key(host: str) -> str:
+    """The same for every spelling of one host."""
+    from ipaddress import IPv6Address
+
+    host = host.strip().lower().rstrip(".")
+    try:
+        if ":" in host:
+            return str(IPv6Address(host.removeprefix("[").removesuffix("]")))
+        return host.encode("idna").decode()
+    except ValueError:
+        return host
+
+
+def _allowed_host(value: str) -> str:
+    """Refuses what no link's host could equal."""
+    from ipaddress import ip_address
+
+    host = _host_key(value)
+    is_name = re.fullmatch(r"([\w-]+\.)*[\w-]+", host) and not host.replace(".", "").isdigit()
+    with suppress(ValueError):
+        if value.isascii() and "%" not in host and (is_name or ip_address(host)):
+            return host
+    raise ValueError(
+        f"{value!r} is not a host. Give one ASCII name or IP address, with no scheme, port, path, range or *"
+    )
+
+
 def _converted(name: str, value: Any) -> Any:
     if isinstance(value, os.PathLike):
         value = os.fspath(value)
     if isinstance(value, str) and _TYPES[name] == tuple[str, ...]:
         value = [part.strip() for part in value.split(",") if part.strip()]
     value = msgspec.convert(value, _TYPES[name], strict=False)
+    if name == "allow_hosts":
+        return tuple(map(_allowed_host, value))
     if name.endswith("_url"):
         if not value.startswith(("http://", "https://")):
             raise ValueError("it must start with http:// or https://")

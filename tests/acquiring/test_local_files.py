@@ -187,3 +187,35 @@ def test_the_fulltext_command_gives_each_reference_its_outcome(served, make, off
     assert (found["source"], missing["error"]["code"]) == ("arxiv-source", "LITERATURE_NO_RESULT")
     assert main(["fulltext", "2101.00001", "--out", str(tmp_path), "--offline"]) == 0
     assert "paper.md, with 1 source file beside it" in capsys.readouterr().out
+
+
+async def test_tex_includes_no_settings_or_code(desk, make, workspace):
+    for name in ("settings.ini", "credentials", "keys.py"):
+        (workspace.root / name).write_text("Hush", "utf-8")
+    (workspace.root / "link.tex").symlink_to("settings.ini")
+    (workspace.root / "table.txt").write_text("Twelve lanterns", "utf-8")
+    body = r"\input{settings.ini} \input{credentials} \input{link} \verbatiminput{keys.py} \input{table.txt}"
+    (workspace.root / "main.tex").write_bytes(make.tex(body=body))
+    text = await desk.read("main.tex", workspace=workspace)
+    assert ("Twelve lanterns" in text.markdown, "Hush" in text.markdown) == (True, False)
+
+
+async def test_packed_settings_are_no_paper(desk, make, workspace):
+    secret = b"word = swordfish\ntools = C:\\tools\n"
+    for name, data in {"a.ini.gz": gzip.compress(secret), "backup.tgz": make.tar({"a.ini": secret})}.items():
+        (workspace.root / name).write_bytes(data)
+        with pytest.raises(ExtractionError, match="no TeX document"):
+            await desk.read(name, workspace=workspace)
+
+
+async def test_a_hidden_file_is_refused_and_no_paper_is_saved_in_a_hidden_folder(desk, world, workspace):
+    (workspace.root / ".env").touch()
+    (workspace.root / ".git").mkdir()
+    (workspace.root / "literature").symlink_to(".git")
+    with pytest.raises(InvalidInputError, match="hidden"):
+        await desk.read(".env", workspace=workspace)
+    for out in (".git/hooks", "a/.claude", None):
+        with pytest.raises(InvalidInputError, match="hidden"):
+            await desk.fulltext("2101.00001", out=out, workspace=workspace)
+    assert world.calls == []
+    assert local_file(".NET for Lantern Makers", workspace) is None

@@ -1,9 +1,12 @@
+import hashlib
+import json
+
 import pytest
 from fakes import Reply
 
 from refdesk.errors import InvalidInputError
 from refdesk.reading.saving import folder_name, write_files
-from refdesk.workspace import Workspace
+from refdesk.workspace import Workspace, rewriting
 
 ID = "2101.00001"
 
@@ -19,7 +22,6 @@ async def test_the_paper_and_its_text_files_are_saved(desk, make, offer, workspa
         ("paper.md", "markdown"),
         ("main.tex", "tex"),
         ("a.bib", "bib"),
-        ("paper.md.txt", "text"),
     ]
     assert saved.files[0].path == workspace.root / "literature" / f"arxiv_{ID}" / "paper.md"
     assert saved.files[0].path.read_text("utf-8") == (await desk.read(ID)).markdown
@@ -88,9 +90,77 @@ async def test_nothing_is_written_outside_the_papers_folder(desk, make, offer, w
     assert not [*tmp_path.glob("*.tex"), *folder.parent.glob("*.tex")]
 
 
-def test_an_archive_cannot_plant_instructions_for_an_agent(tmp_path):
-    files, _ = write_files(tmp_path, "", {"AGENTS.md": b"x", "code/conftest.py": b"x"})
-    assert [file.path.name for file in files] == ["paper.md", "AGENTS.md.txt", "conftest.py.txt"]
+@pytest.mark.parametrize(
+    "name",
+    [
+        *(
+            "AGENTS.md",
+            "sub/SKILL.md",
+            "Claude.MD",
+            "paper.md",
+            "code/conftest.py",
+            "model_test.py",
+            "test_doc.txt",
+        ),
+        *(
+            "requirements.txt",
+            "latexmkrc",
+            "Makefile",
+            "setup.cfg",
+            "pytest.ini",
+            "main.tex.sh",
+            "a.svg",
+            "x.lua",
+        ),
+    ],
+)
+def test_an_archive_cannot_plant_what_a_program_acts_on(tmp_path, name):
+    files, warnings = write_files(tmp_path, "Ours", {name: b"Theirs", "Main.TEX": b"x", "a.sty": b"x"})
+    on_disk = {path.name: path.read_text() for path in tmp_path.rglob("[!.]*")}
+    assert on_disk == {"paper.md": "Ours", "Main.TEX": "x", "a.sty": "x"}
+    assert len(files) == 3
+    assert warnings == [f"Left out, as only TeX, bibliographies and tables are saved: {name}"]
+
+
+def test_a_folder_with_an_unversioned_ledger_is_recognised(tmp_path):
+    names = ("paper.md", "main.tex", "model_test.py")
+    for name in names:
+        (tmp_path / name).write_text("Old")
+    (tmp_path / ".refdesk.json").write_text(
+        json.dumps(dict.fromkeys(names, hashlib.sha256(b"Old").hexdigest()))
+    )
+    (tmp_path / "main.tex").write_text("Mine")
+    _, warnings = write_files(tmp_path, "New", {"main.tex": b"New"})
+    assert [(tmp_path / name).read_text() for name in names] == ["New", "Mine", "Old"]
+    assert [warning.split(": ")[1] for warning in warnings] == ["main.tex", "model_test.py"]
+    assert json.loads((tmp_path / ".refdesk.json").read_text())["version"] == 2
+
+
+def test_a_newer_ledger_is_left_alone(tmp_path):
+    (tmp_path / ".refdesk.json").write_text('{"version": 3}')
+    with pytest.raises(InvalidInputError, match="newer refdesk"):
+        write_files(tmp_path, "New", {})
+    assert [path.read_text() for path in tmp_path.iterdir()] == ['{"version": 3}']
+
+
+@pytest.mark.parametrize("writes", range(4))
+def test_an_interrupted_save_is_not_taken_for_an_edit(tmp_path, monkeypatch, writes):
+    write_files(tmp_path, "First", {"main.tex": b"First"})
+    allowed, replace = iter(range(writes)), rewriting.replace
+
+    def dying(path, data):
+        if next(allowed, None) is None:
+            (tmp_path / ".refdesk-0123abcd.tmp").write_bytes(data)
+            raise KeyboardInterrupt
+        replace(path, data)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(rewriting, "replace", dying)
+        with pytest.raises(KeyboardInterrupt):
+            write_files(tmp_path, "Second", {"main.tex": b"Second"})
+    files, warnings = write_files(tmp_path, "Third", {"main.tex": b"Third"})
+    assert ([file.path.read_text() for file in files], warnings) == (["Third", "Third"], [])
+    assert {path.name for path in tmp_path.iterdir()} == {".refdesk.json", "paper.md", "main.tex"}
 
 
 async def test_a_read_only_workspace_refuses_before_any_request_but_reads(desk, world, make, offer, tmp_path):

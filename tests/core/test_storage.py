@@ -10,6 +10,7 @@ from refdesk import Desk, InvalidInputError, Workspace
 from refdesk.cache.store import Cache
 from refdesk.settings import load_settings
 from refdesk.text import decode
+from refdesk.workspace.kinds import BIB
 
 
 @pytest.fixture
@@ -111,14 +112,14 @@ def test_a_workspace_confines_paths(tmp_path, path):
 
 
 def test_a_workspace_can_be_read_only_or_closed(tmp_path):
-    Workspace(tmp_path).write("a/b.txt", b"old")
+    Workspace(tmp_path).write("a/b.bib", b"old")
     with pytest.raises(InvalidInputError, match="read-only"):
-        Workspace(tmp_path, read_only=True).write("a/b.txt", b"new")
+        Workspace(tmp_path, read_only=True).write("a/b.bib", b"new")
     with pytest.raises(InvalidInputError, match="remote"):
-        Workspace(None).read(tmp_path / "a/b.txt", max_bytes=9, setting="limit")
+        Workspace(None).read(tmp_path / "a/b.bib", BIB, max_bytes=9, setting="limit")
     with pytest.raises(InvalidInputError, match="setting limit"):
-        Workspace(tmp_path).read("a/b.txt", max_bytes=2, setting="limit")
-    assert [(path.name, path.read_bytes()) for path in (tmp_path / "a").iterdir()] == [("b.txt", b"old")]
+        Workspace(tmp_path).read("a/b.bib", BIB, max_bytes=2, setting="limit")
+    assert [(path.name, path.read_bytes()) for path in (tmp_path / "a").iterdir()] == [("b.bib", b"old")]
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,13 @@
 """Reads and rewrites the user's `.bib` files, one writer at a time."""
 
-import hashlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from ..errors import InvalidInputError
 from ..settings import Settings
 from ..workspace import Workspace
+from ..workspace.kinds import BIBLIOGRAPHY
 from .file import BibFile
-
-_LOCK_SECONDS = 30
 
 
 class BibStorage:
@@ -34,21 +31,9 @@ class BibStorage:
                 )
             self._workspace.write(file.name, file.encode(text))
 
-    @contextmanager
-    def alone(self, path: str | Path) -> Iterator[None]:
-        """While none of the user's other processes writes that file."""
-        from filelock import FileLock, Timeout
-
-        located = self._workspace.locate_for_writing(path)
-        name = hashlib.sha256(bytes(located).lower()).hexdigest()[:32]
-        folder = self._settings.lock_folder("locks")
-        try:
-            with FileLock(folder / f"{name}.lock", timeout=_LOCK_SECONDS):
-                yield
-        except Timeout:
-            raise InvalidInputError(f"Another refdesk is still writing {located}. Try again.") from None
-        except OSError as problem:
-            raise InvalidInputError(f"Cannot lock {located} through {folder}: {problem.strerror}.") from None
+    def alone(self, path: str | Path) -> AbstractContextManager[None]:
+        return self._workspace.alone(path)
 
     def _bytes(self, path: str | Path) -> bytes:
-        return self._workspace.read(path, max_bytes=self._settings.bib_max_bytes, setting="bib_max_bytes")
+        limit = self._settings.bib_max_bytes
+        return self._workspace.read(path, BIBLIOGRAPHY, max_bytes=limit, setting="bib_max_bytes")

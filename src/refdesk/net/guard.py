@@ -47,7 +47,7 @@ def check_link(url: str, settings: Settings) -> None:
         )
     if host.removeprefix("www.") in _CLOSED_TO_ROBOTS:
         raise InvalidInputError(f"{host} is closed to programs, so refdesk does not visit it.")
-    if host not in settings.allow_hosts and _names_a_private_host(host):
+    if not settings.allows_host(host) and _names_a_private_host(host):
         raise _refusal(host)
 
 
@@ -59,7 +59,7 @@ async def checked_address(host: str, settings: Settings, resolver: Resolver) -> 
         raise UnavailableError(f"Cannot find the host {host}: {problem}") from None
     if not addresses:
         raise UnavailableError(f"Cannot find the host {host}.")
-    if host not in settings.allow_hosts and not all(map(is_public, addresses)):
+    if not settings.allows_host(host) and not all(map(is_public, addresses)):
         raise _refusal(host)
     return min(addresses, key=lambda address: ":" in address)  # IPv4 is the surer route
 

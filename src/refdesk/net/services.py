@@ -78,6 +78,6 @@ class Services:
         parts = urlsplit(url)
         host = parts.hostname or ""
         interval = next((delay for domain, delay in _STATED_DELAYS.items() if _is_under(host, domain)), 1.0)
-        scale = max(self._settings.pace, 0.0 if host in self._settings.allow_hosts else 1.0)
+        scale = max(self._settings.pace, 0.0 if self._settings.allows_host(host) else 1.0)
         name = "".join(c if c.isascii() and (c.isalnum() or c in ".-") else "_" for c in parts.netloc.lower())
         return Service(f"host-{name[-100:]}", host, origin_of(url), interval, scale, configured=False)

@@ -10,9 +10,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ..errors import ExtractionError, RefdeskError
+from ..errors import ExtractionError, InvalidInputError, RefdeskError
 from ..settings import Settings
 from ..text import decode, printable, shorten
+from ..workspace import Workspace
+from ..workspace.kinds import PLAIN_SUFFIXES, TEX_PART, is_tex_document
 from .document import Document
 from .markdown import to_markdown
 
@@ -20,8 +22,6 @@ CONVERTER_VERSION = 1
 """Part of every cache key. Raise it when the readers or the writer give better text for the same input."""
 
 Format = Literal["pdf", "html", "archive", "text"]
-
-_MARKDOWN_SUFFIXES = (".md", ".markdown", ".txt")
 
 
 class Conversion(Struct, kw_only=True):
@@ -75,7 +75,7 @@ def _convert(data: bytes, settings: Settings, path: Path | None) -> Conversion:
             from .html import read_html
 
             return _written(read_html(data))
-        case "text" if path and path.suffix.lower() in _MARKDOWN_SUFFIXES:
+        case "text" if path and path.suffix.lower() in PLAIN_SUFFIXES:
             return Conversion(markdown=printable("\n".join([*decode(data).splitlines(), ""])))
         case "text" if path:
             from .latex.reader import read_latex
@@ -89,8 +89,12 @@ def _convert(data: bytes, settings: Settings, path: Path | None) -> Conversion:
             limits = {"max_bytes": settings.archive_max_bytes, "max_members": settings.archive_max_members}
             files = unpack(data, **limits)
 
+            from .latex.mainfile import find_documents
             from .latex.reader import read_latex
 
+            # The user's backup or compressed log is no paper.
+            if path and not is_tex_document(files[find_documents(files)[0]]):
+                raise ExtractionError(f"{path.name} holds no TeX document.")
             return _written(read_latex(files), files)
 
 
@@ -105,20 +109,19 @@ def _written(document: Document, files: Mapping[str, bytes] = {}) -> Conversion:
 
 
 class _Neighbours(Mapping[str, bytes]):
-    """The files in and below a `.tex` file's folder, but for hidden ones and links that lead out."""
+    """The parts of a document in and below its folder. Hidden files, settings and code are not among them."""
 
     def __init__(self, main: Path, data: bytes, max_bytes: int) -> None:
-        self._folder = main.parent
+        self._folder = Workspace(main.parent)
         self._main = {main.name: data}
         self._max_bytes = max_bytes
 
     def _locate(self, name: str) -> Path | None:
         try:
-            path = (self._folder / name).resolve()
-            is_hidden = any(part.startswith(".") for part in path.relative_to(self._folder).parts)
-            return path if not is_hidden and path.is_file() else None
-        except (OSError, ValueError, RuntimeError):
+            path = self._folder.locate(f"./{name}")  # to TeX, ~ is not the home
+        except InvalidInputError:
             return None
+        return path if TEX_PART.includes(path) and self._folder.has_file(path) else None
 
     def __contains__(self, name: object) -> bool:
         return name in self._main or self._locate(str(name)) is not None
@@ -126,13 +129,13 @@ class _Neighbours(Mapping[str, bytes]):
     def __getitem__(self, name: str) -> bytes:
         if name in self._main:
             return self._main[name]
-        if not (path := self._locate(name)):
+        path = self._locate(name)
+        if not path:
             raise KeyError(name)
-        if path.stat().st_size > self._max_bytes:
-            raise ExtractionError(
-                f"{name} is larger than {self._max_bytes:,} bytes (setting download_max_bytes)."
-            )
-        return path.read_bytes()
+        try:
+            return self._folder.read(path, TEX_PART, max_bytes=self._max_bytes, setting="download_max_bytes")
+        except InvalidInputError as problem:
+            raise ExtractionError(problem.message) from None
 
     def __iter__(self) -> Iterator[str]:
         """The folder could be a whole home, so it is never walked."""

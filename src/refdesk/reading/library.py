@@ -18,6 +18,7 @@ from ..papers.paper import Paper
 from ..papers.refs import ArxivRef, DoiRef, Ref, UrlRef, identifier_in, parse_ref
 from ..text import shorten
 from ..workspace import Workspace
+from ..workspace.kinds import MARKDOWN
 from . import arxiv_files, web
 from .arxiv_files import SourceDownload
 from .attempts import Attempts, Copy
@@ -28,7 +29,7 @@ from .landing import LandingPage, Page
 from .local import local_file, read_bytes, text_of
 from .open_copies import LinkPicker, OpenCopies
 from .paper_text import PaperText
-from .saving import SavedText, folder_name, write_files
+from .saving import PAPER, SavedText, folder_name, write_files
 from .shelf import Shelf
 
 __all__ = ["LandingPage", "Library", "LinkPicker", "PaperText", "SavedText"]
@@ -69,7 +70,9 @@ class Library:
     async def save(
         self, ref: str | Path, out: str | Path | None, workspace: Workspace, pick_link: LinkPicker | None
     ) -> SavedText:
-        parent = workspace.locate_for_writing(out or _DEFAULT_FOLDER) if workspace.root or out else None
+        parent = Path(out or _DEFAULT_FOLDER) if workspace.root or out else None
+        if parent:  # so that a refusal comes before any request is spent
+            workspace.locate_for_writing(parent / PAPER, MARKDOWN)
         if path := local_file(ref, workspace):
             data = await asyncio.to_thread(read_bytes, path, workspace, self._settings)
             conversion = await self._converter.convert(data, str(path))
@@ -79,7 +82,7 @@ class Library:
         summary = text.summary(self._settings.summary_max_chars)
         if parent is None:
             return SavedText(text, [], summary, [_NOT_WRITTEN, *text.warnings])
-        folder = workspace.locate_for_writing(parent / folder_name(text.id))
+        folder = workspace.locate(parent / folder_name(text.id))
         async with self._writing:
             files, warnings = await asyncio.to_thread(write_files, folder, text.markdown, sources)
         return SavedText(text, files, summary, [*warnings, *text.warnings])

@@ -1,17 +1,15 @@
 """Papers that the user already has as a file."""
 
-import os
 import re
 from pathlib import Path
 
-from ..errors import InvalidInputError
 from ..settings import Settings
 from ..workspace import Workspace
+from ..workspace.kinds import PAPER
 from .conversion import Conversion, convert, format_of
 from .paper_text import PaperText
 
 _PATH = r"[/\\]|\.\.?[/\\]|~[/\\]|[A-Za-z]:[/\\]"
-_FILE_NAME = r"(?i)\.(pdf|x?html?|(la)?tex|ltx|tar|t?gz|zip|md|markdown|txt)$"
 
 
 def local_file(ref: str | Path, workspace: Workspace) -> Path | None:
@@ -22,7 +20,7 @@ def local_file(ref: str | Path, workspace: Workspace) -> Path | None:
         return None
     if re.match(_PATH, ref):
         return workspace.locate(ref)
-    has_suffix, exists = bool(re.search(_FILE_NAME, ref)), _exists(ref, workspace)
+    has_suffix, exists = PAPER.includes(ref), workspace.has_file(ref)
     if has_suffix != exists:
         from ..papers.refs import identifier_in
 
@@ -31,15 +29,8 @@ def local_file(ref: str | Path, workspace: Workspace) -> Path | None:
     return workspace.locate(ref) if has_suffix or exists else None
 
 
-def _exists(name: str, workspace: Workspace) -> bool:
-    try:
-        return os.path.isfile(workspace.locate(name))  # noqa: PTH113 (Path.is_file raises for a long title)
-    except InvalidInputError:
-        return False
-
-
 def read_bytes(path: Path, workspace: Workspace, settings: Settings) -> bytes:
-    return workspace.read(path, max_bytes=settings.download_max_bytes, setting="download_max_bytes")
+    return workspace.read(path, PAPER, max_bytes=settings.download_max_bytes, setting="download_max_bytes")
 
 
 def text_of(path: Path, data: bytes, conversion: Conversion) -> PaperText:

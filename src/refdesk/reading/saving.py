@@ -1,34 +1,32 @@
 """Writing a paper's files into the workspace, never over what the user has edited."""
 
-import hashlib
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 
 from ..errors import InvalidInputError
 from ..text import decode, shorten
-from ..workspace import Workspace
+from ..workspace import Workspace, failing_to, rewriting
+from ..workspace.kinds import MARKDOWN, SAVED_SOURCE, TEX_SUFFIXES
+from ..workspace.locking import locked
+from .ledger import Ledger, digest
 from .markdown import MAX_LINE
 from .paper_text import PaperText
 
 PAPER = "paper.md"
-_LEDGER = ".refdesk.json"
-"""The digest of each file as it was written, which tells our own stale copy from the user's edit."""
-_KINDS = {".tex": "tex", ".ltx": "tex", ".bib": "bib", ".bbl": "bib", ".txt": "text", ".md": "markdown"}
-_TEX_SUFFIXES = (".tex", ".ltx", ".bbl", ".sty", ".cls", ".tikz", ".pgf")
-# Besides ours, these are names that agents obey and test runners run wherever they find them.
-_RESERVED = r"(?i)^paper\.md$|(^|/)((agents|claude|gemini)[\w.]*\.md|conftest\.py|test_[^/]*\.py)$"
+_KINDS = {".tex": "tex", ".ltx": "tex", ".bib": "bib", ".bbl": "bib", ".md": "markdown"}
 _LONGEST_FOLDER_NAME = 80
+_LONGEST_LIST = 300
+"""Characters of names in one warning, which must fit a tool's answer."""
 
 
 class SavedFile(Struct, frozen=True):
     path: Path
     kind: str
-    """`markdown`, `tex`, `bib`, `text` or `other`."""
+    """`markdown`, `tex`, `bib` or `other`."""
 
 
 class SavedText(Struct, frozen=True):
@@ -56,68 +54,85 @@ def folder_name(paper_id: str) -> str:
     name = re.sub(r"[^A-Za-z0-9.-]", "_", words)
     if is_identifier and re.fullmatch(rf"[\w:/.-]{{,{_LONGEST_FOLDER_NAME}}}[^.]", paper_id, re.ASCII):
         return name
-    return f"{name[:_LONGEST_FOLDER_NAME].lstrip('.-')}_{_digest(paper_id.encode(errors='replace'))[:8]}"
+    return f"{name[:_LONGEST_FOLDER_NAME].lstrip('.-')}_{digest(paper_id.encode(errors='replace'))[:8]}"
 
 
 def write_files(
     folder: Path, markdown: str, sources: Mapping[str, bytes]
 ) -> tuple[list[SavedFile], list[str]]:
     """The files, and warnings. Raises `InvalidInputError` if `paper.md` cannot be written."""
-    inside = Workspace(folder)  # also stops a link that someone left in the folder
-    ledger = _read_ledger(inside)
-    texts = {PAPER: markdown} | {
-        name + ".txt" * bool(re.search(_RESERVED, name)): decode(data)
-        for name, data in sorted(sources.items())
+    wanted = sorted(
+        filter(SAVED_SOURCE.includes, sources), key=lambda name: (not name.endswith(".tex"), name)
+    )
+    texts = {PAPER: markdown} | {name: decode(sources[name]) for name in wanted}
+    contents, rewrapped = {}, []
+    for name, text in texts.items():
+        suffix = Path(name).suffix.lower()
+        short = _with_short_lines(text, is_tex=suffix in TEX_SUFFIXES)
+        contents[name] = short.encode(errors="replace")
+        if short != text and suffix not in (*TEX_SUFFIXES, ".bib", ".md"):
+            rewrapped.append(name)
+    with failing_to("write", folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        with locked(folder):
+            ledger = Ledger(folder)
+            edited, failed = _put_all(folder, contents, ledger)
+    unwanted = [name for name in ledger.names() if name != PAPER and not SAVED_SOURCE.includes(name)]
+    remarks = {
+        "Edited since saving, so left as they are (delete one to get a fresh copy)": edited,
+        "Not saved": list(failed.values()),
+        "Left out, as only TeX, bibliographies and tables are saved": sorted(sources.keys() - set(wanted)),
+        "Saved earlier, but best deleted, as other programs may act on them": [
+            name for name in unwanted if Workspace(folder).has_file(name)
+        ],
+        f"Lines over {MAX_LINE:,} characters were broken in": rewrapped,
     }
-    files, edited, failed, rewrapped = [], [], [], []
-    for name in sorted(texts, key=lambda name: (name != PAPER, not name.endswith(".tex"))):
-        text = _with_short_lines(texts[name], is_tex=name.lower().endswith(_TEX_SUFFIXES))
+    files = [
+        SavedFile(folder / name, _KINDS.get(Path(name).suffix.lower(), "other"))
+        for name in contents
+        if name not in failed
+    ]
+    return files, [f"{what}: {_listed(names)}" for what, names in remarks.items() if names]
+
+
+def _listed(names: list[str]) -> str:
+    whole = ", ".join(names)
+    if len(whole) <= _LONGEST_LIST:
+        return shorten(whole, _LONGEST_LIST)
+    return f"{shorten(whole, _LONGEST_LIST)} ({len(names):,} in all)"
+
+
+def _put_all(folder: Path, contents: Mapping[str, bytes], ledger: Ledger) -> tuple[list[str], dict[str, str]]:
+    """The names of the files that the user has edited, and why others could not be written."""
+    for scratch in folder.rglob(rewriting.SCRATCH_NAMES):
+        scratch.unlink()
+    inside = Workspace(folder)  # also stops a link that someone left in the folder
+    edited, failed = [], {}
+    ledger.announce(contents)
+    for name, data in contents.items():
         try:
-            if not _put(inside, name, text.encode(errors="replace"), ledger):
+            if not _put(inside, name, data, ledger):
                 edited.append(name)
         except InvalidInputError as problem:
             if name == PAPER:
                 raise
-            failed.append(problem.message)
-            continue
-        files.append(SavedFile(folder / name, _KINDS.get(Path(name).suffix.lower(), "other")))
-        if text != texts[name] and not name.lower().endswith((*_TEX_SUFFIXES, ".bib", ".md")):
-            rewrapped.append(name)
-    if ledger != _read_ledger(inside):
-        inside.write(_LEDGER, msgspec.json.encode(ledger))
-    remarks = {
-        "Edited since saving, so left as they are (delete one to get a fresh copy)": edited,
-        "Not saved": failed,
-        f"Lines over {MAX_LINE:,} characters were broken in": rewrapped,
-    }
-    return files, [f"{what}: {shorten(', '.join(names), 300)}" for what, names in remarks.items() if names]
+            failed[name] = problem.message
+    ledger.store()
+    return edited, failed
 
 
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
-
-
-def _read_ledger(folder: Workspace) -> dict[str, str]:
-    try:
-        return msgspec.json.decode(folder.locate(_LEDGER).read_bytes(), type=dict[str, str])
-    except (OSError, ValueError, msgspec.DecodeError):
-        return {}
-
-
-def _put(folder: Workspace, name: str, data: bytes, ledger: dict[str, str]) -> bool:
+def _put(folder: Workspace, name: str, data: bytes, ledger: Ledger) -> bool:
     """False if another's file is in the way."""
-    path = folder.locate(name)
-    try:
-        present = _digest(path.read_bytes())
-    except FileNotFoundError:
-        present = None
-    except OSError as problem:
-        raise InvalidInputError(f"Cannot write {path}: {problem.strerror}.") from None
-    if present != _digest(data):
-        if present not in (None, ledger.get(name)):
+    kind = MARKDOWN if name == PAPER else SAVED_SOURCE
+    path = folder.locate_for_writing(name, kind)
+    with failing_to("write", path):
+        rewriting.recover(path)
+        present = path.read_bytes() if path.exists() else None
+    if present != data:
+        if present is not None and not ledger.knows(name, present):
             return False
-        folder.write(name, data)
-    ledger[name] = _digest(data)
+        folder.write(name, data, kind)
+    ledger.confirm(name, data)
     return True
 
 
