@@ -3,23 +3,36 @@
 import re
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+ESCAPED_BYTES = re.compile("[\udc80-\udcff]+")
+_CANDIDATES = {
+    "utf-8": "utf-8",
+    "utf-8-sig": "utf-8",
+    "cp1252": "utf-8",
+    "utf-16": "utf-16",
+    "gb18030": "gb18030",
+}
+"""Each with the codec that reads it. To a detector, Windows-1252 and UTF-8 with a stray byte look alike,
+so both are read as UTF-8 in which every other byte is a letter of Windows-1252."""
 
 
 def encoding_of(data: bytes) -> str:
-    """The name of the codec in which a file was most likely saved."""
-    if data.isascii() and b"\0" not in data:
-        return "utf_8"
-    from charset_normalizer import from_bytes
+    import chardet
 
-    likely = ["utf_8", "utf_16", "cp1252", "latin_1", "gb18030"]
-    readings = from_bytes(data, cp_isolation=likely, threshold=1.0, preemptive_behaviour=False)
-    # Text in another encoding is next to never valid UTF-8, however unusual its letters look.
-    best = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)
-    return best.encoding if best else "latin_1"
+    found = chardet.detect(data, include_encodings=_CANDIDATES, compat_names=False)
+    return _CANDIDATES.get(found["encoding"] or "", "utf-8")
 
 
 def decode(data: bytes) -> str:
-    return data.decode(encoding_of(data), "replace").removeprefix("\ufeff")
+    codec = encoding_of(data)
+    text = data.decode(codec, "surrogateescape" if codec == "utf-8" else "replace")
+    return unescaped(text).removeprefix("\ufeff")
+
+
+def unescaped(text: str) -> str:
+    """Bytes that "surrogateescape" has kept become the letters of Windows-1252."""
+    return ESCAPED_BYTES.sub(
+        lambda run: run[0].encode("ascii", "surrogateescape").decode("cp1252", "replace"), text
+    )
 
 
 def printable(text: str) -> str:

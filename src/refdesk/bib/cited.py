@@ -11,16 +11,17 @@ from ..workspace import Workspace
 
 EVERY_KEY = "*"
 
-_OPTIONS = r"(?:\s*(?:\[[^\[\]]*\]|\([^()]*\)|<[^<>]*>))*\s*"
+_OPTIONS = r"(?:\s*+(?:\[[^\[\]]*+\]|\([^()]*+\)|<[^<>]*+>)){0,8}+\s*+"
 _KEYS = r"\{([^{}]*)\}"
 _TEX_CITATION = re.compile(
-    rf"\\(?P<command>[A-Za-z]*[cC]ite[A-Za-z]*)\*?(?P<arguments>(?:{_OPTIONS}{_KEYS})+)"
+    rf"\\(?P<command>[A-Za-z]{{0,40}}[cC]ite[A-Za-z]{{0,40}}+)\*?(?P<arguments>(?:{_OPTIONS}{_KEYS})+)"
 )
 _NOT_A_CITATION = (
     r"style|format|Command|citetext|setcite|^cite(?:n?font|[a-z]*font|dash|left|right|mid|punct)"
 )
 _NOT_TEXT = re.compile(
-    r"(\\[\\%])|%[^\r\n]*|\\verb\*?(\W).*?\2|\\begin\{(verbatim|comment|lstlisting|minted)\}(?s:.*?)\\end\{\3\}"
+    r"\\[\\%]|(?P<comment>%[^\r\n]*|\\verb\*?(?P<fence>\W).{0,1000}?(?P=fence))"
+    r"|\\begin\{(?P<environment>[vV]erbatim\*?|comment|lstlisting|minted)\}"
 )
 _INCLUSION = (
     r"\\(?:@input|input|include|subfile)\s*\{([^{}#]+)\}|\\(?:sub)?import\*?\{([^{}#]*)\}\{([^{}#]+)\}"
@@ -48,7 +49,7 @@ def cited_keys(path: str | Path, workspace: Workspace, max_bytes: int) -> tuple[
             warnings.append(f"{problem} What it cites was left out.")
             continue
         if suffix == ".tex":
-            text = _NOT_TEXT.sub(lambda match: match[1] or "", text)
+            text = "".join(_running_text(text))
         keys += (key.strip() for group in _key_lists(text, suffix) for key in group.split(","))
         for parts in re.findall(_INCLUSION, text):
             included = main.parent.joinpath(*(part.strip() for part in parts))
@@ -56,9 +57,32 @@ def cited_keys(path: str | Path, workspace: Workspace, max_bytes: int) -> tuple[
     return [key for key in dict.fromkeys(keys) if key and not re.search(r"#\d|\\", key)], warnings
 
 
+def _running_text(tex: str) -> Iterator[str]:
+    """Without comments and verbatim text. The end of an environment is sought in vain only once."""
+    unclosed: set[str] = set()
+    done = position = 0
+    while True:
+        match = _NOT_TEXT.search(tex, position)
+        if not match:
+            break
+        position, name = match.end(), match["environment"]
+        if name and name not in unclosed:
+            closer = f"\\end{{{name}}}"
+            end = tex.find(closer, position)
+            if end < 0:
+                unclosed.add(name)
+                continue
+            position = end + len(closer)
+        elif not match["comment"]:
+            continue
+        yield tex[done : match.start()]
+        done = position
+    yield tex[done:]
+
+
 def _key_lists(text: str, suffix: str) -> Iterator[str]:
     if suffix == ".bcf":
-        yield from map(html.unescape, re.findall(r"<bcf:citekey\b[^>]*>([^<]*)<", text))
+        yield from map(html.unescape, re.findall(r"<bcf:citekey\b[^<>]*>([^<]*)<", text))
     elif suffix == ".aux":
         found = re.findall(rf"\\(?:citation|abx@aux@cite(?:\{{\d+\}}(?=\{{))?){_KEYS}", text)
         yield from (keys for keys in found if keys != "biblatex-control" and not keys.endswith("Control"))

@@ -1,12 +1,12 @@
 """The entries of one or more files as BibTeX sees them: `@string` expanded and `crossref` followed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
 from ..text import shorten
 from .file import BibFile
-from .syntax import Block, Field
+from .syntax import Block, Field, parse
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _INHERITED = (
@@ -35,11 +35,16 @@ class Entry(Struct):
 
     @property
     def key(self) -> str:
-        return self.block.key
+        return self.file.readable(self.block.key)
 
     @property
     def place(self) -> str:
         return f"{self.file.name}:{self.block.line}"
+
+    @property
+    def parent_key(self) -> str:
+        """In lower case."""
+        return self.first("crossref", "xdata").lower()
 
     def first(self, *names: str) -> str:
         """The value of the first of these fields that the entry has."""
@@ -52,7 +57,7 @@ def read_entries(files: Sequence[BibFile]) -> list[Entry]:
     for file in files:
         for block in file.blocks:
             _define(block, shared)
-    by_file = [_entries_of(file, dict(shared)) for file in files]
+    by_file = [list(_entries_of(file, file.blocks, dict(shared))) for file in files]
     everywhere = _by_key([entry for entries in by_file for entry in entries])
     for entries in by_file:
         nearby = _by_key(entries)
@@ -62,9 +67,30 @@ def read_entries(files: Sequence[BibFile]) -> list[Entry]:
                 entry.fault = (
                     f"The key is already used at line {original.block.line}, so BibTeX skips this entry."
                 )
-            if key := entry.first("crossref", "xdata").lower():
-                _inherit(entry, nearby.get(key) or everywhere.get(key))
+            if entry.parent_key:
+                _inherit(entry, nearby.get(entry.parent_key) or everywhere.get(entry.parent_key))
     return [entry for entries in by_file for entry in entries]
+
+
+def select_entries(file: BibFile, blocks: Iterable[Block], is_wanted: Callable[[Entry], bool]) -> list[Entry]:
+    """Holds only what is wanted, however large the file. `is_wanted` sees entries before they inherit."""
+    months = {month: month for month in _MONTHS}
+    used: set[str] = set()
+    chosen = []
+    for entry in _entries_of(file, blocks, dict(months)):
+        key = entry.key.lower()
+        if key not in used and is_wanted(entry):
+            chosen.append(entry)
+        if not entry.fault:
+            used.add(key)
+    heirs = [entry for entry in chosen if entry.parent_key]
+    if heirs:
+        keys = {entry.parent_key for entry in heirs}
+        again = _entries_of(file, parse(file.text), months)
+        parents = _by_key([entry for entry in again if entry.key.lower() in keys])
+        for entry in heirs:
+            _inherit(entry, parents.get(entry.parent_key))
+    return chosen
 
 
 def _by_key(entries: list[Entry]) -> dict[str, Entry]:
@@ -78,6 +104,8 @@ def _define(block: Block, strings: dict[str, str]) -> None:
 
 
 def _expanded(field: Field, strings: dict[str, str]) -> str | None:
+    if len(field.parts) == 1 and isinstance(field.parts[0], str):
+        return field.parts[0]
     parts = []
     for part in field.parts:
         text = part if isinstance(part, str) else strings.get(part.name)
@@ -87,9 +115,8 @@ def _expanded(field: Field, strings: dict[str, str]) -> str | None:
     return "".join(parts) if len(parts) == 1 or sum(map(len, parts)) <= _LONGEST_VALUE else None
 
 
-def _entries_of(file: BibFile, strings: dict[str, str]) -> list[Entry]:
-    entries = []
-    for block in file.blocks:
+def _entries_of(file: BibFile, blocks: Iterable[Block], strings: dict[str, str]) -> Iterator[Entry]:
+    for block in blocks:
         _define(block, strings)
         if block.kind == "string" and not block.fault:
             continue
@@ -99,10 +126,11 @@ def _entries_of(file: BibFile, strings: dict[str, str]) -> list[Entry]:
             if value is None:
                 names = (p.name for p in field.parts if not isinstance(p, str) and p.name not in strings)
                 entry.undefined += tuple(f"@string {shorten(name, 40)}" for name in names)
-            elif value := value.strip():
+                continue
+            value = file.readable(value).strip()
+            if value:
                 entry.values.setdefault(field.name, value)
-        entries.append(entry)
-    return entries
+        yield entry
 
 
 def _inherit(entry: Entry, parent: Entry | None) -> None:

@@ -20,7 +20,7 @@ def unified_diff(file: BibFile, changes: Sequence[Change]) -> str:
     for start, end, splices in _stretches(file.text, end_of_line, changes):
         line += file.text.count(end_of_line, counted, start)
         counted = start
-        texts = (file.text[start:end], file.spliced(splices, start, end))
+        texts = (file.readable(file.text[start:end]), file.spliced(splices, start, end))
         old, new = (re.findall(f"[^{end_of_line}]*{end_of_line}|[^{end_of_line}]+", text) for text in texts)
         lines.append(f"@@ -{line},{len(old)} +{line + shift},{len(new)} @@\n")
         for changed in list(line_diff(old, new, n=len(old) + len(new)))[3:]:

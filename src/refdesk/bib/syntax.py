@@ -1,6 +1,7 @@
 """The grammar of a `.bib` file. Everything keeps its position, so that an edit can leave the rest alone."""
 
 import re
+import sys
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -18,9 +19,17 @@ _KEYS = {
 }
 _FIELD = re.compile(rf"{_GAP}({_NAME})\s*={_GAP}")
 _PART = re.compile(rf'\{{([^{{}}]*+)\}}|"([^{{}}"]*+)"|({_NAME})')
+_PLAIN_FIELD = re.compile(
+    rf"""\s*+,\s*+({_NAME})\s*+=\s*+(\{{(?:[^{{}}]++|\{{[^{{}}]*+\}})*+\}}|"[^{{}}"]*+")(?=\s*+[,}}])"""
+)
+"""Nearly every field is of this form, which one match reads."""
 _AFTER_PART = re.compile(rf"{_GAP}(?:(#){_GAP})?")
 _COMMAS = re.compile(rf"(?:{_GAP},)*+{_GAP}")
 _DELIMITER = re.compile(r'[{}"]')
+_BRACKETS = {
+    "{": re.compile(r"(?P<opens>\{)|\}|(?P<comment>@[ \t]*(?i:comment|preamble)\s*\{)"),
+    "(": re.compile(r"(?P<opens>\()|\)|(?P<comment>@[ \t]*(?i:comment)\s*\()"),
+}
 _MOST_QUOTED_ENTRIES = 3
 """A value may hold lines that look like the start of an entry. More often, a brace was left open."""
 _MOST_FAULTS_IN_A_ROW = 100
@@ -63,8 +72,13 @@ class _BrokenError(Exception):
         self.is_open = is_open
 
 
-def parse(text: str) -> Iterator[Block]:
-    """Never fails: a broken entry has a `fault`, and reading goes on at the next one."""
+def parse(text: str, unclosed: set[int] | None = None) -> Iterator[Block]:
+    """Never fails: a broken entry has a `fault`, and reading goes on at the next one.
+
+    As for biber, what stands in `@comment{...}` or behind `%` is no entry. `unclosed` receives the
+    positions of the comments that never end, which hide nothing.
+    """
+    unclosed = set() if unclosed is None else unclosed
     newline = "\n" if "\n" in text else "\r"
     position, counted, line, horizon, faults = 0, 0, 1, 0, 0
     while opening := _OPENING.search(text, position):
@@ -72,11 +86,12 @@ def parse(text: str) -> Iterator[Block]:
         if opening["comment"]:
             continue
         start, kind = opening.start(), opening["kind"].lower()
+        if kind in ("comment", "preamble"):
+            if opening["bracket"] == "{" or (opening["bracket"] and kind == "comment"):
+                position = _after_comment(text, opening, unclosed)
+            continue
         if horizon < position:
             horizon, faults = _horizon(text, position), 0
-        if kind in ("comment", "preamble"):
-            position = _after_comment(text, opening, horizon)
-            continue
         if not opening["bracket"] and not _lacks_its_brace(text, opening):
             continue  # an address or the like, in the text between entries
         line += text.count(newline, counted, start)
@@ -103,16 +118,29 @@ def _lacks_its_brace(text: str, opening: re.Match[str]) -> bool:
     return bool(re.match(rf"[^\s,]*,\s*{_NAME}\s*=", text[opening.end() : opening.end() + 200]))
 
 
-def _after_comment(text: str, opening: re.Match[str], horizon: int) -> int:
-    """BibTeX reads entries inside `@comment{...}`, so those that start a line count here too."""
-    try:
-        return _closing(text, opening.end() - 1, horizon) if opening["bracket"] == "{" else opening.end()
-    except _BrokenError:
+def _after_comment(text: str, opening: re.Match[str], unclosed: set[int]) -> int:
+    """A search that reaches the end notes every comment that is still open, so it is made only once."""
+    if opening.start() in unclosed:
         return opening.end()
+    depth = 1
+    comments = [(depth, opening.start())]
+    for bracket in _BRACKETS[opening["bracket"]].finditer(text, opening.end()):
+        if bracket.lastgroup:
+            depth += 1
+            if bracket["comment"]:
+                comments.append((depth, bracket.start()))
+            continue
+        if comments[-1][0] == depth:
+            comments.pop()
+        depth -= 1
+        if not depth:
+            return bracket.end()
+    unclosed.update(start for _, start in comments)
+    return opening.end()
 
 
 def _block(text: str, opening: re.Match[str], line: int, horizon: int) -> Block:
-    kind, start = opening["kind"].lower(), opening.start()
+    kind, start = sys.intern(opening["kind"].lower()), opening.start()
     closer = ")" if opening["bracket"] == "(" else "}"
     key, position = "", opening.end()
     if not opening["bracket"]:
@@ -143,26 +171,35 @@ def _block(text: str, opening: re.Match[str], line: int, horizon: int) -> Block:
 def _fields(text: str, position: int, limit: int, closer: str) -> tuple[tuple[Field, ...], int]:
     fields: list[Field] = []
     while True:
+        plain = _PLAIN_FIELD.match(text, position, limit)
+        if plain:
+            value_start, position = plain.span(2)
+            value = text[value_start + 1 : position - 1]
+            fields.append(
+                Field(sys.intern(plain[1].lower()), (value,), plain.start(1), value_start, position)
+            )
+            continue
         commas = _COMMAS.match(text, position, limit)
         assert commas
         position = commas.end()
         if position < limit and text[position] == closer:
             return tuple(fields), position + 1
         named = _FIELD.match(text, position, limit)
+        if named and (not fields or "," in commas[0]):
+            fields.append(_field(text, named, limit))
+            position = fields[-1].end
+            continue
         after = f" after the field {shorten(fields[-1].name)}" if fields else ""
         if position == limit or (text[position] == "@" and not named):
             raise _BrokenError(f"The entry is not closed{after}: a {closer} is missing.")
         if not named:
             found = shorten(text[position : min(position + 80, limit)], 30)
             raise _BrokenError(f"Expected a field{after}, but found {found!r}.")
-        if fields and "," not in commas[0]:
-            raise _BrokenError(f"A comma is missing{after}.")
-        fields.append(_field(text, named, limit))
-        position = fields[-1].end
+        raise _BrokenError(f"A comma is missing{after}.")
 
 
 def _field(text: str, named: re.Match[str], limit: int) -> Field:
-    name, position = named[1].lower(), named.end()
+    name, position = sys.intern(named[1].lower()), named.end()
     parts: list[str | Macro] = []
     while True:
         if simple := _PART.match(text, position, limit):
@@ -181,7 +218,7 @@ def _field(text: str, named: re.Match[str], limit: int) -> Field:
         position = after.end()
 
 
-def _closing(text: str, start: int, limit: int, name: str = "") -> int:
+def _closing(text: str, start: int, limit: int, name: str) -> int:
     """The position after the brace or quote that closes the one at `start`. As in BibTeX, `\\{` counts."""
     closer, depth = "}" if text[start] == "{" else '"', 0
     for delimiter in _DELIMITER.finditer(text, start + 1, limit):

@@ -3,14 +3,16 @@
 import re
 from collections import defaultdict
 from pathlib import Path
+from urllib.parse import unquote
 
 from msgspec.structs import replace
 
 from ..bib.citation import Citation, free_key
-from ..bib.database import Entry, read_entries
+from ..bib.database import Entry, select_entries
 from ..bib.editing import append_entries
 from ..bib.file import BibFile
 from ..bib.storage import BibStorage
+from ..bib.syntax import parse
 from ..errors import InvalidInputError
 from ..lookup.batch import Batch
 from ..papers.record import Record
@@ -18,8 +20,13 @@ from ..papers.refs import ArxivRef, DblpRef, DoiRef
 from ..papers.titles import title_key
 from ..settings import Settings
 from ..workspace import Workspace
-from .claim import Claim, read_claim
+from .claim import ARXIV_FIELDS, Claim, read_claim
 from .comparison import compare, is_named
+
+_KEY = re.compile(r"@\s*+\w++\s*+[{(]\s*+(?=([^\s,{}]{1,500}))")
+"""Also in comments: BibTeX reads the entries there, and stops at a repeated key."""
+_ID_FIELDS = frozenset({"doi", "biburl", *ARXIV_FIELDS})
+_NUMBER = re.compile(r"[1-9][0-9]*")
 
 
 def add_to_file(
@@ -37,17 +44,18 @@ def add_to_file(
 
 def add_citations(batch: Batch[Citation], file: BibFile) -> tuple[Batch[Citation], str]:
     """The citations under the file's keys, and the text to append. No service is asked."""
-    entries = read_entries([file])
-    holdings = _Holdings([entry for entry in entries if not entry.fault])
-    # BibTeX also reads entries that look commented out.
-    taken = {key.lower() for key in re.findall(r"@\s*\w+\s*[{(]\s*([^\s,{}]+)", file.text)}
+    holdings = _Holdings(file, [outcome.value for outcome in batch.results if outcome.value])
+    taken = {match[1].lower() for match in _KEY.finditer(file.text)}
     new: dict[str, Citation] = {}
     results = []
     for outcome in batch.results:
         if (citation := outcome.value) and (held := holdings.find(citation)):
             outcome = replace(outcome, value=held)
         elif citation and not file.can_hold(citation.bibtex):
-            refusal = f"{file.name} is saved in {file.codec}, which cannot hold this entry. Save it as UTF-8."
+            refusal = (
+                f"This entry needs characters beyond ASCII, and the encoding of {file.name} is not UTF-8. "
+                "Save the file as UTF-8."
+            )
             outcome = replace(outcome, value=None, error=InvalidInputError(refusal))
         elif citation:
             if citation.key not in new:
@@ -55,24 +63,53 @@ def add_citations(batch: Batch[Citation], file: BibFile) -> tuple[Batch[Citation
                 taken.add(new[citation.key].key.lower())
             outcome = replace(outcome, value=new[citation.key])
         results.append(outcome)
-    broken = [entry for entry in entries if entry.block.fault and new]
-    warnings = [
-        f"{entry.place} is malformed, and BibTeX may misread what follows. {entry.fault}"
-        for entry in broken[:1]
-    ]
+    warnings = holdings.warnings if new else []
     addition = append_entries(file, [citation.bibtex for citation in new.values()]) if new else ""
     return replace(batch, results=results, warnings=[*batch.warnings, *warnings]), addition
 
 
 class _Holdings:
-    """A file's entries, by their ids and titles."""
+    """The entries of a file that may be these citations, by their ids and titles."""
 
-    def __init__(self, entries: list[Entry]) -> None:
+    def __init__(self, file: BibFile, citations: list[Citation]) -> None:
+        records = [record for citation in citations for record in citation.paper.records]
+        self._marks = {mark for record in records for mark in _marks(record)}
+        ids = {each for record in records for each in (record.doi, record.dblp_key, record.arxiv_id) if each}
+        self._id_numbers = {frozenset(_NUMBER.findall(each)) for each in ids}
+        self.warnings: list[str] = []
+        """Why what is appended may not be read."""
         self._by_mark: dict[object, list[tuple[Entry, Claim]]] = defaultdict(list)
-        for entry in entries:
+        unclosed: set[int] = set()
+        for entry in select_entries(file, parse(file.text, unclosed), self._is_wanted):
             claim = read_claim(entry)
-            for mark in (*claim.ids, title_key(claim.title)):
+            for mark in _claim_marks(claim):
                 self._by_mark[mark].append((entry, claim))
+        if unclosed:
+            line = file.text.count(file.newline, 0, min(unclosed)) + 1
+            self.warnings.append(
+                f"{file.name}:{line} opens a comment that is not closed, and biber stops there."
+            )
+
+    def _is_wanted(self, entry: Entry) -> bool:
+        if entry.fault:
+            if not self.warnings:
+                self.warnings.append(
+                    f"{entry.place} is malformed, and BibTeX may misread what follows. {entry.fault}"
+                )
+            return False
+        return self._may_have_a_mark(entry) and not self._marks.isdisjoint(_claim_marks(read_claim(entry)))
+
+    def _may_have_a_mark(self, entry: Entry) -> bool:
+        """Rules out most entries at a fraction of the cost of reading their claims."""
+        values = entry.values
+        title = values.get("title", "")
+        is_plain = not ("subtitle" in values or "chapter" in values or "<" in title or "&" in title)
+        if not is_plain or title_key(title) in self._marks:
+            return True
+        # However an id is escaped or linked, its numbers stay.
+        places = " ".join([entry.key, *(values[name] for name in values.keys() & _ID_FIELDS)])
+        numbers = set(_NUMBER.findall(unquote(places)))
+        return any(map(numbers.issuperset, self._id_numbers))
 
     def find(self, citation: Citation) -> Citation | None:
         marks = [mark for record in citation.paper.records for mark in _marks(record)]
@@ -96,6 +133,10 @@ def _marks(record: Record) -> tuple[object, ...]:
         ArxivRef(record.arxiv_id),
         title_key(record.title),
     )
+
+
+def _claim_marks(claim: Claim) -> tuple[object, ...]:
+    return (*claim.ids, title_key(claim.title))
 
 
 def _cites(claim: Claim, citation: Citation, marks: set[object]) -> bool:
