@@ -1,17 +1,18 @@
 """The library's face. It wires the parts together and holds no policy of its own."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Hashable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from .bib.citation import Citation, check_style, cite, with_unique_keys
 from .cache.store import Cache
-from .errors import InvalidInputError
-from .lookup.batch import Batch, Runner
+from .errors import InvalidInputError, RefdeskError
+from .lookup.batch import Batch
 from .lookup.registry import Sources
 from .lookup.resolver import Resolver
+from .lookup.running import Runner
 from .net.client import Client
 from .papers.paper import Paper
 from .papers.query import make_query
@@ -80,10 +81,27 @@ class Desk:
         """Refuses a name that is taken. Returns a function that removes the source again."""
         return self.sources.register(source)
 
-    async def within(self, timeout: float | None, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
-        """Raises `RateLimitedError` at the time-out, but lets the work go on, so that a repeat
-        finds it done."""
-        return await self._runner.within(timeout, work)
+    async def within(
+        self,
+        timeout: float | None,
+        work: Callable[[], Coroutine[Any, Any, T]],
+        *,
+        name: Hashable = None,
+        version: Hashable = None,
+        is_answer: Callable[[T], bool] = lambda _: True,
+    ) -> T:
+        """Raises `RateLimitedError` at the time-out, but lets the work go on.
+
+        A call with the same `name` and `version` joins that work, or collects its result if that `is_answer`.
+        Another `version` of the input replaces it.
+        """
+        outcomes = await self._runner.each(
+            {version: work}, lambda work: work(), timeout=timeout, name=name, is_answer=is_answer
+        )
+        outcome = outcomes[version]
+        if isinstance(outcome, RefdeskError):
+            raise outcome
+        return outcome
 
     def notices(self) -> list[str]:
         """What the user should hear about the set-up. The hint about the index is given once a month."""
@@ -123,7 +141,9 @@ class Desk:
         return await self._resolver.check_retraction(paper)
 
     async def resolve_many(self, refs: Sequence[str], *, timeout: float | None = None) -> Batch[Paper]:
-        return self._noticed(await self._runner.batch(refs, self.resolve, timeout=timeout, field="paper"))
+        return self._noticed(
+            await self._runner.batch(refs, self.resolve, timeout=timeout, name="resolve", field="paper")
+        )
 
     async def bibtex(self, ref: str, *, preprint: bool = False, style: str = "dblp") -> Citation:
         """The most authoritative entry, or with `preprint` the arXiv one."""
@@ -152,7 +172,10 @@ class Desk:
 
             BibStorage(workspace, self.settings).check_writable(add_to)
         batch = await self._runner.batch(
-            refs, lambda r: self.bibtex(r, preprint=preprint, style=style), timeout=timeout
+            refs,
+            lambda r: self.bibtex(r, preprint=preprint, style=style),
+            timeout=timeout,
+            name=("bibtex", preprint, style, workspace, add_to),
         )
         batch = with_unique_keys(batch)
         if add_to:
@@ -244,7 +267,7 @@ class Desk:
         storage = BibStorage(workspace, self.settings)
         for path in files if write else ():
             storage.check_writable(path)
-        job = await asyncio.to_thread(self._checker.load, files, text, cited, workspace)
+        job = await asyncio.to_thread(self._checker.load, files, text, cited, workspace, for_editing=True)
         choice = Choice(only, skip, accept, upgrade)
         return await fix(self._checker, job, choice, storage if write else None, timeout)
 

@@ -1,9 +1,14 @@
 """Reads the entries of `.bib` files, and gives each a verdict."""
 
+import asyncio
+import hashlib
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import partial
+from itertools import compress
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,8 +18,9 @@ from ..bib.database import Entry, read_entries
 from ..bib.file import BibFile
 from ..bib.storage import BibStorage
 from ..errors import InvalidInputError, RefdeskError
-from ..lookup.batch import PendingError, Runner, distinct_warnings
+from ..lookup.batch import PendingError, distinct_warnings
 from ..lookup.resolver import Resolver
+from ..lookup.running import Runner
 from ..settings import Settings
 from ..text import one_line
 from ..workspace import Workspace
@@ -28,23 +34,45 @@ TEXT_NAME = "text"
 _MOST_NAMES = 5
 
 
-class Job(Struct):
+class _Row(Struct, frozen=True, gc=False):
+    """What the report needs of an entry."""
+
+    key: str
+    file: str
+    line: int
+    known: Finding | bytes
+    """The finding, if no source need be asked. Otherwise a digest that tells its claim from any other."""
+
+
+class Job(Struct, weakref=True, kw_only=True):
     """What one call works on."""
 
-    files: list[BibFile]
-    text: BibFile | None
-    """The one of them that was given as text."""
-    all_entries: list[Entry]
-    entries: list[Entry]
-    """Those to check."""
+    name: Hashable
+    """The same for a repeat of the call, also after its files were edited."""
+    rows: list[_Row]
+    """Of the entries to check."""
     claims: list[Claim]
     missing: list[str]
     warnings: list[str]
-    started: float
+    started: float = 0
+    loaded: "Job | None" = None
+    """What this is a copy of. While that is held, a repeat need not parse the files again."""
+    # The rest takes the most memory, and is there only for editing.
+    files: list[BibFile] = []
+    text: BibFile | None = None
+    """The one of them that was given as text."""
+    all_entries: list[Entry] = []
+    entries: list[Entry] = []
 
     def keeping(self, is_wanted: Callable[[Entry], bool]) -> "Job":
-        kept = [pair for pair in zip(self.entries, self.claims, strict=True) if is_wanted(pair[0])]
-        return replace(self, entries=[entry for entry, _ in kept], claims=[claim for _, claim in kept])
+        wanted = list(map(is_wanted, self.entries))
+        return replace(
+            self,
+            name=(self.name, *(entry.key for entry in self.entries if not is_wanted(entry))),
+            rows=list(compress(self.rows, wanted)),
+            claims=list(compress(self.claims, wanted)),
+            entries=list(compress(self.entries, wanted)),
+        )
 
 
 class Checker:
@@ -52,9 +80,16 @@ class Checker:
         self._resolver = resolver
         self._runner = runner
         self._settings = settings
+        self._loaded = WeakValueDictionary[Hashable, Job]()
 
     def load(
-        self, paths: Sequence[StrPath], text: str | None, cited: StrPath | None, workspace: Workspace
+        self,
+        paths: Sequence[StrPath],
+        text: str | None,
+        cited: StrPath | None,
+        workspace: Workspace,
+        *,
+        for_editing: bool = False,
     ) -> Job:
         started, limit = time.monotonic(), self._settings.bib_max_bytes
         once = {workspace.locate(path): path for path in paths}.values()
@@ -65,44 +100,81 @@ class Checker:
             files.append(BibFile(TEXT_NAME, text.encode("utf-8", "replace"), "utf_8"))
         if not files:
             raise InvalidInputError("Give a .bib file, or BibTeX text.")
-        entries = all_entries = read_entries(files)
-        warnings = [_no_entries(file) for file in files if not file.blocks]
-        missing: list[str] = []
+        keys, warnings = None, list[str]()
         if cited:
-            keys, unread = cited_keys(cited, workspace, limit)
-            entries, missing = _cited_only(entries, keys)
-            warnings += unread if keys else [*unread, f"{cited} cites nothing, so nothing was checked."]
-        if undefined := Counter(name for entry in entries for name in entry.undefined):
-            names = ", ".join(name for name, _ in undefined.most_common(_MOST_NAMES))
-            more = f" and {len(undefined) - _MOST_NAMES:,} more" * (len(undefined) > _MOST_NAMES)
-            warnings.append(
-                f"Not defined: {names}{more}. The fields that need them were not compared; "
-                "name the file that defines them as well."
-            )
-        as_text = None if text is None else files[-1]
-        claims = list(map(read_claim, entries))
-        return Job(files, as_text, all_entries, entries, claims, missing, warnings, started)
+            keys, warnings = cited_keys(cited, workspace, limit)
+            if not keys:
+                warnings.append(f"{cited} cites nothing, so nothing was checked.")
+        name = ("check", workspace, tuple(once), text, cited)
+        contents = tuple(hashlib.sha256(file.data).digest() for file in files)
+        state = (name, for_editing, contents, tuple(keys or ()), tuple(warnings))
+        job = self._loaded.get(state)
+        if job is None:
+            job = _read_job(name, files, keys, warnings)
+            if not for_editing:
+                job = replace(job, files=[], all_entries=[], entries=[])
+            elif text is not None:
+                job.text = files[-1]
+            self._loaded[state] = job
+        return replace(job, started=started, loaded=job)
 
     async def check(self, job: Job, timeout: float | None) -> Report:
         """`timeout` counts from when the job began to load."""
-        known = [_without_asking(entry, claim) for entry, claim in zip(job.entries, job.claims, strict=True)]
         outcomes = await self._runner.each(
-            [claim for claim, finding in zip(job.claims, known, strict=True) if not finding],
-            lambda claim: judge(self._resolver, claim),
+            {
+                row.known: claim
+                for row, claim in zip(job.rows, job.claims, strict=True)
+                if isinstance(row.known, bytes)
+            },
+            partial(judge, self._resolver),
             timeout=timeout and max(round(timeout - (time.monotonic() - job.started), 1), 0.1),
+            name=job.name,
+            is_answer=lambda finding: finding.verdict != "unchecked" and not finding.warnings,
+            holding=job.loaded,
         )
-        asked = map(_as_finding, outcomes)
-        findings = [
-            replace(
-                finding or next(asked), key=one_line(entry.key), file=entry.file.name, line=entry.block.line
-            )
-            for entry, finding in zip(job.entries, known, strict=True)
-        ]
+        return await asyncio.to_thread(self._report, job, outcomes)
+
+    def _report(self, job: Job, outcomes: Mapping[bytes, Finding | RefdeskError]) -> Report:
+        findings = []
+        for row in job.rows:
+            finding = _as_finding(outcomes[row.known]) if isinstance(row.known, bytes) else row.known
+            findings.append(replace(finding, key=row.key, file=row.file, line=row.line))
         warnings = [*job.warnings, *distinct_warnings(w for finding in findings for w in finding.warnings)]
         if self._settings.offline and any(finding.record and finding.record.doi for finding in findings):
             warnings.append("Offline, Crossref was not asked about retractions.")
         unasked = any(finding.paper and finding.paper.retraction_unchecked for finding in findings)
-        return Report(_with_duplicates(findings, job.claims), job.missing, warnings, unasked)
+        return Report(_with_duplicates(findings, job.claims), list(job.missing), warnings, unasked)
+
+
+def _read_job(name: Hashable, files: list[BibFile], cited: list[str] | None, warnings: list[str]) -> Job:
+    entries = all_entries = read_entries(files)
+    warnings = [*(_no_entries(file) for file in files if not file.blocks), *warnings]
+    missing: list[str] = []
+    if cited is not None:
+        entries, missing = _cited_only(entries, cited)
+    if undefined := Counter(name for entry in entries for name in entry.undefined):
+        names = ", ".join(name for name, _ in undefined.most_common(_MOST_NAMES))
+        if len(undefined) > _MOST_NAMES:
+            names += f" and {len(undefined) - _MOST_NAMES:,} more"
+        warnings.append(
+            f"Not defined: {names}. The fields that need them were not compared; "
+            "name the file that defines them as well."
+        )
+    claims = list(map(read_claim, entries))
+    rows = [
+        _Row(one_line(entry.key), entry.file.name, entry.block.line, _finding_or_digest(entry, claim))
+        for entry, claim in zip(entries, claims, strict=True)
+    ]
+    return Job(
+        name=name,
+        rows=rows,
+        claims=claims,
+        missing=missing,
+        warnings=warnings,
+        files=files,
+        all_entries=all_entries,
+        entries=entries,
+    )
 
 
 def _no_entries(file: BibFile) -> str:
@@ -125,11 +197,11 @@ def _cited_only(entries: list[Entry], keys: list[str]) -> tuple[list[Entry], lis
     return chosen, [one_line(key) for key in keys if key.lower() not in present]
 
 
-def _without_asking(entry: Entry, claim: Claim) -> Finding | None:
+def _finding_or_digest(entry: Entry, claim: Claim) -> Finding | bytes:
     if entry.fault:
         return Finding("malformed", (Problem("entry", entry.fault),))
     if claim.is_worth_seeking:
-        return None
+        return hashlib.sha256(repr(claim).encode()).digest()
     why = f"The sources do not hold works of the type @{claim.kind}."
     return Finding("skipped", notes=(why if claim.title else "It has no title or id to look for.",))
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
+from msgspec.structs import replace
 
 from . import status
 from .common import command, wants_json, with_desk
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 
 _COLOURS: dict[str, Style] = {"ok": "green", "upgradable": "cyan", "unchecked": "yellow", "skipped": "dim"}
 _DIFF_COLOURS: dict[str, Style] = {"+": "green", "-": "red", "@": "cyan"}
+_MANY_ENTRIES = 5000
+"""Above this, the JSON of a whole report takes more memory than the check did."""
 
 _files = click.argument("files", metavar="FILE.bib...", nargs=-1, required=True)
 _cited = click.option("--cited", metavar="FILE", help="Only the keys cited in this .aux, .bcf or .tex file.")
@@ -32,7 +35,7 @@ def check(files: tuple[str, ...], cited: str | None, everything: bool) -> int:
 
     report = with_desk(lambda desk: desk.check(*files, cited=cited))
     if wants_json():
-        print_json(report.to_json())
+        _print_report_json(report)
         return _status(report)
     for entry in report.entries:
         if everything or entry.problems or entry.verdict == "upgradable":
@@ -91,6 +94,21 @@ def fix(
         if result.left.entries or result.left.missing:
             note(f"Left for you, as `refdesk check` explains: {summary(result.left)}")
     return _status(result.left if write else result.report)
+
+
+def _print_report_json(report: "Report") -> None:
+    """A large report has an entry a line."""
+    import json
+
+    if len(report.entries) <= _MANY_ENTRIES:
+        print_json(report.to_json())
+        return
+    out('{"entries": [')
+    for number, entry in enumerate(report.entries, 1):
+        out(json.dumps(entry.to_json(), ensure_ascii=False), "," if number < len(report.entries) else "")
+    rest = replace(report, entries=[]).to_json() | {"counts": report.counts}
+    del rest["entries"]
+    out("], ", json.dumps(rest, ensure_ascii=False).removeprefix("{"))
 
 
 def _coloured(line: str) -> Part:

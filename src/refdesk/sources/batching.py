@@ -3,9 +3,10 @@
 import asyncio
 import time
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from contextvars import Context, ContextVar
+from functools import partial
 
 import msgspec
 
@@ -17,14 +18,17 @@ from ..net.messages import Request, Response
 from ..net.services import Service
 from ..papers.query import Query
 from ..papers.refs import Ref
+from .crowd import Crowd, current_crowd
 from .protocol import Answer
 
 Ask = Ref | Query
 
 LARGE_BATCH = 20
+_LONGEST_BURST = 0.5
+"""Seconds for which a request is held while separate calls keep arriving."""
+_LONGEST_CACHE_READ = 0.02
+"""Seconds for which the event loop is kept busy with answers that another process has cached."""
 
-in_bulk: ContextVar[bool] = ContextVar("in_bulk", default=False)
-"""Set for a call with many references, whose look-ups give way to those of single calls."""
 bypass_cache: ContextVar[bool] = ContextVar("bypass_cache", default=False)
 
 
@@ -36,10 +40,11 @@ class UnsearchableError(InvalidInputError):
     """The source has no way to ask this, so its silence would not mean that there are no such papers."""
 
 
-class _Waiter(msgspec.Struct):
-    future: "asyncio.Future[Answer]"
+class _Caller(msgspec.Struct, frozen=True):
+    """Equal for all the look-ups of one call, so there are few, however many look-ups wait."""
+
     listener: progress.Listener
-    bulk: bool
+    crowd: Crowd | None
     patient: bool
     may_use_cache: bool
 
@@ -54,7 +59,9 @@ class BatchingSource(ABC):
         self._client = client
         self._cache = cache
         self._service = service
-        self._waiting: dict[Ask, list[_Waiter]] = {}
+        self._waiting: dict[Ask, dict[asyncio.Future[Answer], _Caller]] = {}
+        self._callers = Counter[_Caller]()
+        """How many of the waiting futures each has."""
         self._dispatcher: asyncio.Task[None] | None = None
         self._batch: Sequence[Ask] = []
         self._most_asks = 0
@@ -106,25 +113,32 @@ class BatchingSource(ABC):
                 for a, p in zip(asks, pending, strict=True)
             ]
         except BaseException:
-            self._abandon([future for future in pending if not isinstance(future, Answer)])
+            for ask, future in zip(asks, pending, strict=True):
+                if not isinstance(future, Answer):
+                    self._abandon(ask, future)
             raise
 
-    def _abandon(self, futures: "list[asyncio.Future[Answer]]") -> None:
+    def _abandon(self, ask: Ask, future: "asyncio.Future[Answer]") -> None:
         """Stops the request too, if nobody else is waiting."""
-        for future in futures:
-            if not future.cancel() and not future.cancelled():
-                future.exception()  # marks it as seen
-        if self._dispatcher and not any(map(self._is_wanted, self._waiting)):
+        if not future.cancel() and not future.cancelled():
+            future.exception()  # marks it as seen
+        if future in self._waiting.get(ask, ()):
+            self._remove(ask, future)
+        if self._dispatcher and not self._waiting:
             self._dispatcher.cancel()
             self._dispatcher = None
-            self._waiting.clear()
+
+    def _remove(self, ask: Ask, future: "asyncio.Future[Answer]") -> None:
+        caller = self._waiting[ask].pop(future)
+        if not self._waiting[ask]:
+            del self._waiting[ask]
+        self._callers[caller] -= 1
+        if not self._callers[caller]:
+            del self._callers[caller]
 
     def has_lookups(self) -> bool:
         """Whether someone is waiting for an answer other than a search's."""
-        return any(not isinstance(ask, Query) and self._is_wanted(ask) for ask in self._waiting)
-
-    def _is_wanted(self, ask: Ask) -> bool:
-        return not all(waiter.future.done() for waiter in self._waiting[ask])
+        return any(not isinstance(ask, Query) for ask in self._waiting)
 
     def _answer_or_future(self, ask: Ask, patient: bool) -> "Answer | asyncio.Future[Answer]":
         if not self.can_answer(ask):
@@ -133,8 +147,9 @@ class BatchingSource(ABC):
         if may_use_cache and (entry := self._cache.get(self._key(ask), Answer)) and entry.fresh:
             return entry.value
         future: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
-        waiter = _Waiter(future, progress.current_listener(), in_bulk.get(), patient, may_use_cache)
-        self._waiting.setdefault(ask, []).append(waiter)
+        caller = _Caller(progress.current_listener(), current_crowd.get(), patient, may_use_cache)
+        self._waiting.setdefault(ask, {})[future] = caller
+        self._callers[caller] += 1
         if not self._dispatcher or self._dispatcher.done():
             self._dispatcher = asyncio.create_task(self._dispatch(), context=Context())
         return future
@@ -157,7 +172,7 @@ class BatchingSource(ABC):
         with progress.listen(self._tell_waiters):
             while self._waiting:
                 await self._gather_company()
-                patient = all(map(self._is_patient, self._waiting))
+                patient = all(caller.patient for caller in self._callers)
                 self._batch = []
                 try:
                     await self._client.converse(
@@ -168,33 +183,37 @@ class BatchingSource(ABC):
 
     async def _gather_company(self) -> None:
         """Lets the rest of a burst arrive."""
+        if self._client.settings.offline:  # no request will be made, and waiting tasks take memory
+            return
         started, waiting = time.monotonic(), -1
-        while True:
+        while self._waiting:
+            if all(caller.crowd and caller.crowd.is_moving for caller in self._callers):
+                started, waiting = time.monotonic(), -1
             waited = time.monotonic() - started
-            if not (self._expects_company(waited) or (waiting != len(self._waiting) and waited < 0.5)):
+            is_growing = waiting != len(self._waiting) and waited < _LONGEST_BURST
+            if not (is_growing or self._expects_company(waited)):
                 return
             waiting = len(self._waiting)
             await asyncio.sleep(0.005)
 
     def _tell_waiters(self, update: progress.Update) -> None:
-        for listener in {
-            w.listener for waiters in self._waiting.values() for w in waiters if not w.future.done()
-        }:
+        for listener in {caller.listener for caller in self._callers}:
             listener(update)
 
     def _next_request(self) -> Request | None:
         """Called with the gate open. Meanwhile callers may have left, and another process may have asked."""
-        for ask in [ask for ask in self._waiting if not self._is_wanted(ask)]:
-            del self._waiting[ask]
-        while self._waiting:
-            asks = sorted(self._waiting, key=lambda ask: all(waiter.bulk for waiter in self._waiting[ask]))
+        started = time.monotonic()
+        while self._waiting and time.monotonic() - started < _LONGEST_CACHE_READ:
+            asks = list(self._waiting)
+            if not all(caller.crowd for caller in self._callers):
+                asks.sort(key=lambda ask: all(caller.crowd for caller in self._waiting[ask].values()))
             self._batch = self._pick(asks[: self._most_asks or None])
             if not [ask for ask in self._batch if self._settle_from_cache(ask)]:
                 return self._compose(self._batch)
         return None
 
     def _settle_from_cache(self, ask: Ask) -> bool:
-        allowed = all(waiter.may_use_cache for waiter in self._waiting[ask])
+        allowed = all(caller.may_use_cache for caller in self._waiting[ask].values())
         if allowed and (entry := self._cache.get(self._key(ask), Answer)) and entry.fresh:
             self._settle(ask, entry.value)
             return True
@@ -236,12 +255,21 @@ class BatchingSource(ABC):
         return size // 4 if is_worth_a_try and all(map(self._is_patient, self._batch)) else 0
 
     def _is_patient(self, ask: Ask) -> bool:
-        return all(waiter.patient for waiter in self._waiting.get(ask, ()))
+        return all(caller.patient for caller in self._waiting.get(ask, {}).values())
 
     def _settle(self, ask: Ask, outcome: Answer | Exception) -> None:
-        for waiter in self._waiting.pop(ask, ()):
-            with suppress(asyncio.InvalidStateError):  # the caller has left
-                if isinstance(outcome, Answer):
-                    waiter.future.set_result(outcome)
-                else:
-                    waiter.future.set_exception(outcome)
+        for future, caller in list(self._waiting.get(ask, {}).items()):
+            self._remove(ask, future)
+            if caller.crowd:
+                caller.crowd.add(partial(_deliver, future, outcome))
+            else:
+                _deliver(future, outcome)
+
+
+def _deliver(future: "asyncio.Future[Answer]", outcome: Answer | Exception) -> None:
+    if future.done():  # the caller has left
+        return
+    if isinstance(outcome, Answer):
+        future.set_result(outcome)
+    else:
+        future.set_exception(outcome)

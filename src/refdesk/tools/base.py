@@ -15,11 +15,11 @@ A module in this package lists its tools as `TOOLS`, and is named in `registry.p
 Tools are listed at every start, so their modules import nothing heavy at the top.
 """
 
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Hashable, Iterable, Sequence
 from typing import Any, Generic, TypeVar
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from ..desk import Desk
 from ..errors import InternalError, RefdeskError
@@ -95,6 +95,20 @@ def _bounded(text: str) -> str:
     )
 
 
+def _state_of(argument: object, workspace: Workspace) -> Hashable:
+    """If the argument names a file: something that differs once the file has been edited."""
+    if not isinstance(argument, str) or not argument.strip():
+        return None
+    try:
+        path = workspace.locate(argument.strip())
+        found = path.stat()
+    except (RefdeskError, OSError):
+        return None
+    if path.suffix.lower() == ".tex":  # the files that it includes may have changed
+        return object()
+    return (found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns)
+
+
 def _own_code(error: RefdeskError) -> str:
     return error.code
 
@@ -126,7 +140,13 @@ class Tool(Struct, Generic[P], frozen=True, kw_only=True):
             if self.keeps_deadline:
                 result = await self.run(desk, params, call)
             else:
-                result = await desk.within(call.deadline, lambda: self.run(desk, params, call))
+                result = await desk.within(
+                    call.deadline,
+                    lambda: self.run(desk, params, call),
+                    name=(self.name, repr(params), call.workspace),
+                    version=tuple(_state_of(value, call.workspace) for value in astuple(params)),
+                    is_answer=lambda result: not result.is_error,
+                )
         except RefdeskError as error:
             result = failure(error, self.code_of(error))
         except Exception as problem:

@@ -67,9 +67,14 @@ class Worker:
                 waiting.set_result(message["answer"])
         elif not message.get("cancel"):
             task = self._calls[message["id"]] = asyncio.create_task(self._answer(message))
-            task.add_done_callback(lambda _: self._calls.pop(message["id"]))
+            task.add_done_callback(lambda task: self._forget(message["id"], task))
         elif message["id"] in self._calls:
             self._calls[message["id"]].cancel()
+
+    def _forget(self, number: int, task: asyncio.Task[None]) -> None:
+        """The answer goes out before the task ends, so its id may already belong to the next call."""
+        if self._calls.get(number) is task:
+            del self._calls[number]
 
     async def close(self) -> None:
         for task in self._calls.values():

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from itertools import accumulate
 
 from ...cache.store import DAY, WEEK, Cache
 from ...errors import BadAnswerError
@@ -44,7 +45,9 @@ class LiveDblp(BatchingSource):
     def _expects_company(self, waited: float) -> bool:
         """A few seconds spent waiting here save ten at the gate."""
         longest = max(0.7 * self._service.interval * self._service.scale, 2)
-        return waited < longest and self._more_is_coming() and sum(map(queries.cost, self._waiting)) < 1
+        if waited >= longest or not self._more_is_coming():
+            return False
+        return all(load < 1 for load in accumulate(map(queries.cost, self._waiting)))
 
     def _pick(self, asks: Sequence[Ask]) -> Sequence[Ask]:
         batch, load = [], 0.0
