@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from refdesk import InvalidInputError, Workspace
+from refdesk.bib.storage import BibStorage
 from refdesk.net.guard import check_link, checked_address
 from refdesk.settings import load_settings
 from refdesk.workspace.kinds import BIBLIOGRAPHY, PAPER
@@ -181,6 +182,13 @@ def test_a_kill_loses_nothing_and_the_next_writer_tidies_up(tmp_path, new, linke
     with Workspace(tmp_path).alone("a.bib"):
         assert path.read_bytes() == expected
     assert list(tmp_path.glob(".*")) == []
+
+
+@posix
+def test_a_writer_with_nothing_to_write_tidies_up_too(tmp_path):
+    path = killed_while_writing(tmp_path, b"new", syncs=1, linked=True)
+    BibStorage(Workspace(tmp_path), load_settings()).check_writable("a.bib")
+    assert path.read_bytes() == b"new"
 
 
 @posix

@@ -16,8 +16,8 @@ class BibStorage:
         self._settings = settings
 
     def check_writable(self, path: str | Path) -> None:
-        """So that a refusal comes before any request is spent."""
-        self._workspace.locate_for_writing(path)
+        """So that a refusal comes before any request is spent. Tidies too, since no write may follow."""
+        self._workspace.tidy(path)
 
     def read(self, path: str | Path) -> BibFile:
         return BibFile(str(path), self._bytes(path))

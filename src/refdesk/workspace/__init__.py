@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -83,6 +83,12 @@ class Workspace(Struct, frozen=True):
                 held.enter_context(locked(located))
                 rewriting.recover(located)
             yield
+
+    def tidy(self, path: str | Path) -> None:
+        """Clears away what a killed writer left of a `.bib` file, unless another is at work on it."""
+        located = self.locate_for_writing(path)
+        with suppress(OSError), locked(located, patience=0):
+            rewriting.recover(located)
 
     def write(self, path: str | Path, data: bytes, kind: FileKind = BIB) -> Path:
         """The file keeps its owner, group, mode and hard links. Missing folders are made."""

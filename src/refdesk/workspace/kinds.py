@@ -16,7 +16,7 @@ class FileKind(Struct, frozen=True):
 
 
 TEX_SUFFIXES = (
-    *(".tex", ".ltx", ".latex", ".bbl", ".sty", ".cls", ".clo", ".bbx", ".cbx"),
+    *(".tex", ".ltx", ".latex", ".bbl", ".sty", ".cls", ".clo", ".bbx", ".cbx", ".dbx"),
     *(".tikz", ".pgf", ".pdf_tex", ".eps_tex", ".pstex_t", ".pdf_t"),
 )
 PLAIN_SUFFIXES = (".md", ".markdown", ".txt")

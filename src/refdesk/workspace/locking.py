@@ -20,12 +20,12 @@ def _still_busy() -> OSError:
 if sys.platform == "win32":
 
     @contextmanager
-    def locked(path: Path) -> Iterator[None]:
+    def locked(path: Path, patience: float = _PATIENCE_SECONDS) -> Iterator[None]:
         """Windows cannot replace an open file, so there the lock is a file beside it, gone on release."""
         from filelock import FileLock, Timeout
 
         try:
-            with FileLock(path.with_name(f".{path.name}.lock"), timeout=_PATIENCE_SECONDS):
+            with FileLock(path.with_name(f".{path.name}.lock"), timeout=patience):
                 yield
         except Timeout:
             raise _still_busy() from None
@@ -33,9 +33,9 @@ if sys.platform == "win32":
 else:
 
     @contextmanager
-    def locked(path: Path) -> Iterator[None]:
+    def locked(path: Path, patience: float = _PATIENCE_SECONDS) -> Iterator[None]:
         """Holds a file for one replacement, or a folder. The system lets go if the process dies."""
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        deadline = time.monotonic() + patience
         while True:
             bearer = _bearer(path)
             # NFS locks only what is open for writing.
