@@ -4,22 +4,15 @@ import re
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 ESCAPED_BYTES = re.compile("[\udc80-\udcff]+")
-_CANDIDATES = {
-    "utf-8": "utf-8",
-    "utf-8-sig": "utf-8",
-    "cp1252": "utf-8",
-    "utf-16": "utf-16",
-    "gb18030": "gb18030",
-}
-"""Each with the codec that reads it. To a detector, Windows-1252 and UTF-8 with a stray byte look alike,
-so both are read as UTF-8 in which every other byte is a letter of Windows-1252."""
+_CODECS = {"UTF-16": "utf-16", "GB18030": "gb18030"}
+"""To a detector, Windows-1252 and UTF-8 with a stray byte look alike. So all else is read as UTF-8 in which
+every other byte is a letter of Windows-1252."""
 
 
 def encoding_of(data: bytes) -> str:
-    import chardet
+    import cchardet
 
-    found = chardet.detect(data, include_encodings=_CANDIDATES, compat_names=False)
-    return _CANDIDATES.get(found["encoding"] or "", "utf-8")
+    return _CODECS.get(cchardet.detect(data)["encoding"] or "", "utf-8")
 
 
 def decode(data: bytes) -> str:

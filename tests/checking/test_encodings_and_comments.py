@@ -48,7 +48,6 @@ def test_values_are_read_in_any_encoding(data, author):
     assert read_entries([BibFile("a.bib", data)])[0].values["author"] == author
 
 
-@pytest.mark.xfail(strict=True, reason="A few letters and a stray byte can be valid GBK, and pass for it.")
 def test_a_stray_byte_in_a_single_short_line():
     assert decode("@book{k, author={Zoë Röe 🏮 and J".encode() + b"\xf6rg Poe}}").endswith("Jörg Poe}}")
 
