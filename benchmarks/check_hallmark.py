@@ -20,7 +20,7 @@ from simulator import WORLD, cold_home, requests_made
 
 from refdesk.checking.report import WRONG
 from refdesk.desk import Desk
-from refdesk.papers.titles import title_key
+from refdesk.matching.titles import title_key
 
 
 def unzipped(path):

@@ -14,12 +14,12 @@ import traceback
 from contextlib import suppress
 from pathlib import Path
 
+from refdesk.convert.archive import unpack
+from refdesk.convert.latex.engine import COMMANDS, ENVIRONMENTS
+from refdesk.convert.latex.reader import read_latex
+from refdesk.convert.latex.vocabulary import MATHS_RULES, RULES, TEXT_RULES
+from refdesk.convert.markdown import to_markdown
 from refdesk.errors import ExtractionError
-from refdesk.reading.archive import unpack
-from refdesk.reading.latex.engine import COMMANDS, ENVIRONMENTS
-from refdesk.reading.latex.reader import read_latex
-from refdesk.reading.latex.vocabulary import MATHS_RULES, RULES, TEXT_RULES
-from refdesk.reading.markdown import to_markdown
 
 PAPERS = Path(__file__).resolve().parents[2] / "shared/data/papers/latex"
 LIMITS = {"max_bytes": 10**9, "max_members": 20_000}

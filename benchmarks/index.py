@@ -21,9 +21,9 @@ from pathlib import Path
 
 from simulator import REFDESK, rows
 
+from refdesk.matching.titles import content_words, title_key
 from refdesk.papers.query import Query
 from refdesk.papers.refs import DblpRef, TitleRef
-from refdesk.papers.titles import content_words, title_key
 from refdesk.settings import Settings
 from refdesk.sources.dblp.index.source import LocalDblp
 

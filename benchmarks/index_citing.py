@@ -22,9 +22,10 @@ from pathlib import Path
 from simulator import REFDESK, cold_home, requests_made, reset, rows
 
 from refdesk.desk import Desk
-from refdesk.papers.linking import link
+from refdesk.matching.linking import link
 from refdesk.papers.query import Query
 from refdesk.papers.refs import ArxivRef
+from refdesk.sources.dblp.source import Dblp
 
 
 @contextmanager
@@ -54,7 +55,7 @@ def thirty_ids(chance, pairs):
 
 async def why_unsettled(arxiv_id):
     async with Desk(offline=True) as desk:
-        (answer,) = await desk.sources.index.lookup([ArxivRef(arxiv_id)])
+        (answer,) = await desk.context.one(Dblp).index.lookup([ArxivRef(arxiv_id)])
     listed = [record for record in answer.records if record.arxiv_id == arxiv_id]
     if not listed:
         return "not in the index"
@@ -125,7 +126,7 @@ async def messy():
         async with Desk(offline=True) as desk:
             for query in queries:
                 text = html.unescape(f"{query['authors'] or ''}. {query['title']}. {query['year']}")
-                found = (await desk.sources.index.search(Query(text=text))).records
+                found = (await desk.context.one(Dblp).index.search(Query(text=text))).records
                 by_index += bool(found) and found[0].dblp_key == query["dblp_key"]
                 papers = (await desk.search(text, sources=["dblp"])).papers
                 by_desk += bool(papers) and query["dblp_key"] in [r.dblp_key for r in papers[0].records]

@@ -12,32 +12,36 @@ from collections import Counter
 
 from simulator import cold_home, requests_made, rows
 
-from refdesk import Answer, Desk
-from refdesk.lookup.inquiry import Inquiry
-from refdesk.papers.matching import same_work
+from refdesk import Desk
+from refdesk.lookup.asking import Asker
+from refdesk.lookup.by_id import by_arxiv_id
+from refdesk.matching.works import same_work
 from refdesk.papers.refs import ArxivRef, DblpRef
+from refdesk.sources.dblp.source import Dblp
 
 
-class Withholding:
-    """dblp without one preprint's publication, in any of its versions."""
+class Withholding(Asker):
+    """Asks as if dblp lacked one preprint's publication, in any of its versions."""
 
-    name = "dblp"
+    def __init__(self, sources, withheld):
+        super().__init__(sources)
+        self.withheld = withheld
 
-    def __init__(self, dblp, withheld):
-        self.dblp, self.withheld = dblp, withheld
+    async def ask(self, role, *refs):
+        found = await super().ask(role, *refs)
+        if role != "catalogue" or not found:
+            return found
+        return [r for r in found if not r.formal or not any(same_work(r, other) for other in self.withheld)]
 
-    async def lookup(self, refs):
-        def is_kept(record):
-            return not record.formal or not any(same_work(record, other) for other in self.withheld)
-
-        return [Answer(tuple(filter(is_kept, answer.records))) for answer in await self.dblp.lookup(refs)]
+    async def newer(self, refs, found, *, eager=True):
+        return []
 
 
 async def judge(desk, pair):
     """What the pair's preprint gives, and what it gives with its publication withheld."""
     arxiv_id, key = pair["a"]["arxiv_id"], pair["b"]["dblp_key"]
     citation, (listed,) = await asyncio.gather(
-        desk.bibtex(arxiv_id), desk.sources.dblp.lookup([DblpRef(key)])
+        desk.bibtex(arxiv_id), desk.context.one(Dblp).lookup([DblpRef(key)])
     )
     paper, labelled = citation.paper, [record for record in listed.records if record.dblp_key == key]
     if paper.dblp_key == key and paper.published:
@@ -48,7 +52,7 @@ async def judge(desk, pair):
         outcome = "another record"
     else:
         outcome = "offered" if any(record.dblp_key == key for record in paper.candidates) else "missed"
-    without = await Inquiry(desk.sources, Withholding(desk.sources.dblp, labelled)).pursue(ArxivRef(arxiv_id))
+    without = await by_arxiv_id(Withholding(desk.sources, labelled), ArxivRef(arxiv_id))
     # Crossref's record of the withheld publication itself is no false link.
     is_false = without.published and not any(same_work(without.best, record) for record in labelled)
     return outcome, paper, without if is_false else None

@@ -23,9 +23,11 @@ from pathlib import Path
 
 from simulator import REFDESK, WORLD, cold_home, rows
 
-from refdesk.bib.render import Entry, render
 from refdesk.desk import Desk
+from refdesk.formats.bibtex.render import RenderedEntry, render
 from refdesk.papers.refs import ArxivRef, DblpRef
+from refdesk.sources.arxiv.source import Arxiv
+from refdesk.sources.dblp.source import Dblp
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from typesetting import SETUPS, compile_errors
@@ -36,7 +38,7 @@ def real_entries():
         text = file.read()
     for kind, key, body in re.findall(r"(?ms)^@(\w+)\{(.*?),\n(.*?)\n\}", text):
         fields = re.findall(r"(?ms)^  (\w+) *= \{(.*?)\},?(?=\n  \w|\Z)", body)
-        yield Entry(kind, key, {name: " ".join(value.split()) for name, value in fields})
+        yield RenderedEntry(kind, key, {name: " ".join(value.split()) for name, value in fields})
 
 
 def oddest(items, text_of, count):
@@ -49,22 +51,22 @@ def oddest(items, text_of, count):
 
 async def fetched(keys, arxiv_ids):
     async with Desk() as desk:
-        answers = await desk.sources.dblp.lookup([DblpRef(key.removeprefix("DBLP:")) for key in keys])
-        preprints = await desk.sources.arxiv_api.lookup([ArxivRef(name) for name in arxiv_ids])
+        answers = await desk.context.one(Dblp).lookup([DblpRef(key.removeprefix("DBLP:")) for key in keys])
+        preprints = await desk.context.one(Arxiv).api.lookup([ArxivRef(name) for name in arxiv_ids])
     by_key = {f"DBLP:{record.dblp_key}": record for answer in answers for record in answer.records}
     return by_key, [record for answer in preprints for record in answer.records]
 
 
 def errors_in(entries, setup):
     with tempfile.TemporaryDirectory() as folder:
-        numbered = [str(Entry(entry.kind, f"k{n}", entry.fields)) for n, entry in enumerate(entries)]
+        numbered = [str(RenderedEntry(entry.kind, f"k{n}", entry.fields)) for n, entry in enumerate(entries)]
         return compile_errors(numbered, setup, Path(folder))
 
 
 def compare(sample, records, shown):
     outcomes, faults = Counter(), Counter()
     for real in sample:
-        ours = render(records[real.key]) if real.key in records else Entry("missing", "", {})
+        ours = render(records[real.key]) if real.key in records else RenderedEntry("missing", "", {})
         theirs, mine = ({"@": entry.kind, **entry.fields} for entry in (real, ours))
         theirs = {name: as_we_write(name, value) for name, value in theirs.items()}
         is_old = theirs.pop("timestamp")[12:16] <= "2023"
@@ -100,7 +102,7 @@ def as_we_write(name, value):
 def fails_in_latex(value):
     if not re.search(r"\\(?!emph|mbox)[A-Za-z]{2}|[$]|[^ -~]", value):
         return False
-    return bool(errors_in([Entry("misc", "", {"note": value})], "plain"))
+    return bool(errors_in([RenderedEntry("misc", "", {"note": value})], "plain"))
 
 
 def main():

@@ -16,7 +16,7 @@ from titles import with_typo
 
 from refdesk import Desk, RefdeskError
 from refdesk.doctor import examine
-from refdesk.papers.titles import content_words
+from refdesk.matching.titles import content_words
 
 
 def calls(count, rng):

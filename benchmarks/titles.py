@@ -13,7 +13,7 @@ from collections import Counter
 from simulator import cold_home, requests_made, rows
 
 from refdesk import Desk
-from refdesk.papers.titles import title_key
+from refdesk.matching.titles import title_key
 
 TEX_ACCENTS = {"\u0301": "'", "\u0300": "`", "\u0308": '"', "\u0302": "^", "\u0303": "~"}
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         resolve_many,
         search,
     )
+    from .checking.report import Edit, Finding, Fix, Report
     from .desk import Desk
     from .errors import (
         AmbiguousError,
@@ -26,58 +27,61 @@ if TYPE_CHECKING:
         RefdeskError,
         ServiceError,
     )
+    from .formats.citation import Citation
+    from .full_text.landing import LandingPage
+    from .full_text.paper_text import PaperText
+    from .full_text.saving import SavedText
+    from .lookup.batch import Batch, Outcome
+    from .lookup.search import SearchResult
+    from .matching.comparison import Problem
+    from .notes import Note
     from .papers.paper import Paper
     from .papers.query import Query
     from .papers.record import Record
-    from .sources.protocol import Answer, Source
+    from .papers.reference import Reference
+    from .papers.refs import ArxivRef, DblpRef, DoiRef, Ref, TitleRef
+    from .sources.protocol import Answer, Profile, Source
     from .workspace import Workspace
 
 __all__ = [
-    "AmbiguousError",
-    "Answer",
-    "Desk",
-    "ExtractionError",
-    "FulltextUnavailableError",
-    "InvalidInputError",
-    "NotFoundError",
-    "Paper",
-    "Query",
-    "Record",
-    "RefdeskError",
-    "ServiceError",
-    "Source",
-    "Workspace",
-    "bibtex",
-    "bibtex_many",
-    "check",
-    "fix",
-    "fulltext",
-    "landing_page",
-    "read",
-    "resolve",
-    "resolve_many",
-    "search",
-]
+    "AmbiguousError", "Answer", "ArxivRef", "Batch", "Citation", "DblpRef", "Desk", "DoiRef", "Edit",
+    "ExtractionError", "Finding", "Fix", "FulltextUnavailableError", "InvalidInputError", "LandingPage",
+    "NotFoundError", "Note", "Outcome", "Paper", "PaperText", "Problem", "Profile", "Query", "Record",
+    "Ref", "RefdeskError", "Reference", "Report", "SavedText", "SearchResult", "ServiceError", "Source",
+    "TitleRef", "Workspace", "bibtex", "bibtex_many", "check", "fix", "fulltext", "landing_page", "read",
+    "resolve", "resolve_many", "search",
+]  # fmt: skip
 
-_HOMES = (
-    "errors",
-    "workspace",
-    "papers.record",
-    "papers.paper",
-    "papers.query",
-    "sources.protocol",
-    "desk",
-    "blocking",
-)
+_NAMES_BY_MODULE = {
+    "blocking": "bibtex bibtex_many check fix fulltext landing_page read resolve resolve_many search",
+    "checking.report": "Edit Finding Fix Report",
+    "desk": "Desk",
+    "errors": "AmbiguousError ExtractionError FulltextUnavailableError InvalidInputError NotFoundError "
+    "RefdeskError ServiceError",
+    "formats.citation": "Citation",
+    "full_text.landing": "LandingPage",
+    "full_text.paper_text": "PaperText",
+    "full_text.saving": "SavedText",
+    "lookup.batch": "Batch Outcome",
+    "lookup.search": "SearchResult",
+    "matching.comparison": "Problem",
+    "notes": "Note",
+    "papers.paper": "Paper",
+    "papers.query": "Query",
+    "papers.record": "Record",
+    "papers.reference": "Reference",
+    "papers.refs": "ArxivRef DblpRef DoiRef Ref TitleRef",
+    "sources.protocol": "Answer Profile Source",
+    "workspace": "Workspace",
+}
+_MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 
 
 def __getattr__(name: str) -> Any:
     """Names load on first use, so that the command line pays only for what it runs."""
-    if name in __all__:
-        for home in _HOMES:
-            if found := getattr(import_module(f"{__name__}.{home}"), name, None):
-                return found
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -2,23 +2,26 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine, Hashable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from .bib.citation import Citation, check_style, cite, with_unique_keys
-from .cache.store import Cache
+from .cache import Cache
 from .errors import InvalidInputError, RefdeskError
+from .formats.citation import Citation, check_style, cite, with_unique_keys
+from .lookup.asking import Asker
 from .lookup.batch import Batch
-from .lookup.registry import Sources
+from .lookup.jobs import Runner
 from .lookup.resolver import Resolver
-from .lookup.running import Runner
 from .net.client import Client
 from .papers.paper import Paper
 from .papers.query import make_query
 from .papers.refs import ArxivRef, parse_ref
 from .settings import load_settings
+from .sources.arxiv.source import Arxiv
+from .sources.context import Context
 from .sources.protocol import Answer, Source
+from .sources.registry import Sources
 from .text import shorten
 from .workspace import Workspace
 
@@ -27,17 +30,16 @@ if TYPE_CHECKING:
 
     from .checking.checker import Checker
     from .checking.report import Fix, Report
+    from .full_text.full_texts import FullTexts
+    from .full_text.landing import LandingPage
+    from .full_text.open_copies import LinkPicker
+    from .full_text.paper_text import PaperText
+    from .full_text.saving import SavedText
     from .lookup.search import SearchResult
-    from .net.guard import Resolver as HostResolver
-    from .reading.library import LandingPage, Library, LinkPicker, PaperText, SavedText
+    from .net.guard import HostResolver
 
 T = TypeVar("T")
 StrPath = str | Path
-
-_INDEX_HINT = (
-    "dblp allows one request in 10 s, and you have had to wait for it. "
-    "`refdesk index build` downloads all of dblp once (about 1.1 GB), after which its answers are instant."
-)
 
 
 class Desk:
@@ -58,7 +60,8 @@ class Desk:
         self.settings = load_settings(settings)
         self.client = Client(self.settings, transport, resolver)
         self.cache = Cache(self.settings)
-        self.sources = Sources(self.client, self.cache)
+        self.context = Context(self.client, self.cache)
+        self.sources = Sources(self.context)
         self._resolver = Resolver(self.sources, self.cache)
         self._runner = Runner()
         self._isolated = isolated
@@ -71,10 +74,11 @@ class Desk:
 
     async def close(self) -> None:
         await self._runner.close()
-        if "_library" in vars(self):
-            await self._library.close()
+        if "_full_texts" in vars(self):
+            await self._full_texts.close()
         await self.client.close()
-        self.sources.index.close()
+        for source in self.sources.built_in:
+            source.close()
         self.cache.close()
 
     def register_source(self, source: Source) -> Callable[[], None]:
@@ -104,13 +108,9 @@ class Desk:
         return outcome
 
     def notices(self) -> list[str]:
-        """What the user should hear about the set-up. The hint about the index is given once a month."""
-        index = self.sources.index
-        notices = [trouble for trouble in (self.cache.trouble, index.trouble) if trouble]
-        has_waited = self.client.intervals_waited(self.client.services.dblp) > 0.3
-        if has_waited and not notices and not index.snapshot() and self.cache.is_first_time("index hint"):
-            notices.append(_INDEX_HINT)
-        return notices
+        """What the user should hear about the set-up."""
+        notices = [notice for source in self.sources.built_in for notice in source.notices()]
+        return [self.cache.trouble, *notices] if self.cache.trouble else notices
 
     async def search(
         self,
@@ -167,8 +167,8 @@ class Desk:
         check_style(style)
         workspace = workspace or Workspace.of_user()
         if add_to:
-            from .bib.storage import BibStorage
             from .checking.adding import add_to_file
+            from .formats.bibtex.storage import BibStorage
 
             BibStorage(workspace, self.settings).check_writable(add_to)
         batch = await self._runner.batch(
@@ -184,7 +184,7 @@ class Desk:
 
     async def arxiv_search(self, query: str, *, limit: int = 5) -> tuple[str, Answer]:
         """arXiv alone. A field query (`au:…`) is sent unchanged. Returns the query as sent, and its hits."""
-        return await self.sources.arxiv.search_directly(query, limit)
+        return await self.context.one(Arxiv).search_directly(query, limit)
 
     async def arxiv_get(self, ref: str) -> Answer:
         """arXiv alone. The first record is the version asked for."""
@@ -193,7 +193,8 @@ class Desk:
             raise InvalidInputError(
                 f"{shorten(ref)!r} is not an arXiv id, like 1706.03762v7 or hep-th/9901001."
             )
-        return await self.sources.arxiv.get(parsed)
+        asker = Asker(self.sources)
+        return Answer(tuple(await asker.versions(parsed)), warnings=tuple(asker.shortfalls))
 
     async def fulltext(
         self,
@@ -207,12 +208,13 @@ class Desk:
 
         `out` is `literature` by default.
         """
-        return await self._library.save(ref, out, workspace or Workspace.of_user(), pick_link)
+        return await self._full_texts.save(ref, out, workspace or Workspace.of_user(), pick_link)
 
-    async def fulltext_many(self, refs: Sequence[str], *, out: StrPath | None = None) -> "Batch[SavedText]":
-        return self._noticed(
-            await self._runner.batch(refs, lambda ref: self.fulltext(ref, out=out), timeout=None)
-        )
+    async def fulltext_many(
+        self, refs: Sequence[str], *, out: StrPath | None = None, workspace: Workspace | None = None
+    ) -> "Batch[SavedText]":
+        save = partial(self.fulltext, out=out, workspace=workspace)
+        return self._noticed(await self._runner.batch(refs, save, timeout=None))
 
     async def read(
         self, ref: StrPath, *, workspace: Workspace | None = None, pick_link: "LinkPicker | None" = None
@@ -221,11 +223,11 @@ class Desk:
 
         Saves no file.
         """
-        return await self._library.text(ref, workspace or Workspace.of_user(), pick_link)
+        return await self._full_texts.text(ref, workspace or Workspace.of_user(), pick_link)
 
     async def landing_page(self, ref: str) -> "LandingPage":
         """A publisher's page, bounded and minified."""
-        return await self._library.landing_page(ref)
+        return await self._full_texts.landing_page(ref)
 
     async def check(
         self,
@@ -260,8 +262,8 @@ class Desk:
 
         `only` and `skip` choose entries by key, and `accept` makes those keys' suggestions too.
         """
-        from .bib.storage import BibStorage
         from .checking.fixing import Choice, fix
+        from .formats.bibtex.storage import BibStorage
 
         workspace = workspace or Workspace.of_user()
         storage = BibStorage(workspace, self.settings)
@@ -276,10 +278,10 @@ class Desk:
         return batch
 
     @cached_property
-    def _library(self) -> "Library":
-        from .reading.library import Library
+    def _full_texts(self) -> "FullTexts":
+        from .full_text.full_texts import FullTexts
 
-        return Library(self.client, self.cache, self._resolver, isolated=self._isolated)
+        return FullTexts(self.context, self._resolver, isolated=self._isolated)
 
     @cached_property
     def _checker(self) -> "Checker":

@@ -16,17 +16,22 @@ from msgspec import Struct
 
 from .desk import Desk
 from .errors import BadAnswerError, NotFoundError, RefdeskError, UnavailableError
-from .papers.folding import words
+from .full_text import arxiv_files, web
+from .index import building
+from .matching.titles import same_title
 from .papers.query import Query
 from .papers.record import Record
 from .papers.refs import ArxivRef, DblpRef, DoiRef, PreprintTitleRef, TitleRef
-from .papers.titles import same_title
-from .reading import arxiv_files, web
+from .papers.words import words
 from .settings import VERSION, Settings
-from .sources.arxiv import Direct
+from .sources.arxiv.api import ArxivApi, Direct
 from .sources.batching import Ask, BatchingSource, bypass_cache
-from .sources.dblp.index import releases, upkeep
+from .sources.crossref import Crossref
+from .sources.datacite import DataCite
+from .sources.dblp.index import releases
 from .sources.dblp.queries import FEW_TITLES
+from .sources.dblp.source import Dblp
+from .sources.openalex import OpenAlex
 
 
 class Specimen(Struct, frozen=True, kw_only=True):
@@ -56,7 +61,7 @@ KNOWN = Specimen(
 )
 
 
-class Finding(Struct, frozen=True):
+class Check(Struct, frozen=True):
     service: str
     check: str
     detail: str = ""
@@ -76,7 +81,7 @@ class _Question(Struct, frozen=True):
     expected: str = "the known paper"
 
 
-async def examine(desk: Desk, known: Specimen = KNOWN) -> list[Finding]:
+async def examine(desk: Desk, known: Specimen = KNOWN) -> list[Check]:
     """Services are asked at the same time, each at its own pace. No answer comes from the cache."""
     token = bypass_cache.set(True)
     try:
@@ -109,12 +114,12 @@ def set_up(settings: Settings) -> dict[str, str]:
     }
 
 
-async def _finding(service: str, check: str, work: Awaitable[str]) -> Finding:
+async def _finding(service: str, check: str, work: Awaitable[str]) -> Check:
     try:
-        return Finding(service, check, _anonymous(await work))
+        return Check(service, check, _anonymous(await work))
     except RefdeskError as error:
-        error.message = _anonymous(error.message)
-        return Finding(service, check, error.message, error)
+        error.text = _anonymous(error.text)
+        return Check(service, check, error.message, error)
 
 
 def _anonymous(text: str) -> str:
@@ -136,7 +141,7 @@ async def _answered(source: BatchingSource, question: _Question, *, patient: boo
     return ""
 
 
-async def _in_turn(service: str, source: BatchingSource, questions: Sequence[_Question]) -> list[Finding]:
+async def _in_turn(service: str, source: BatchingSource, questions: Sequence[_Question]) -> list[Check]:
     return [await _finding(service, question.name, _answered(source, question)) for question in questions]
 
 
@@ -155,13 +160,13 @@ def _preprint_questions(known: Specimen) -> list[_Question]:
     ]
 
 
-async def _arxiv(desk: Desk, known: Specimen) -> list[Finding]:
+async def _arxiv(desk: Desk, known: Specimen) -> list[Check]:
     """One thing at a time, as arXiv allows one connection."""
     questions = _preprint_questions(known)
     # arXiv's edge servers may serve a popular URL from their cache, and refuse any that they have not seen.
     unseen = Direct(text=f'ti:"{" ".join(words(known.title))}" OR ti:refdesk{secrets.token_hex(4)}')
     questions.append(_Question("uncached query", [unseen], questions[0].is_expected))
-    findings = await _in_turn("arXiv", desk.sources.arxiv_api, questions)
+    findings = await _in_turn("arXiv", desk.context.one(ArxivApi), questions)
     routes: dict[Literal["export", "main"], str] = {"export": "export host", "main": "main site"}
     for route, name in routes.items():
         probe = arxiv_files.probe(desk.client, route, known.arxiv_id_with_files)
@@ -202,19 +207,19 @@ def _dblp_questions(known: Specimen) -> list[_Question]:
     ]
 
 
-async def _dblp(desk: Desk, known: Specimen) -> list[Finding]:
+async def _dblp(desk: Desk, known: Specimen) -> list[Check]:
     """All forms travel in one request. If dblp rejects it, they are halved until the culprit stands alone."""
 
-    async def together(questions: Sequence[_Question], *, patient: bool = True) -> list[Finding]:
-        source = desk.sources.live_dblp
+    async def together(questions: Sequence[_Question], *, patient: bool = True) -> list[Check]:
+        source = desk.context.one(Dblp).live
         return await asyncio.gather(
             *(_finding("dblp", each.name, _answered(source, each, patient=patient)) for each in questions)
         )
 
-    def were_rejected(findings: Sequence[Finding]) -> bool:
+    def were_rejected(findings: Sequence[Check]) -> bool:
         return all(isinstance(finding.error, BadAnswerError) for finding in findings)
 
-    async def narrowed(questions: Sequence[_Question]) -> list[Finding]:
+    async def narrowed(questions: Sequence[_Question]) -> list[Check]:
         findings = []
         for half in (questions[: len(questions) // 2], questions[len(questions) // 2 :]):
             found = await together(half)
@@ -229,7 +234,7 @@ async def _dblp(desk: Desk, known: Specimen) -> list[Finding]:
     return findings if were_rejected(basics) else basics + await narrowed(questions[2:])
 
 
-async def _registries(desk: Desk, known: Specimen) -> list[Finding]:
+async def _registries(desk: Desk, known: Specimen) -> list[Check]:
     def is_it(record: Record) -> bool:
         return record.doi.lower() == known.doi and bool(record.authors)
 
@@ -240,18 +245,18 @@ async def _registries(desk: Desk, known: Specimen) -> list[Finding]:
         ),
     ]
     datacite, crossref = await asyncio.gather(
-        _in_turn("DataCite", desk.sources.datacite, _preprint_questions(known)),
-        _in_turn("Crossref", desk.sources.crossref, at_crossref),
+        _in_turn("DataCite", desk.context.one(DataCite), _preprint_questions(known)),
+        _in_turn("Crossref", desk.context.one(Crossref), at_crossref),
     )
     return datacite + crossref
 
 
-async def _others(desk: Desk, known: Specimen) -> list[Finding]:
+async def _others(desk: Desk, known: Specimen) -> list[Check]:
     async def redirect() -> str:
         return f"leads to {await web.target_of_doi(desk.client, known.doi)}"
 
     async def locations() -> str:
-        if not (await web.openalex_work(desk.client, known.doi)).locations:
+        if not await desk.context.one(OpenAlex).locations(known.doi):
             raise _lacking("the known paper's locations")
         return ""
 
@@ -267,9 +272,9 @@ async def _others(desk: Desk, known: Specimen) -> list[Finding]:
     )
 
 
-async def _local(desk: Desk) -> list[Finding]:
+async def _local(desk: Desk) -> list[Check]:
     async def index() -> str:
-        state = await asyncio.to_thread(upkeep.status, desk.settings)
+        state = await asyncio.to_thread(building.status, desk.settings)
         if state.trouble:
             raise UnavailableError(state.trouble)
         if not state.snapshot:

@@ -17,17 +17,42 @@ RefdeskError
 """
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
+
+from .notes import Note
 
 
 class RefdeskError(Exception):
     code: ClassVar[str]
 
-    def __init__(self, message: str, *, candidates: Sequence[Any] = ()) -> None:
-        super().__init__(message)
-        self.message = message
+    def __init__(
+        self, text: str, *, candidates: Sequence[Any] = (), service: str = "", retry_at: float | None = None
+    ) -> None:
+        super().__init__(text)
+        self.text = text
+        """The message without the time to wait, which does not keep."""
         self.candidates = tuple(candidates)
         """The `Paper`s that may have been meant."""
+        self.service = service
+        self.retry_at = retry_at
+        """When that service may be asked again, by the wall clock."""
+
+    @property
+    def note(self) -> Note:
+        return Note(
+            self.text, "outage" if isinstance(self, ServiceError) else "remark", self.service, self.retry_at
+        )
+
+    @property
+    def message(self) -> str:
+        return str(self.note)
+
+    def __str__(self) -> str:
+        return self.message
+
+    def reworded(self, text: str, candidates: Sequence[Any] = ()) -> Self:
+        """The same kind of error, about the same service."""
+        return type(self)(text, candidates=candidates, service=self.service, retry_at=self.retry_at)
 
     def to_json(self) -> dict[str, Any]:
         shape: dict[str, Any] = {"code": self.code, "message": self.message}
@@ -96,8 +121,3 @@ class TooLargeError(ServiceError):
 
 class BadAnswerError(ServiceError):
     pass
-
-
-def without_retry_time(message: str) -> str:
-    """For a message that is compared or kept, by when its "Try again in 3 s" no longer holds."""
-    return message.partition(" Try again")[0]

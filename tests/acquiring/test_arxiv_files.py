@@ -14,7 +14,7 @@ from refdesk.errors import (
     ServiceError,
     UnavailableError,
 )
-from refdesk.reading.arxiv_files import probe
+from refdesk.full_text.arxiv_files import probe
 
 ID = "2101.00001"
 OTHER = {"title": "Baking Bread at Altitude", "author": "Ida Moe"}
@@ -239,7 +239,7 @@ async def test_offline_gives_what_was_fetched_and_nothing_else(world, make, offe
 async def test_a_new_converter_does_not_serve_the_old_text(world, make, offer, downloads, monkeypatch):
     offer(src=make.source())
     await read_afresh(world)
-    monkeypatch.setattr("refdesk.reading.shelf.CONVERTER_VERSION", -1)
+    monkeypatch.setattr("refdesk.full_text.text_cache.CONVERTER_VERSION", -1)
     await read_afresh(world)
     assert len(downloads()) == 2
 

@@ -10,6 +10,7 @@ from fakes import REFUSALS, Reply
 from refdesk.desk import Desk
 from refdesk.errors import NotFoundError, RateLimitedError, ServiceError
 from refdesk.papers.refs import ArxivRef
+from refdesk.sources.datacite import DataCite
 
 ID = "2101.00001"
 PRESS = "press.example.org"
@@ -67,7 +68,7 @@ async def test_a_withdrawal_is_told_though_the_files_are_served(desk, world, mak
 
 
 async def test_arxiv_is_asked_when_datacite_lags_by_a_version(desk, world, make, offer, downloads):
-    await desk.sources.datacite.lookup([ArxivRef(ID)])
+    await desk.context.one(DataCite).lookup([ArxivRef(ID)])
     world.preprints[0].version, world.preprints[0].title = 3, "Candles for Dark Cellars"
     offer(f"{ID}v3", src=make.source("Candles for Dark Cellars"))
     text = await desk.read(ID)

@@ -7,10 +7,10 @@ import sys
 import pytest
 
 from refdesk.cli.main import main
+from refdesk.convert import converter
 from refdesk.desk import Desk
 from refdesk.errors import ExtractionError, InvalidInputError
-from refdesk.reading import converter
-from refdesk.reading.local import local_file
+from refdesk.full_text.local import local_file
 from refdesk.workspace import Workspace
 
 

@@ -5,8 +5,8 @@ from fakes import REFUSALS, Reply
 
 from refdesk.desk import Desk
 from refdesk.errors import ExtractionError, FulltextUnavailableError, InvalidInputError, ServiceError
-from refdesk.reading.landing import Page, link_in_answer
-from refdesk.reading.venues import pdf_by_rule
+from refdesk.full_text.landing import Page, link_in_answer
+from refdesk.full_text.pdf_links import pdf_by_rule
 
 DOI, TITLE = "10.5555/jgt.12.1", "Counting Paths in Garden Mazes"
 PRESS = "press.example.org"

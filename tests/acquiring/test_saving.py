@@ -5,7 +5,7 @@ import pytest
 from fakes import Reply
 
 from refdesk.errors import InvalidInputError
-from refdesk.reading.saving import folder_name, write_files
+from refdesk.full_text.saving import folder_name, write_files
 from refdesk.workspace import Workspace, rewriting
 
 ID = "2101.00001"

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from refdesk.bib.cited import cited_keys
-from refdesk.bib.database import read_entries
-from refdesk.bib.diff import unified_diff
-from refdesk.bib.editing import edit_entry
-from refdesk.bib.file import BibFile
 from refdesk.errors import InvalidInputError
+from refdesk.formats.bibtex.cited import cited_keys
+from refdesk.formats.bibtex.database import read_entries
+from refdesk.formats.bibtex.diff import unified_diff
+from refdesk.formats.bibtex.editing import edit_entry
+from refdesk.formats.bibtex.file import BibFile
 from refdesk.workspace import Workspace
 
 GOOD = "@article{good,\n  title = {Fine}\n}\n"

@@ -5,9 +5,9 @@ from checking.bibs import AS_PREPRINT, entry
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from refdesk.bib.cited import cited_keys
-from refdesk.bib.database import read_entries
-from refdesk.bib.file import BibFile, Splice
+from refdesk.formats.bibtex.cited import cited_keys
+from refdesk.formats.bibtex.database import read_entries
+from refdesk.formats.bibtex.file import BibFile, Splice
 from refdesk.text import decode
 from refdesk.workspace import Workspace
 

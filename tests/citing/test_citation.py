@@ -1,12 +1,13 @@
 import pytest
 from msgspec.structs import replace
 
-from refdesk.bib.citation import cite, with_unique_keys
-from refdesk.bib.naming import short_venue
-from refdesk.bib.render import render
 from refdesk.errors import InvalidInputError, NotFoundError, UnavailableError
+from refdesk.formats.bibtex.keys import short_venue
+from refdesk.formats.bibtex.render import render
+from refdesk.formats.citation import cite, with_unique_keys
 from refdesk.lookup.batch import Batch, Outcome
-from refdesk.papers.merging import merge
+from refdesk.matching.merging import at_version, merge
+from refdesk.notes import Note
 from refdesk.papers.record import Record
 
 TITLE = "The Sparse Lanterns of LoRA"
@@ -110,7 +111,7 @@ def test_the_year_is_only_explained_where_it_depends_on_the_version():
 
 
 def test_the_published_entry_wins_over_a_version_unless_the_preprint_is_asked_for():
-    paper = merge([PREPRINT, FORMAL], version=3)
+    paper = at_version(merge([PREPRINT, FORMAL]), 3)
     assert cite(paper).source == "dblp-formal"
     assert "v3" in cite(paper).note
     assert cite(paper, preprint=True).entry.fields["eprint"] == "2012.00001v3"
@@ -127,7 +128,7 @@ def test_no_arxiv_copy_differs_from_not_knowing():
     with pytest.raises(NotFoundError):
         cite(merge([FORMAL]), preprint=True)
     with pytest.raises(UnavailableError, match="arXiv is down"):
-        cite(merge([FORMAL]).warning("arXiv is down."), preprint=True)
+        cite(merge([FORMAL]).lacking(Note("arXiv is down.")), preprint=True)
 
 
 def test_an_unknown_style():
@@ -149,7 +150,7 @@ def test_a_registered_source_needs_only_a_title():
 
 def test_two_works_never_share_a_key_and_one_work_keeps_its_own():
     sibling = replace(PREPRINT, arxiv_id="2012.00002", title="Sparse Lamps")
-    papers = [merge([PREPRINT]), merge([sibling]), merge([MIRROR]), merge([PREPRINT], version=3)]
+    papers = [merge([PREPRINT]), merge([sibling]), merge([MIRROR]), at_version(merge([PREPRINT]), 3)]
     batch = Batch(
         [*(Outcome("q", cite(paper)) for paper in papers), Outcome("bad", error=NotFoundError("No."))], []
     )

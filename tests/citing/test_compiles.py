@@ -7,9 +7,9 @@ import pypdfium2
 import pytest
 from typesetting import compile_errors
 
-from refdesk.bib import commands
-from refdesk.bib.render import Entry, render
+from refdesk.formats.bibtex.render import RenderedEntry, render
 from refdesk.papers.record import Record
+from refdesk.tex import commands
 
 pytestmark = pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("bibtex")), reason="needs TeX")
 
@@ -58,7 +58,7 @@ def noisy_records(seed, count):
 def entries_of(records):
     """Each gets a year of its own, as styles run out of letters for one author's year."""
     entries = enumerate(map(render, records), 1000)
-    return [str(Entry(entry.kind, f"k{n}", entry.fields | {"year": str(n)})) for n, entry in entries]
+    return [str(RenderedEntry(entry.kind, f"k{n}", entry.fields | {"year": str(n)})) for n, entry in entries]
 
 
 def preprint(title):

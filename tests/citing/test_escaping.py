@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from refdesk.bib.characters import paired
-from refdesk.bib.escaping import address, from_markup, person, protected
-from refdesk.bib.tex import from_tex
-from refdesk.papers.titles import same_title
+from refdesk.formats.bibtex.fields import address, from_markup, person, protected
+from refdesk.formats.bibtex.tex_titles import from_tex
+from refdesk.matching.titles import same_title
+from refdesk.tex.escaping import paired
 
 
 @pytest.mark.parametrize(

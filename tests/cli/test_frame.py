@@ -11,7 +11,7 @@ from refdesk import progress
 from refdesk.cli import output, tables, waiting
 from refdesk.cli.main import cli
 from refdesk.errors import AmbiguousError
-from refdesk.papers.merging import merge
+from refdesk.matching.merging import merge
 from refdesk.papers.record import Record
 
 MODULE = [sys.executable, "-m", "refdesk"]

@@ -10,6 +10,7 @@ from refdesk import Desk, ServiceError, progress
 from refdesk.errors import RateLimitedError
 from refdesk.papers.refs import ArxivRef
 from refdesk.sources import datacite
+from refdesk.sources.arxiv.source import Arxiv
 
 IDS = [f"2001.{number:05}" for number in range(1, 17)]
 
@@ -24,7 +25,7 @@ async def paced(world):
 
 async def look_up(desk, refs):
     """Each in a call of its own, as a batch of references does."""
-    calls = (desk.sources.arxiv.lookup([ref]) for ref in refs)
+    calls = (desk.context.one(Arxiv).lookup([ref]) for ref in refs)
     return await asyncio.gather(*calls, return_exceptions=True)
 
 
@@ -35,7 +36,7 @@ async def test_a_bad_version_fails_alone(paced, world):
     assert "HTTP 500) when asked for 2202.00002v1" in bad.message
     assert [(answer.records[0].source, answer.warnings) for (answer,) in others] == [("arxiv", ())] * len(IDS)
     assert len(world.asked("arxiv_api")) == 4
-    assert paced.client._gate(paced.client.services.arxiv_api).strikes == 0
+    assert paced.client._gate(paced.context.one(Arxiv).api.service).strikes == 0
 
 
 async def test_a_bad_version_that_is_the_latest_comes_from_the_plain_id(paced, world):
@@ -114,7 +115,7 @@ async def test_look_ups_take_datacites_route(desk, refusing, ref):
     ],
 )
 async def test_what_datacite_cannot_answer_says_what_is_happening(desk, refusing, call, limit):
-    with pytest.raises(RateLimitedError, match=r"programs away \(HTTP 406\). Try again in \d") as caught:
+    with pytest.raises(RateLimitedError, match=r"programs away \(HTTP 406\).* Try again in \d") as caught:
         await call(desk)
     assert "no sign that a paper is missing" in caught.value.message
     assert limit in caught.value.message

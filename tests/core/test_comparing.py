@@ -2,9 +2,10 @@
 
 import pytest
 
-from refdesk.papers.names import authors_agree, same_person, split_people
-from refdesk.papers.titles import is_typo_of, same_title
-from refdesk.papers.venues import mentions
+from refdesk.matching.people import authors_agree, same_person
+from refdesk.matching.titles import is_typo_of, same_title
+from refdesk.matching.venues import mentions
+from refdesk.papers.people import split_people
 
 
 @pytest.mark.parametrize(

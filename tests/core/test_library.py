@@ -1,12 +1,22 @@
+from types import ModuleType
+
 import pytest
 
 import refdesk
 
+EXPORTS = """
+    AmbiguousError Answer ArxivRef Batch Citation DblpRef Desk DoiRef Edit ExtractionError Finding Fix
+    FulltextUnavailableError InvalidInputError LandingPage NotFoundError Note Outcome Paper PaperText Problem
+    Profile Query Record Ref RefdeskError Reference Report SavedText SearchResult ServiceError Source TitleRef
+    Workspace bibtex bibtex_many check fix fulltext landing_page read resolve resolve_many search
+"""
 
-def test_every_public_name_is_there_and_none_is_hidden_by_a_package(served):
-    refdesk.bibtex("2101.00001")
-    for name in refdesk.__all__:
-        assert callable(getattr(refdesk, name)), name
+
+def test_the_public_names_are_these_and_none_is_hidden_by_a_package(served):
+    assert sorted(refdesk.__all__) == EXPORTS.split()
+    exported = [getattr(refdesk, name) for name in EXPORTS.split()]  # loads every package
+    assert not any(isinstance(getattr(refdesk, name), ModuleType) for name in EXPORTS.split())
+    assert len(set(exported)) == len(exported)
 
 
 def test_one_liners(served):

@@ -4,8 +4,8 @@ import pytest
 from msgspec.structs import replace
 
 from refdesk import Record
-from refdesk.papers.linking import link
-from refdesk.papers.merging import merge
+from refdesk.matching.linking import link
+from refdesk.matching.merging import merge
 
 TEAM = ("Jane Roe", "Max Poe", "Ana Doe")
 PREPRINT = Record(
@@ -29,7 +29,7 @@ UNEXPLAINED = publication("Efficient Sparse Lanterns for Night Vision")
 def test_the_abstract_is_evidence_and_the_change_of_title_is_said():
     retitled = publication("Night Vision Cameras with Sparse Lanterns")
     assert link([PREPRINT], [retitled]).publications == (retitled,)
-    assert "The title changed" in merge([PREPRINT, retitled]).notes[0]
+    assert "The title changed" in merge([PREPRINT, retitled]).remarks[0]
 
 
 def test_authors_and_a_similar_title_alone_only_offer():

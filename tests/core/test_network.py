@@ -19,7 +19,7 @@ import asyncio, refdesk
 from refdesk.net.messages import Request
 async def main():
     async with refdesk.Desk(pace=0.01) as desk:
-        dblp = desk.client.services.dblp
+        dblp = desk.client.services.configured_at(desk.settings.dblp_sparql_url)
         await asyncio.gather(*(desk.client.fetch(dblp, Request(url=dblp.url + "/x"), id) for _ in range(5)))
 asyncio.run(main())
 """
@@ -54,8 +54,11 @@ async def test_a_suspended_process_does_not_hold_the_others_for_ever(desk):
 
 
 def test_a_pace_below_one_is_ignored_for_real_hosts():
-    services = Services(Settings(pace=0.1, crossref_url="http://127.0.0.1:1", allow_hosts=("lab.test",)))
-    assert (services.dblp.scale, services.arxiv_api.scale, services.crossref.scale) == (1, 1, 0.1)
+    services = Services(Settings(pace=0.1, allow_hosts=("lab.test",)))
+    assert [
+        services.add("a", "A", url, 1).scale for url in (Settings().crossref_url, "http://127.0.0.1:1")
+    ] == [1, 0.1]
+    assert services.arxiv_files.scale == 1
     assert (
         services.for_link("https://press.example/").scale,
         services.for_link("http://lab.test/").scale,

@@ -8,20 +8,24 @@ import pytest
 from fakes import Reply
 
 from refdesk import InvalidInputError, NotFoundError, ServiceError
-from refdesk.bib.database import read_entries
-from refdesk.bib.file import BibFile
+from refdesk.convert.html.page import read_html
 from refdesk.errors import BlockedError, FulltextUnavailableError, RateLimitedError
+from refdesk.formats.bibtex.database import read_entries
+from refdesk.formats.bibtex.file import BibFile
+from refdesk.full_text import web
+from refdesk.full_text.landing import Page
+from refdesk.matching.merging import at_version, merge
 from refdesk.net.messages import Response
 from refdesk.net.refusals import refusal_in
-from refdesk.papers.folding import untex
-from refdesk.papers.merging import later_withdrawal
 from refdesk.papers.query import make_query
 from refdesk.papers.refs import ArxivRef, DoiRef, TitleRef
-from refdesk.reading import web
-from refdesk.reading.html.page import read_html
-from refdesk.reading.landing import Page
-from refdesk.sources.arxiv import read_feed
+from refdesk.sources.arxiv.api import read_feed
+from refdesk.sources.arxiv.source import Arxiv
+from refdesk.sources.crossref import Crossref
+from refdesk.sources.datacite import DataCite
 from refdesk.sources.dblp.index import dump
+from refdesk.sources.openalex import OpenAlex
+from refdesk.tex.decoding import untex
 
 RECORDED = Path(__file__).parents[3] / "shared/data/recorded"
 pytestmark = pytest.mark.skipif(not RECORDED.is_dir(), reason="needs ../shared/data/recorded")
@@ -87,7 +91,7 @@ async def test_ids_and_versions_are_matched_whatever_their_order(desk, world):
         world.fail("arxiv_api", Reply(200, recorded(f"arxiv-api/new_{name}.xml")))
         return [
             [record.title[:8] for record in answer.records]
-            for answer in await desk.sources.arxiv.lookup(refs)
+            for answer in await desk.context.one(Arxiv).lookup(refs)
         ]
 
     eight = await titles("eight_ids_out_of_order", ArxivRef("1706.03762"), ArxivRef("1512.03385"))
@@ -115,8 +119,8 @@ def test_an_error_feed_gives_its_complaint(name, complaint):
 
 def test_a_withdrawal_is_read_from_the_later_version():
     (third, _, first), _ = read_feed(response("arxiv-api/new_withdrawn_v3_and_live_v1.xml"))
-    assert "withdrawn" in later_withdrawal([first, third])[0]
-    assert not later_withdrawal([first])
+    assert "withdrawn" in at_version(merge([first]), 1, [first, third]).remarks[0]
+    assert not at_version(merge([first]), 1, [first]).remarks
 
 
 def test_arxivs_html():
@@ -163,14 +167,14 @@ def test_refusals_and_nothing_else_are_taken_for_refusals():
 async def test_crossrefs_fields(desk, world, name, expected):
     work = json.loads(recorded(f"crossref/work_{name}.json"))["message"]
     world.fail("crossref", as_reply({"message": {"items": [work]}}))
-    (answer,) = await desk.sources.crossref.lookup([DoiRef(work["DOI"])])
+    (answer,) = await desk.context.one(Crossref).lookup([DoiRef(work["DOI"])])
     assert fields(answer.records[0], expected) == expected
 
 
 async def test_crossref_leaves_out_an_unknown_doi_and_marks_a_retraction(desk, world):
     world.fail("crossref", Reply(200, recorded("crossref/multi_doi_filter_one_missing.json")))
     refs = [DoiRef("10.5555/none"), DoiRef("10.1016/s0140-6736(97)11096-0")]
-    missing, retracted = await desk.sources.crossref.lookup(refs)
+    missing, retracted = await desk.context.one(Crossref).lookup(refs)
     assert not missing.records
     assert retracted.records[0].title.startswith("Ileal-lymphoid")
     assert "the notice is doi:10.1016/s0140-6736(10)60175-4" in retracted.records[0].retraction.lower()
@@ -189,22 +193,22 @@ async def test_crossref_leaves_out_an_unknown_doi_and_marks_a_retraction(desk, w
 )
 async def test_copies_supplements_and_reviews_are_no_hits(desk, world, name, dois):
     world.fail("crossref", Reply(200, recorded(f"crossref/{name}.json")))
-    (answer,) = await desk.sources.crossref.lookup([TitleRef("Any Title")])
+    (answer,) = await desk.context.one(Crossref).lookup([TitleRef("Any Title")])
     assert [record.doi for record in answer.records] == dois
 
 
 async def test_crossrefs_hits_are_sifted_for_every_word(desk, world):
     world.fail("crossref", Reply(200, recorded("crossref/bibliographic_resnet_true_hit_third.json")))
-    answer = await desk.sources.crossref.search(make_query("residual image recognition Kaiming"))
+    answer = await desk.context.one(Crossref).search(make_query("residual image recognition Kaiming"))
     assert [record.doi for record in answer.records] == ["10.1109/cvpr.2016.90"]
 
 
 async def test_crossrefs_errors(desk, world):
     world.fail("crossref", Reply(404, recorded("crossref/not_found_arxiv_doi.txt")))
-    assert not (await desk.sources.crossref.lookup([DoiRef("10.5555/a,b")]))[0].records
+    assert not (await desk.context.one(Crossref).lookup([DoiRef("10.5555/a,b")]))[0].records
     world.fail("crossref", Reply(400, recorded("crossref/validation_failure.json")))
     with pytest.raises(ServiceError, match="HTTP 400"):
-        await desk.sources.crossref.lookup([DoiRef("10.5555/c")])
+        await desk.context.one(Crossref).lookup([DoiRef("10.5555/c")])
 
 
 @pytest.mark.parametrize(
@@ -231,7 +235,7 @@ async def test_crossrefs_errors(desk, world):
 async def test_datacites_fields(desk, world, name, expected):
     item = json.loads(recorded(f"datacite/{name}.json"))["data"]
     world.fail("datacite", as_reply({"data": [item]}))
-    (answer,) = await desk.sources.datacite.lookup([DoiRef(item["id"])])
+    (answer,) = await desk.context.one(DataCite).lookup([DoiRef(item["id"])])
     assert fields(answer.records[0], expected) == expected
 
 
@@ -239,7 +243,7 @@ async def test_datacites_copy_says_what_arxiv_says(desk, world):
     world.fail(
         "datacite", as_reply({"data": [json.loads(recorded("datacite/arxiv_1706.03762.json"))["data"]]})
     )
-    (answer,) = await desk.sources.datacite.lookup([ArxivRef("1706.03762", 7)])
+    (answer,) = await desk.context.one(DataCite).lookup([ArxivRef("1706.03762", 7)])
     (own,), _ = read_feed(response("arxiv-api/new_id_1706.03762.xml"))
     same = (
         "title",
@@ -257,11 +261,11 @@ async def test_datacites_copy_says_what_arxiv_says(desk, world):
 
 async def test_datacites_sparse_list_and_error(desk, world):
     world.fail("datacite", Reply(200, recorded("datacite/batch_ids_sparse_fields.json")))
-    answers = await desk.sources.datacite.lookup([ArxivRef("1810.04805"), ArxivRef("1706.03762")])
+    answers = await desk.context.one(DataCite).lookup([ArxivRef("1810.04805"), ArxivRef("1706.03762")])
     assert [answer.records[0].title[:4] for answer in answers] == ["BERT", "Atte"]
     world.fail("datacite", Reply(404, recorded("datacite/not_found.json")))
     with pytest.raises(ServiceError, match="HTTP 404"):  # a list that lacks a DOI is no 404
-        await desk.sources.datacite.lookup([DoiRef("10.5555/none")])
+        await desk.context.one(DataCite).lookup([DoiRef("10.5555/none")])
 
 
 def dblp_entries(name):
@@ -332,7 +336,7 @@ async def test_doi_orgs_answers(desk, world):
 )
 async def test_openalexs_open_copies(desk, world, name, status, places):
     world.fail("openalex", Reply(status, recorded(f"openalex/{name}")))
-    assert await web.open_locations(desk.client, "10.5555/any") == places
+    assert await desk.context.one(OpenAlex).open_copies("10.5555/any") == places
 
 
 @pytest.mark.parametrize(

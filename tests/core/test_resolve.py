@@ -99,7 +99,7 @@ async def test_yearly_editorials_are_different_works(desk, world):
 async def test_one_typo_is_read_through_and_noted(desk, typed):
     paper = await desk.resolve(typed)
     assert paper.dblp_key == "conf/iclv/RoeP21"
-    assert any("was read as" in note for note in paper.notes)
+    assert any("was read as" in note for note in paper.remarks)
     assert not (await desk.resolve(paper.id)).notes
 
 
@@ -166,7 +166,7 @@ async def test_a_mistyped_doi_joins_nothing(desk, world):
     world.preprints[1].doi = "10.5555/jgt.12.1"
     paper = await desk.resolve("2202.00002")
     assert (paper.status, paper.doi) == ("preprint", "")
-    assert "could not be confirmed" in paper.notes[0]
+    assert "could not be confirmed" in paper.remarks[0]
 
 
 async def test_a_retraction_is_asked_for_by_get_and_then_known_to_other_verbs(desk, world):

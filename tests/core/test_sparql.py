@@ -13,6 +13,7 @@ from refdesk.papers.query import Query
 from refdesk.papers.refs import ArxivRef, DblpRef, DoiRef, PreprintTitleRef, TitleRef
 from refdesk.sources.dblp import queries
 from refdesk.sources.dblp.results import read_record, read_rows
+from refdesk.sources.dblp.source import Dblp
 
 RECORDED = Path(__file__).parents[3] / "shared/data/recorded/dblp-sparql"
 KEYS = [DblpRef("conf/iclv/RoeP21"), DblpRef("journals/jgt/Soe19")]
@@ -55,7 +56,7 @@ def test_each_step_adds_one_triple_or_one_test():
 @pytest.mark.parametrize("complaint", TOO_HEAVY)
 async def test_too_heavy_a_batch_is_split(desk, world, complaint):
     world.fail("dblp_sparql", complaint, count=1)
-    answers = await desk.sources.live_dblp.lookup(KEYS)
+    answers = await desk.context.one(Dblp).live.lookup(KEYS)
     assert [[r.dblp_key for r in answer.records if r.formal] for answer in answers] == [[k.key] for k in KEYS]
     sent = [call.params["query"] for call in world.asked("dblp_sparql")]
     assert [sum(key.key in query for key in KEYS) for query in sent] == [2, 1, 1]
@@ -70,7 +71,7 @@ async def test_one_question_that_is_too_heavy_is_no_absence_and_is_not_repeated(
 
 
 async def test_the_server_gives_up_before_we_do(desk):
-    assert desk.sources.live_dblp._compose(KEYS).timeout > 30
+    assert desk.context.one(Dblp).live._compose(KEYS).timeout > 30
 
 
 async def test_a_prolific_author_is_capped_and_crowds_nobody_out(desk, world, monkeypatch):
@@ -80,7 +81,7 @@ async def test_a_prolific_author_is_capped_and_crowds_nobody_out(desk, world, mo
     world.listings += [
         Listing(f"journals/n/W{n}", f"Note {n}", ["Wen Woe"], 2021, "Notes") for n in range(30)
     ]
-    crowded, other = await desk.sources.live_dblp.lookup([ArxivRef(busy.id), ArxivRef("2101.00001")])
+    crowded, other = await desk.context.one(Dblp).live.lookup([ArxivRef(busy.id), ArxivRef("2101.00001")])
     assert len(crowded.records) == 10
     assert "too many records" in crowded.warnings[0]
     assert "conf/iclv/RoeP21" in [record.dblp_key for record in other.records]
@@ -103,7 +104,7 @@ async def test_many_ids_need_no_range_and_no_word_search(desk, world):
 async def test_a_first_author_who_is_filed_twice_hides_no_publication(desk, world):
     world.listings[0].authors = ["Jane Q. Roe", "Max Poe"]
     world.listings[0].title = "Sparse lanterns for night sight"
-    (answer,) = await desk.sources.live_dblp.lookup([ArxivRef("2101.00001")])
+    (answer,) = await desk.context.one(Dblp).live.lookup([ArxivRef("2101.00001")])
     assert "conf/iclv/RoeP21" in [record.dblp_key for record in answer.records]
 
 

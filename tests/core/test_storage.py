@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from refdesk import Desk, InvalidInputError, Workspace
-from refdesk.cache.store import Cache
+from refdesk.cache import Cache
 from refdesk.settings import load_settings
 from refdesk.text import decode
 from refdesk.workspace.kinds import BIB
@@ -128,7 +128,7 @@ def test_a_workspace_can_be_read_only_or_closed(tmp_path):
         ("Boë Râfä-Reçärü\nx\n", "utf-8"),
         ("Deep Residual Learning 津豢辰盾\n", "utf-8-sig"),
         ("author = {Jürgen Müller and Gérard Roe}", "cp1252"),
-        ("title={深度学习}, author={张三}", "gbk"),
+        ("title={机器学习}, author={周志华}", "gbk"),
         ("Gödel\r\n", "utf-16"),
     ],
 )

@@ -6,9 +6,10 @@ import re
 import pytest
 from fakes import Preprint
 
-from refdesk.papers.folding import words
 from refdesk.papers.query import make_query
 from refdesk.papers.refs import TitleRef
+from refdesk.papers.words import words
+from refdesk.sources.arxiv.source import Arxiv
 from refdesk.sources.terms import arxiv_names, datacite_names, search_terms, title_phrases
 
 ID = "2404.00004"
@@ -49,7 +50,7 @@ def found(records):
 )
 async def test_a_word_is_found_in_every_kind_of_question(desk, world, route, typed, written):
     world.preprints.append(Preprint(ID, f"{written} Gliders over Windy Hills", ["Una Voe"]))
-    expected, arxiv = [(ID, route)], desk.sources.arxiv
+    expected, arxiv = [(ID, route)], desk.context.one(Arxiv)
     assert found((await arxiv.search(make_query(typed))).records) == expected
     assert found((await arxiv.search(make_query(f'"{typed} gliders"'))).records) == expected
     assert found((await desk.arxiv_search(f"hills {typed}"))[1].records) == expected

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from refdesk import InvalidInputError, Workspace
-from refdesk.bib.storage import BibStorage
+from refdesk.formats.bibtex.storage import BibStorage
 from refdesk.net.guard import check_link, checked_address
 from refdesk.settings import load_settings
 from refdesk.workspace.kinds import BIBLIOGRAPHY, PAPER

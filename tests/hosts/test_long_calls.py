@@ -12,7 +12,8 @@ from refdesk.cli import check
 from refdesk.desk import Desk
 from refdesk.errors import RateLimitedError, UnavailableError
 from refdesk.hosts.dsh.worker import Worker
-from refdesk.lookup import running
+from refdesk.lookup import jobs as running
+from refdesk.sources.dblp.source import Dblp
 from refdesk.tools.base import Call, Result, Tool
 from refdesk.tools.params import Params
 from refdesk.workspace import Workspace
@@ -66,13 +67,13 @@ async def test_repeats_of_a_check_start_nothing_and_a_cancelled_one_stops_it_all
     await until(lambda: any(work.callers for work in desk._runner._works.values()))
     heard.cancel()
     await until(lambda: not parts_running())
-    assert not desk.sources.live_dblp.has_lookups()
+    assert not desk.context.one(Dblp).live.has_lookups()
     assert not world.calls
 
 
 async def test_a_large_call_starts_and_wakes_a_few_tasks_at_each_turn(desk, world, monkeypatch):
     world.fail("dblp_sparql", "403")
-    steps, ask = [0], desk.sources.live_dblp.ask
+    steps, ask = [0], desk.context.one(Dblp).live.ask
 
     async def counted(*asks, **options):
         steps[-1] += 1
@@ -81,7 +82,7 @@ async def test_a_large_call_starts_and_wakes_a_few_tasks_at_each_turn(desk, worl
         finally:
             steps[-1] += 1
 
-    monkeypatch.setattr(desk.sources.live_dblp, "ask", counted)
+    monkeypatch.setattr(desk.context.one(Dblp).live, "ask", counted)
     checking = asyncio.create_task(desk.bibtex_many([f"conf/x/Moe{n}" for n in range(300)]))
     while not checking.done():
         steps.append(0)

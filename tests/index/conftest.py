@@ -3,8 +3,8 @@ from xml.sax.saxutils import escape
 
 import pytest
 
+from refdesk.index import building
 from refdesk.settings import load_settings
-from refdesk.sources.dblp.index import upkeep
 from refdesk.sources.dblp.index.source import LocalDblp
 
 PROLOGUE = '<?xml version="1.0" encoding="ISO-8859-1"?>\n<!DOCTYPE dblp SYSTEM "dblp.dtd">\n<dblp>\n'
@@ -55,7 +55,7 @@ class Dumps:
         return self._folder / name
 
     def build(self, *records, name="dblp.xml.gz"):
-        return upkeep.build_from(load_settings(), self.write(*records, name=name), lambda plan: None)
+        return building.build_from(load_settings(), self.write(*records, name=name), lambda plan: None)
 
 
 @pytest.fixture

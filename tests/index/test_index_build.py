@@ -17,12 +17,14 @@ from filelock import FileLock
 
 from refdesk.cli.main import main
 from refdesk.errors import InvalidInputError, ServiceError, UnavailableError
+from refdesk.index import building
+from refdesk.index import hash_table as marks
+from refdesk.index.store import IndexStore
 from refdesk.net.client import Client
 from refdesk.papers.query import Query
 from refdesk.papers.refs import DblpRef, TitleRef
 from refdesk.settings import load_settings
-from refdesk.sources.dblp.index import dump, marks, upkeep
-from refdesk.sources.dblp.index.home import Home
+from refdesk.sources.dblp.index import dump
 
 pytestmark = pytest.mark.anyio
 
@@ -36,16 +38,16 @@ DUMP_PATH = f"/storage/artifacts/dblp/xml/{DAY.year}/dblp-{DAY}.xml.gz"
 def home(dumps):
     """With an old index in service."""
     dumps.build(dumps.record("journals/x/old", "The Old Paper"), name=f"dblp-{OLD}.xml.gz")
-    return Home(load_settings())
+    return IndexStore(load_settings())
 
 
 def build(path):
-    return upkeep.build_from(load_settings(), path, lambda plan: None)
+    return building.build_from(load_settings(), path, lambda plan: None)
 
 
 async def update(transport):
     client = Client(load_settings(), transport)
-    return (await asyncio.to_thread(upkeep.update, client, lambda plan: None))[0]
+    return (await asyncio.to_thread(building.update, client, lambda plan: None))[0]
 
 
 async def assert_old_index_serves(index, home):
@@ -60,7 +62,7 @@ async def test_a_running_source_notices_a_new_or_removed_index(dumps, index):
         dumps.build(dumps.record("journals/x/a", title))
         assert index.snapshot() == date(2024, 5, 6)
         assert (await index.search(Query(text=title))).total == 1
-    upkeep.remove(load_settings())
+    building.remove(load_settings())
     assert index.snapshot() is None
     with pytest.raises(UnavailableError, match="no dblp index"):
         await index.lookup([TitleRef("Second")])
@@ -127,7 +129,7 @@ async def test_a_full_disk_leaves_the_old_index(dumps, index, home, monkeypatch)
 async def test_a_killed_build_leaves_the_old_index_and_no_lock(dumps, index, home):
     path = dumps.write(dumps.record("journals/x/new", "New"))
     dying = (
-        "import os, sys; from refdesk.cli.main import main; from refdesk.sources.dblp.index import marks;"
+        "import os, sys; from refdesk.cli.main import main; from refdesk.index import hash_table as marks;"
         "marks.MarkSorter.blocks = lambda self: os._exit(9); main(['index', 'build', '--from', sys.argv[1]])"
     )
     assert subprocess.run([sys.executable, "-c", dying, path], capture_output=True).returncode == 9
@@ -160,7 +162,7 @@ async def test_damage_is_never_read_as_absence(index, home, pattern, spoil):
         await index.search(Query(text="The Old Paper"))
     assert index.snapshot() is None
     assert "refdesk index build" in index.trouble
-    assert upkeep.status(load_settings()).trouble
+    assert building.status(load_settings()).trouble
 
 
 async def test_a_damaged_index_is_passed_over_with_a_warning(home, desk):

@@ -10,9 +10,10 @@ from msgspec.structs import replace
 
 from refdesk.desk import Desk
 from refdesk.errors import NotFoundError, ServiceError
-from refdesk.papers.folding import words
 from refdesk.papers.refs import ArxivRef, DblpRef, DoiRef, TitleRef, UrlRef
+from refdesk.papers.words import words
 from refdesk.sources.dblp.index.terms import folded
+from refdesk.sources.dblp.source import Dblp
 
 pytestmark = pytest.mark.anyio
 
@@ -57,7 +58,10 @@ async def test_the_records_are_those_of_the_live_route(dumps, world, desk, ref):
         Listing("journals/jgt/Roe22", "By Another", ["June Roe", "Max Poe"], 2022, "J. Garden Theory"),
     ]
     dumps.build(*dumps.of_listings(world.listings))
-    (local,), (live,) = await desk.sources.index.lookup([ref]), await desk.sources.live_dblp.lookup([ref])
+    (local,), (live,) = (
+        await desk.context.one(Dblp).index.lookup([ref]),
+        await desk.context.one(Dblp).live.lookup([ref]),
+    )
     assert tuple(replace(record, as_of="") for record in local.records) == live.records
     assert {record.as_of for record in local.records} <= {"2024-05-06"}
 

@@ -6,8 +6,8 @@ import zipfile
 
 import pytest
 
+from refdesk.convert.archive import unpack
 from refdesk.errors import ExtractionError
-from refdesk.reading.archive import unpack
 
 TEX = b"\\documentclass{article}\n" * 40
 

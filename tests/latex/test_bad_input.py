@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from latex.typeset import prose, read
 
+from refdesk.convert.latex.engine import COMMANDS, ENVIRONMENTS
+from refdesk.convert.markdown import to_markdown
 from refdesk.errors import ExtractionError
-from refdesk.reading.latex.engine import COMMANDS, ENVIRONMENTS
-from refdesk.reading.markdown import to_markdown
 
 
 @pytest.mark.parametrize(

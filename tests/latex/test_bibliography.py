@@ -1,7 +1,7 @@
 import pytest
 from latex.typeset import prose, read
 
-from refdesk.reading.document import Labelled
+from refdesk.convert.document import Labelled
 
 CITING = r"\citep[see][p.~2]{b,a} \citet{a}\bibliography{refs}"
 NATBIB = r"""\begin{thebibliography}{2}\providecommand{\natexlab}[1]{#1}

@@ -3,8 +3,8 @@ from collections.abc import Mapping
 import pytest
 from latex.typeset import prose, read, read_files, source
 
+from refdesk.convert.latex.reader import read_latex
 from refdesk.errors import ExtractionError
-from refdesk.reading.latex.reader import read_latex
 
 
 def test_includes():

@@ -1,7 +1,7 @@
 import pytest
 from latex.typeset import prose, read
 
-from refdesk.reading.document import Heading, Paragraph
+from refdesk.convert.document import Heading, Paragraph
 
 
 @pytest.mark.parametrize(

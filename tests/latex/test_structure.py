@@ -1,7 +1,7 @@
 import pytest
 from latex.typeset import prose, read, read_files
 
-from refdesk.reading.document import Caption, Code, Formula, Heading, Items, Labelled, Paragraph, Table
+from refdesk.convert.document import Caption, Code, Formula, Heading, Items, Labelled, Paragraph, Table
 
 
 def test_front_matter():

@@ -1,7 +1,7 @@
 """Shortcuts for the LaTeX reader's tests."""
 
-from refdesk.reading.document import Paragraph
-from refdesk.reading.latex.reader import read_latex
+from refdesk.convert.document import Paragraph
+from refdesk.convert.latex.reader import read_latex
 
 
 def source(body, preamble="", document_class="article"):

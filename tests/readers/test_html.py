@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from refdesk.convert.document import Caption, Code, Formula, Heading, Items, Labelled, Paragraph, Table
+from refdesk.convert.html import read_html
+from refdesk.convert.markdown import to_markdown
 from refdesk.errors import ExtractionError
-from refdesk.reading.document import Caption, Code, Formula, Heading, Items, Labelled, Paragraph, Table
-from refdesk.reading.html import read_html
-from refdesk.reading.markdown import to_markdown
 
 SENTENCES = "We counted all the gadgets in the café twice, and found none missing. " * 5
 

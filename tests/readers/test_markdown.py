@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from refdesk.reading.document import (
+from refdesk.convert.document import (
     Caption,
     Code,
     Document,
@@ -17,7 +17,7 @@ from refdesk.reading.document import (
     Quote,
     Table,
 )
-from refdesk.reading.markdown import MAX_LINE, escape, to_markdown
+from refdesk.convert.markdown import MAX_LINE, escape, to_markdown
 
 
 def written(*blocks):

@@ -3,12 +3,12 @@ import re
 
 import pytest
 
+from refdesk.convert.document import Caption, Heading, Labelled, Paragraph, Table
+from refdesk.convert.markdown import to_markdown
+from refdesk.convert.pdf.characters import clean
+from refdesk.convert.pdf.hyphens import Joiner
+from refdesk.convert.pdf.reader import read_pdf
 from refdesk.errors import ExtractionError
-from refdesk.reading.document import Caption, Heading, Labelled, Paragraph, Table
-from refdesk.reading.markdown import to_markdown
-from refdesk.reading.pdf.characters import clean
-from refdesk.reading.pdf.hyphens import Joiner
-from refdesk.reading.pdf.reader import read_pdf
 
 # In Courier at 10 points a character is 6 points wide, so these lines fill a column exactly.
 LINES = [

@@ -7,21 +7,22 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from ..bib.citation import Citation, free_key
-from ..bib.database import Entry, select_entries
-from ..bib.editing import append_entries
-from ..bib.file import BibFile
-from ..bib.storage import BibStorage
-from ..bib.syntax import parse
 from ..errors import InvalidInputError
+from ..formats.bibtex.database import Entry, select_entries
+from ..formats.bibtex.editing import append_entries
+from ..formats.bibtex.file import BibFile
+from ..formats.bibtex.references import ARXIV_FIELDS, read_reference
+from ..formats.bibtex.storage import BibStorage
+from ..formats.bibtex.syntax import parse
+from ..formats.citation import Citation, free_key
 from ..lookup.batch import Batch
+from ..matching.comparison import compare, is_named
+from ..matching.titles import title_key
 from ..papers.record import Record
+from ..papers.reference import Reference
 from ..papers.refs import ArxivRef, DblpRef, DoiRef
-from ..papers.titles import title_key
 from ..settings import Settings
 from ..workspace import Workspace
-from .claim import ARXIV_FIELDS, Claim, read_claim
-from .comparison import compare, is_named
 
 _KEY = re.compile(r"@\s*+\w++\s*+[{(]\s*+(?=([^\s,{}]{1,500}))")
 """Also in comments: BibTeX reads the entries there, and stops at a repeated key."""
@@ -78,12 +79,12 @@ class _Holdings:
         self._id_numbers = {frozenset(_NUMBER.findall(each)) for each in ids}
         self.warnings: list[str] = []
         """Why what is appended may not be read."""
-        self._by_mark: dict[object, list[tuple[Entry, Claim]]] = defaultdict(list)
+        self._by_mark: dict[object, list[tuple[Entry, Reference]]] = defaultdict(list)
         unclosed: set[int] = set()
         for entry in select_entries(file, parse(file.text, unclosed), self._is_wanted):
-            claim = read_claim(entry)
-            for mark in _claim_marks(claim):
-                self._by_mark[mark].append((entry, claim))
+            reference = read_reference(entry)
+            for mark in _claim_marks(reference):
+                self._by_mark[mark].append((entry, reference))
         if unclosed:
             line = file.text.count(file.newline, 0, min(unclosed)) + 1
             self.warnings.append(
@@ -97,7 +98,9 @@ class _Holdings:
                     f"{entry.place} is malformed, and BibTeX may misread what follows. {entry.fault}"
                 )
             return False
-        return self._may_have_a_mark(entry) and not self._marks.isdisjoint(_claim_marks(read_claim(entry)))
+        return self._may_have_a_mark(entry) and not self._marks.isdisjoint(
+            _claim_marks(read_reference(entry))
+        )
 
     def _may_have_a_mark(self, entry: Entry) -> bool:
         """Rules out most entries at a fraction of the cost of reading their claims."""
@@ -114,14 +117,16 @@ class _Holdings:
     def find(self, citation: Citation) -> Citation | None:
         marks = [mark for record in citation.paper.records for mark in _marks(record)]
         nearby = (pair for mark in marks for pair in self._by_mark.get(mark, ()))
-        fitting = [(entry, claim) for entry, claim in nearby if _cites(claim, citation, set(marks))]
+        fitting = [
+            (entry, reference) for entry, reference in nearby if _cites(reference, citation, set(marks))
+        ]
         if not fitting:
             return None
-        entry, claim = min(fitting, key=lambda pair: pair[1].is_preprint == citation.published)
+        entry, reference = min(fitting, key=lambda pair: pair[1].is_preprint == citation.published)
         note = ""
-        if claim.is_preprint and citation.published:
+        if reference.is_preprint and citation.published:
             note = f"The entry at {entry.place} cites the preprint; fixing the file upgrades it."
-        elif claim.venues and not citation.published:
+        elif reference.venues and not citation.published:
             note = f"The entry at {entry.place} cites a publication, not the preprint."
         return replace(citation.under(entry.key), added=False, note=f"{note} {citation.note}".strip())
 
@@ -135,20 +140,20 @@ def _marks(record: Record) -> tuple[object, ...]:
     )
 
 
-def _claim_marks(claim: Claim) -> tuple[object, ...]:
-    return (*claim.ids, title_key(claim.title))
+def _claim_marks(reference: Reference) -> tuple[object, ...]:
+    return (*reference.refs, title_key(reference.title))
 
 
-def _cites(claim: Claim, citation: Citation, marks: set[object]) -> bool:
-    match = compare(claim, citation.paper)
+def _cites(reference: Reference, citation: Citation, marks: set[object]) -> bool:
+    match = compare(reference, citation.paper)
     has_authors, has_title = match.has_authors, not match.differs_in("title")
-    if is_named(claim, citation.record):
+    if is_named(reference, citation.record):
         return has_title or has_authors
-    if citation.published and claim.venues:
+    if citation.published and reference.venues:
         # Another venue, or the same one in another year, is another thing to cite.
         is_other = match.record.id != citation.record.id or match.differs_in("venue")
-        if is_other or (claim.doi and citation.record.doi and match.differs_in("year")):
+        if is_other or (reference.doi and citation.record.doi and match.differs_in("year")):
             return False
-    if not marks.isdisjoint(claim.ids):
+    if not marks.isdisjoint(reference.refs):
         return has_title or has_authors
-    return has_title and (has_authors or (not match.problems and bool(claim.year)))
+    return has_title and (has_authors or (not match.problems and bool(reference.year)))

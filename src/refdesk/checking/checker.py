@@ -13,20 +13,23 @@ from weakref import WeakValueDictionary
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..bib.cited import EVERY_KEY, cited_keys
-from ..bib.database import Entry, read_entries
-from ..bib.file import BibFile
-from ..bib.storage import BibStorage
 from ..errors import InvalidInputError, RefdeskError
-from ..lookup.batch import PendingError, distinct_warnings
+from ..formats.bibtex.cited import EVERY_KEY, cited_keys
+from ..formats.bibtex.database import Entry, read_entries
+from ..formats.bibtex.file import BibFile
+from ..formats.bibtex.references import read_reference
+from ..formats.bibtex.storage import BibStorage
+from ..lookup.batch import PendingError
+from ..lookup.jobs import Runner
 from ..lookup.resolver import Resolver
-from ..lookup.running import Runner
+from ..matching.comparison import Problem
+from ..notes import worded
+from ..papers.reference import Reference
 from ..settings import Settings
 from ..text import one_line
 from ..workspace import Workspace
-from .claim import Claim, read_claim
 from .judge import judge
-from .report import Finding, Problem, Report
+from .report import Finding, Report
 
 StrPath = str | Path
 
@@ -51,7 +54,7 @@ class Job(Struct, weakref=True, kw_only=True):
     """The same for a repeat of the call, also after its files were edited."""
     rows: list[_Row]
     """Of the entries to check."""
-    claims: list[Claim]
+    references: list[Reference]
     missing: list[str]
     warnings: list[str]
     started: float = 0
@@ -70,7 +73,7 @@ class Job(Struct, weakref=True, kw_only=True):
             self,
             name=(self.name, *(entry.key for entry in self.entries if not is_wanted(entry))),
             rows=list(compress(self.rows, wanted)),
-            claims=list(compress(self.claims, wanted)),
+            references=list(compress(self.references, wanted)),
             entries=list(compress(self.entries, wanted)),
         )
 
@@ -122,14 +125,14 @@ class Checker:
         """`timeout` counts from when the job began to load."""
         outcomes = await self._runner.each(
             {
-                row.known: claim
-                for row, claim in zip(job.rows, job.claims, strict=True)
+                row.known: reference
+                for row, reference in zip(job.rows, job.references, strict=True)
                 if isinstance(row.known, bytes)
             },
             partial(judge, self._resolver),
             timeout=timeout and max(round(timeout - (time.monotonic() - job.started), 1), 0.1),
             name=job.name,
-            is_answer=lambda finding: finding.verdict != "unchecked" and not finding.warnings,
+            is_answer=lambda finding: finding.verdict != "unchecked" and not finding.shortfalls,
             holding=job.loaded,
         )
         return await asyncio.to_thread(self._report, job, outcomes)
@@ -139,11 +142,11 @@ class Checker:
         for row in job.rows:
             finding = _as_finding(outcomes[row.known]) if isinstance(row.known, bytes) else row.known
             findings.append(replace(finding, key=row.key, file=row.file, line=row.line))
-        warnings = [*job.warnings, *distinct_warnings(w for finding in findings for w in finding.warnings)]
+        warnings = [*job.warnings, *worded(note for finding in findings for note in finding.shortfalls)]
         if self._settings.offline and any(finding.record and finding.record.doi for finding in findings):
             warnings.append("Offline, Crossref was not asked about retractions.")
         unasked = any(finding.paper and finding.paper.retraction_unchecked for finding in findings)
-        return Report(_with_duplicates(findings, job.claims), list(job.missing), warnings, unasked)
+        return Report(_with_duplicates(findings, job.references), list(job.missing), warnings, unasked)
 
 
 def _read_job(name: Hashable, files: list[BibFile], cited: list[str] | None, warnings: list[str]) -> Job:
@@ -160,15 +163,15 @@ def _read_job(name: Hashable, files: list[BibFile], cited: list[str] | None, war
             f"Not defined: {names}. The fields that need them were not compared; "
             "name the file that defines them as well."
         )
-    claims = list(map(read_claim, entries))
+    references = list(map(read_reference, entries))
     rows = [
-        _Row(one_line(entry.key), entry.file.name, entry.block.line, _finding_or_digest(entry, claim))
-        for entry, claim in zip(entries, claims, strict=True)
+        _Row(one_line(entry.key), entry.file.name, entry.block.line, _finding_or_digest(entry, reference))
+        for entry, reference in zip(entries, references, strict=True)
     ]
     return Job(
         name=name,
         rows=rows,
-        claims=claims,
+        references=references,
         missing=missing,
         warnings=warnings,
         files=files,
@@ -197,13 +200,13 @@ def _cited_only(entries: list[Entry], keys: list[str]) -> tuple[list[Entry], lis
     return chosen, [one_line(key) for key in keys if key.lower() not in present]
 
 
-def _finding_or_digest(entry: Entry, claim: Claim) -> Finding | bytes:
+def _finding_or_digest(entry: Entry, reference: Reference) -> Finding | bytes:
     if entry.fault:
         return Finding("malformed", (Problem("entry", entry.fault),))
-    if claim.is_worth_seeking:
-        return hashlib.sha256(repr(claim).encode()).digest()
-    why = f"The sources do not hold works of the type @{claim.kind}."
-    return Finding("skipped", notes=(why if claim.title else "It has no title or id to look for.",))
+    if reference.is_worth_seeking:
+        return hashlib.sha256(repr(reference).encode()).digest()
+    why = f"The sources do not hold works of the type @{reference.kind}."
+    return Finding("skipped", notes=(why if reference.title else "It has no title or id to look for.",))
 
 
 def _as_finding(outcome: Finding | RefdeskError) -> Finding:
@@ -214,12 +217,12 @@ def _as_finding(outcome: Finding | RefdeskError) -> Finding:
     )
 
 
-def _with_duplicates(findings: list[Finding], claims: list[Claim]) -> list[Finding]:
+def _with_duplicates(findings: list[Finding], references: list[Reference]) -> list[Finding]:
     """A preprint and its publication are one paper, but a conference and a journal version are two."""
     first: dict[str, Finding] = {}
     marked = []
-    for finding, claim in zip(findings, claims, strict=True):
-        if finding.paper and finding.record and finding.certain and claim.is_paper:
+    for finding, reference in zip(findings, references, strict=True):
+        if finding.paper and finding.record and finding.certain and reference.is_paper:
             record = finding.record if finding.record.formal else finding.paper.best
             earlier = first.setdefault(record.id, finding)
             if earlier is not finding:

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from ..bib.database import Entry
+from ..formats.bibtex.database import Entry
+from ..formats.bibtex.references import ARXIV_FIELDS
+from ..matching.authors import are_same_people
+from ..matching.comparison import has_other_locator, is_named
+from ..matching.titles import same_title
+from ..matching.venue_names import is_in_dblp
+from ..matching.venues import is_brief, names_venue_of, says_it_appeared, years_in
 from ..papers.paper import Paper
 from ..papers.record import Record
-from ..papers.titles import same_title
-from ..papers.venues import is_brief, names_venue_of, says_it_appeared, years_in
-from .authors import are_same_people
-from .claim import ARXIV_FIELDS, Claim
-from .comparison import has_other_locator, is_named
-from .places import is_in_dblp
+from ..papers.reference import Reference
 from .report import Finding
 
 _UNSURE_OF_PAPER = "The entry may mean another paper, or a source did not answer."
@@ -42,39 +43,43 @@ def doubts_about_upgrade(entry: Entry, finding: Finding, paper: Paper) -> Iterat
 
 
 def _points_to(preprint: Record, publication: Record) -> bool:
-    claims = (preprint.journal_ref, preprint.comment)
+    references = (preprint.journal_ref, preprint.comment)
     return (
         same_title(preprint.title, publication.title)
         or publication.doi.lower() in preprint.claimed_dois
-        or any(says_it_appeared(claim) and names_venue_of(claim, publication) for claim in claims)
+        or any(
+            says_it_appeared(reference) and names_venue_of(reference, publication) for reference in references
+        )
     )
 
 
-def doubts_about_correction(claim: Claim, finding: Finding, record: Record) -> Iterator[str]:
+def doubts_about_correction(reference: Reference, finding: Finding, record: Record) -> Iterator[str]:
     fields = {problem.field for problem in finding.problems}
     if not finding.certain:
         yield _UNSURE_OF_PAPER
-    elif not _is_the_version_meant(claim, record, moves="venue" in fields):
+    elif not _is_the_version_meant(reference, record, moves="venue" in fields):
         yield "The entry may mean a version that the sources lack."
     if "year" in fields and "venue" not in fields:
-        yield from _doubts_about_year(claim, record)
+        yield from _doubts_about_year(reference, record)
     yield from _doubts_about_ids(finding)
 
 
-def _is_the_version_meant(claim: Claim, record: Record, *, moves: bool) -> bool:
+def _is_the_version_meant(reference: Reference, record: Record, *, moves: bool) -> bool:
     if not record.formal:
         return True
     if moves:  # only where dblp has all of a venue does it show that no version appeared there
-        return bool(record.dblp_key) and is_named(claim, record) and all(map(is_in_dblp, claim.venues))
-    return is_named(claim, record) or (bool(claim.venues) and not has_other_locator(claim, record))
+        return record.is_catalogued and is_named(reference, record) and all(map(is_in_dblp, reference.venues))
+    return is_named(reference, record) or (
+        bool(reference.venues) and not has_other_locator(reference, record)
+    )
 
 
-def _doubts_about_year(claim: Claim, record: Record) -> Iterator[str]:
-    if not record.formal and (claim.year or 0) > (record.year or 0):
+def _doubts_about_year(reference: Reference, record: Record) -> Iterator[str]:
+    if not record.formal and (reference.year or 0) > (record.year or 0):
         yield "The entry's year may be that of a later version."
-    if record.formal and not record.dblp_key:
+    if record.formal and not record.is_catalogued:
         yield "Only the publisher gives that year, which may be when it went online."
-    if claim.year in years_in(" ".join(claim.venues)):
+    if reference.year in years_in(" ".join(reference.venues)):
         yield "The entry's venue names its year too."
 
 

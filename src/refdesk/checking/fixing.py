@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from ..bib.database import Entry
-from ..bib.storage import BibStorage
 from ..errors import InvalidInputError
+from ..formats.bibtex.database import Entry
+from ..formats.bibtex.storage import BibStorage
 from ..text import shorten
 from .checker import Checker, Job
 from .repairs import Repairs
@@ -37,7 +37,7 @@ async def fix(
     report = await checker.check(job, timeout)
     parents = {entry.first("crossref", "xdata").lower() for entry in job.all_entries}
     repairs = Repairs(parents, accept, may_upgrade=choice.upgrade)
-    left = await asyncio.to_thread(repairs.plan, job.entries, job.claims, report)
+    left = await asyncio.to_thread(repairs.plan, job.entries, job.references, report)
     for key in sorted(accept - {edit.key.lower() for edit in repairs.edits}):
         report.warnings.append(f"There is no suggestion to accept for {shorten(key)}.")
     written: list[str] = []

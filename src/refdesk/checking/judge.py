@@ -7,74 +7,77 @@ from datetime import date
 from msgspec.structs import replace
 
 from ..errors import NotFoundError
+from ..lookup.by_reference import NEAR_TITLE, ReferenceLookup
 from ..lookup.resolver import Resolver
-from ..papers.folding import untex
+from ..matching.comparison import Comparison, Problem, compare, is_named
+from ..matching.venue_names import is_announced, is_workshop
+from ..matching.venues import years_in
+from ..matching.works import is_carried, is_one
+from ..notes import Note, worded
 from ..papers.paper import Paper
 from ..papers.record import Record
+from ..papers.reference import Id, Reference
 from ..papers.refs import DblpRef, DoiRef
-from ..papers.venues import years_in
+from ..tex.decoding import untex
 from ..text import shorten
-from .claim import Claim, Id
-from .comparison import Comparison, compare, is_named
-from .evidence import NEAR_TITLE, Evidence, is_carried, is_one
-from .places import is_announced, is_workshop
-from .report import Finding, Problem, Verdict
+from .report import Finding, Verdict
 
 _PAPERS = ("article", "inproceedings")
 _NOT_HELD = "It is not the kind of work that dblp, arXiv and Crossref always hold."
 
 
-async def judge(resolver: Resolver, claim: Claim) -> Finding:
-    evidence = Evidence(resolver, claim)
-    await evidence.gather()
-    match = evidence.match
+async def judge(resolver: Resolver, reference: Reference) -> Finding:
+    lookup = ReferenceLookup(resolver, reference)
+    await lookup.run()
+    match = lookup.match
     if not match:
-        return _absence(evidence)
-    if not claim.is_paper and match.problems and not _is_meant(evidence, match):
-        return _another_kind(evidence, match)
+        return _absence(lookup)
+    if not reference.is_paper and match.problems and not _is_meant(lookup, match):
+        return _another_kind(lookup, match)
     record, is_offline = match.record, resolver.sources.settings.offline
     # A retraction is of one publication, and the one that matters is the one that is or will be cited.
     cited = replace(match.paper, records=(record, *match.paper.records)) if record.formal else match.paper
-    if claim.is_preprint:
+    if reference.is_preprint:
         cited = match.paper
     if not is_offline:
         cited = await resolver.check_retraction(cited)
-    finding = _verdict(evidence, match, cited, is_offline=is_offline)
-    if finding.likely and finding.verdict != "ok" and cited.doi:  # asked just now, about a retraction
-        witnesses = resolver.sources.crossref.known(DoiRef(cited.doi.lower())).records
-        finding = replace(finding, witnesses=witnesses)
-    return finding if is_offline else replace(finding, warnings=(*finding.warnings, *cited.warnings))
+    finding = _verdict(lookup, match, cited, is_offline=is_offline)
+    if finding.likely and finding.verdict != "ok":  # asked just now, about a retraction
+        finding = replace(finding, witnesses=resolver.publishers_records(cited))
+    return finding if is_offline else replace(finding, shortfalls=(*finding.shortfalls, *cited.shortfalls))
 
 
-def _verdict(evidence: Evidence, match: Comparison, cited: Paper, *, is_offline: bool) -> Finding:
-    claim, record = evidence.claim, match.record
+def _verdict(lookup: ReferenceLookup, match: Comparison, cited: Paper, *, is_offline: bool) -> Finding:
+    reference, record = lookup.reference, match.record
     paper = replace(match.paper, retraction_unchecked=cited.retraction_unchecked)
     # Books have editions, and software has releases with titles and contributors of their own.
-    problems = list(match.problems) if claim.is_paper or record.kind in _PAPERS else []
+    problems = list(match.problems) if reference.is_paper or record.kind in _PAPERS else []
     notes = list(match.notes)
-    excuse = _why_unlisted(claim, paper) if match.differs_in("venue") and not record.formal else ""
+    excuse = _why_unlisted(reference, paper) if match.differs_in("venue") and not record.formal else ""
     if excuse:
         # A publication may have gained or lost an author since its preprint.
         excused = ("venue", "author") if match.shared_authors == 1 else ("venue",)
         problems = [problem for problem in problems if problem.field not in excused]
         notes.append(excuse)
-    problems += _id_problems(evidence, match, is_confirmed=not excuse)
+    problems += _id_problems(lookup, match, is_confirmed=not excuse)
     withdrawn = cited.retraction or ("" if paper.published else paper.withdrawal)
-    lacking = [*evidence.outages, *_doubts(match)]
+    lacking = [*lookup.outages, *_doubts(match)]
     verdict: Verdict
     if withdrawn:
         verdict, problems = "retracted", [Problem("entry", withdrawn), *problems]
-    elif lacking and not (problems and _is_beyond_doubt(claim, match)):
+    elif lacking and not (problems and _is_beyond_doubt(reference, match)):
         return replace(_unchecked(lacking), paper=paper, record=record)
     else:
-        verdict = "mismatch" if problems else "upgradable" if claim.is_preprint and paper.published else "ok"
-    if claim.is_preprint and paper.published:
-        notes += [f"Published in {paper.best.place} ({paper.best.id}).", *paper.notes]
+        verdict = (
+            "mismatch" if problems else "upgradable" if reference.is_preprint and paper.published else "ok"
+        )
+    if reference.is_preprint and paper.published:
+        notes += [f"Published in {paper.best.place} ({paper.best.id}).", *map(str, paper.notes)]
     elif not record.formal:
         notes += [remark for remark in paper.remarks if remark != withdrawn]
     # Offline, dblp's word settles where and when, but arXiv may have the entry's names or title.
     has_enough = not lacking or (is_offline and not match.differs_in("author", "title"))
-    is_certain = not withdrawn and has_enough and _is_certain(evidence, match)
+    is_certain = not withdrawn and has_enough and _is_certain(lookup, match)
     return Finding(
         verdict,
         tuple(problems),
@@ -82,132 +85,136 @@ def _verdict(evidence: Evidence, match: Comparison, cited: Paper, *, is_offline:
         record,
         tuple(notes),
         is_certain,
-        warnings=() if is_offline else tuple(lacking),
+        shortfalls=() if is_offline else tuple(lacking),
         likely=is_certain or (not withdrawn and match.has_authors and match.likeness > NEAR_TITLE),
     )
 
 
-def _doubts(match: Comparison) -> list[str]:
+def _doubts(match: Comparison) -> list[Note]:
     """Whoever did not answer may know of a publication, or of the version that the entry describes."""
     paper = match.paper
     if paper.status == "unknown" and not match.record.formal:
-        return list(paper.warnings) or ["Whether it has been published could not be established."]
-    is_dblps_word = bool(match.record.formal and match.record.dblp_key)
-    return list(paper.warnings) if match.problems and not is_dblps_word else []
+        return list(paper.shortfalls) or [Note("Whether it has been published could not be established.")]
+    is_catalogues_word = match.record.formal and match.record.is_catalogued
+    return list(paper.shortfalls) if match.problems and not is_catalogues_word else []
 
 
-def _is_beyond_doubt(claim: Claim, match: Comparison) -> bool:
+def _is_beyond_doubt(reference: Reference, match: Comparison) -> bool:
     """The entry means this very publication of dblp's, so no other source can make it right."""
-    if claim.is_preprint or not (match.record.formal and match.record.dblp_key):
+    if reference.is_preprint or not (match.record.formal and match.record.is_catalogued):
         return False
-    is_placed = bool(claim.venues) and not match.differs_in("venue")
+    is_placed = bool(reference.venues) and not match.differs_in("venue")
     agreements = (not match.differs_in("title"), match.has_authors, not match.differs_in("year"))
-    return is_named(claim, match.record) or (is_placed and sum(agreements) >= 2)
+    return is_named(reference, match.record) or (is_placed and sum(agreements) >= 2)
 
 
-def _is_certain(evidence: Evidence, match: Comparison) -> bool:
+def _is_certain(lookup: ReferenceLookup, match: Comparison) -> bool:
     """Two of id, exact title and authors agree, and no id points to another paper by the same people."""
-    claim = evidence.claim
-    rivals = (p for p in evidence.named.values() if isinstance(p, Paper) and not _is_version(claim, p, match))
-    if any(compare(claim, rival).has_authors for rival in rivals):
+    reference = lookup.reference
+    rivals = (
+        p for p in lookup.named.values() if isinstance(p, Paper) and not _is_version(reference, p, match)
+    )
+    if any(compare(reference, rival).has_authors for rival in rivals):
         return False
-    if not evidence.is_named(match.paper):
+    if not lookup.is_named(match.paper):
         return match.has_authors and match.likeness == 1
     return not match.differs_in("title") or (match.has_authors and match.likeness > NEAR_TITLE)
 
 
-def _is_meant(evidence: Evidence, match: Comparison) -> bool:
+def _is_meant(lookup: ReferenceLookup, match: Comparison) -> bool:
     """A report, a thesis or another edition of a book may share a paper's title without being that paper."""
-    claim = evidence.claim
-    could_be_paper = claim.kind == "misc" or bool(claim.venues)
-    is_placed = bool(claim.year) and not match.differs_in("title", "venue", "year")
-    return evidence.is_named(match.paper) or (could_be_paper and is_placed and match.record.kind in _PAPERS)
+    reference = lookup.reference
+    could_be_paper = reference.kind == "misc" or bool(reference.venues)
+    is_placed = bool(reference.year) and not match.differs_in("title", "venue", "year")
+    return lookup.is_named(match.paper) or (could_be_paper and is_placed and match.record.kind in _PAPERS)
 
 
-def _another_kind(evidence: Evidence, match: Comparison) -> Finding:
-    if evidence.outages:
-        return _unchecked(evidence.outages)
-    if problems := _id_problems(evidence, match, is_confirmed=False):
+def _another_kind(lookup: ReferenceLookup, match: Comparison) -> Finding:
+    if lookup.outages:
+        return _unchecked(lookup.outages)
+    if problems := _id_problems(lookup, match, is_confirmed=False):
         return Finding("mismatch", tuple(problems), match.paper, match.record)
     return Finding("skipped", notes=(_NOT_HELD, f"The nearest record is {match.paper}."))
 
 
-def _absence(evidence: Evidence) -> Finding:
-    claim = evidence.claim
-    if evidence.outages:
-        return _unchecked(evidence.outages)
-    named = {ref: found for ref, found in evidence.named.items() if not isinstance(ref, DblpRef)}
-    problems = [*_invalid_ids(claim), *(_id_problem(evidence, ref, "") for ref in named)]
+def _absence(lookup: ReferenceLookup) -> Finding:
+    reference = lookup.reference
+    if lookup.outages:
+        return _unchecked(lookup.outages)
+    named = {ref: found for ref, found in lookup.named.items() if not isinstance(ref, DblpRef)}
+    problems = [*_invalid_ids(reference), *(_id_problem(lookup, ref, "") for ref in named)]
     other = next((found for found in named.values() if isinstance(found, Paper)), None)
-    subject = "this title by these authors" if claim.authors.names else "this title"
-    places = "dblp, on arXiv or at Crossref" if claim.authors.names else "dblp or on arXiv"
-    absent = f"No paper of {subject} is in {places}."
-    if other and (claim.is_paper or other.best.kind in _PAPERS):
-        problems.append(Problem("title", absent, untex(claim.title), other.title))
+    subject = "this title by these authors" if reference.authors.names else "this title"
+    absent = f"No paper of {subject} is in {lookup.places}."
+    if other and (reference.is_paper or other.best.kind in _PAPERS):
+        problems.append(Problem("title", absent, untex(reference.title), other.title))
         return Finding("mismatch", tuple(problems), other, other.best)
-    if not claim.is_paper:
+    if not reference.is_paper:
         return Finding("skipped", notes=(_NOT_HELD, *(problem.message for problem in problems)))
-    notes = tuple(f"The nearest record is {paper}." for paper in evidence.nearest[:1])
-    return Finding("not_found", (*[Problem("entry", absent)] * bool(claim.title), *problems), notes=notes)
+    notes = tuple(f"The nearest record is {paper}." for paper in lookup.nearest[:1])
+    if reference.title:
+        problems.insert(0, Problem("entry", absent))
+    return Finding("not_found", tuple(problems), notes=notes)
 
 
-def _unchecked(reasons: Sequence[str]) -> Finding:
-    distinct = tuple(dict.fromkeys(reasons))
-    return Finding("unchecked", (Problem("entry", " ".join(distinct)),), warnings=distinct)
+def _unchecked(reasons: Sequence[Note]) -> Finding:
+    return Finding("unchecked", (Problem("entry", " ".join(worded(reasons))),), shortfalls=tuple(reasons))
 
 
-def _why_unlisted(claim: Claim, paper: Paper) -> str:
+def _why_unlisted(reference: Reference, paper: Paper) -> str:
     """Why a venue may be right although only the preprint was found."""
     for said in (text for record in paper.records for text in (record.journal_ref, record.comment) if text):
         years = years_in(said)
-        is_that_year = not years or not claim.year or any(abs(claim.year - year) <= 1 for year in years)
-        if is_that_year and any(is_announced(venue, said) for venue in claim.venues):
+        is_that_year = (
+            not years or not reference.year or any(abs(reference.year - year) <= 1 for year in years)
+        )
+        if is_that_year and any(is_announced(venue, said) for venue in reference.venues):
             return f'Only the preprint was found, but its arXiv record says "{shorten(said)}".'
-    if any(map(is_workshop, claim.venues)):
+    if any(map(is_workshop, reference.venues)):
         return "The venue is unconfirmed: only the preprint was found, and many workshops are in no source."
-    if claim.year and 0 <= claim.year - date.today().year <= 1:
+    if reference.year and 0 <= reference.year - date.today().year <= 1:
         return "The venue is unconfirmed: only the preprint was found, and the publication may be too new."
     return ""
 
 
-def _invalid_ids(claim: Claim) -> list[Problem]:
+def _invalid_ids(reference: Reference) -> list[Problem]:
     return [
-        Problem(name, f"{shorten(text)} is not a valid id.", text) for name, text in claim.bad_ids.items()
+        Problem(name, f"{shorten(text)} is not a valid id.", text) for name, text in reference.bad_ids.items()
     ]
 
 
-def _id_problems(evidence: Evidence, match: Comparison, *, is_confirmed: bool) -> list[Problem]:
+def _id_problems(lookup: ReferenceLookup, match: Comparison, *, is_confirmed: bool) -> list[Problem]:
     """The DOI of a publication that we could not confirm is not wrong for being unknown to us as well."""
-    claim, record = evidence.claim, match.record
-    problems = _invalid_ids(claim)
-    for ref, found in evidence.named.items():
+    reference, record = lookup.reference, match.record
+    problems = _invalid_ids(reference)
+    for ref, found in lookup.named.items():
         if isinstance(ref, DblpRef) or is_carried(ref, match.paper.records):
             continue
         is_doi = isinstance(ref, DoiRef)
         if isinstance(found, Paper):
-            is_wrong = not _is_version(claim, found, match)
+            is_wrong = not _is_version(reference, found, match)
         else:
             is_excused = is_doi and (not is_confirmed or _fits_link(ref, record))
             is_wrong = isinstance(found, NotFoundError) and not is_excused
         if is_wrong:
             own_doi = "" if match.differs_in("venue") else record.doi
-            problems.append(_id_problem(evidence, ref, own_doi if is_doi else match.paper.arxiv_id))
+            problems.append(_id_problem(lookup, ref, own_doi if is_doi else match.paper.arxiv_id))
     return problems
 
 
-def _id_problem(evidence: Evidence, ref: Id, right: str) -> Problem:
-    found = evidence.named[ref]
+def _id_problem(lookup: ReferenceLookup, ref: Id, right: str) -> Problem:
+    found = lookup.named[ref]
     said = f'{ref} is another paper, "{shorten(found.title)}".' if isinstance(found, Paper) else found.message
-    advice = f" This one has {right}." * bool(right)
-    problem = Problem(evidence.claim.ids[ref], said + advice, str(ref).partition(":")[2], right)
+    advice = f" This one has {right}." if right else ""
+    problem = Problem(lookup.reference.ids[str(ref)], said + advice, str(ref).partition(":")[2], right)
     return problem if isinstance(found, Paper) else replace(problem, kind="unknown id")
 
 
-def _is_version(claim: Claim, named: Paper, match: Comparison) -> bool:
+def _is_version(reference: Reference, named: Paper, match: Comparison) -> bool:
     """A preprint and its publication may not have been linked, but still have their authors in common."""
     if is_one(named, match.paper):
         return True
-    other = compare(claim, named)
+    other = compare(reference, named)
     is_unlinked = named.published != match.record.formal and not (match.paper.arxiv_id and named.arxiv_id)
     return other.has_authors and (not other.differs_in("title") or (is_unlinked and other.likeness > 0.5))
 

@@ -5,12 +5,12 @@ from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
-from ..bib.database import Entry
-from ..bib.diff import unified_diff
-from ..bib.editing import edit_entry
-from ..bib.file import BibFile, Splice
-from .claim import Claim
-from .mending import mending_of
+from ..formats.bibtex.database import Entry
+from ..formats.bibtex.diff import unified_diff
+from ..formats.bibtex.editing import edit_entry
+from ..formats.bibtex.file import BibFile, Splice
+from ..papers.reference import Reference
+from .correction import correction_of
 from .report import Edit, Finding, Report
 
 
@@ -27,35 +27,37 @@ class Repairs:
         self.suggestions: list[Edit] = []
         self._splices: dict[BibFile, list[tuple[Entry, list[Splice]]]] = defaultdict(list)
 
-    def plan(self, entries: Sequence[Entry], claims: Sequence[Claim], report: Report) -> Report:
+    def plan(self, entries: Sequence[Entry], references: Sequence[Reference], report: Report) -> Report:
         """Returns what remains to be done by hand."""
         left = []
-        for entry, claim, finding in zip(entries, claims, report.entries, strict=True):
+        for entry, reference, finding in zip(entries, references, report.entries, strict=True):
             may_edit = not (is_kept(entry) or entry.undefined or entry.key.lower() in self._parents)
-            rest = self._mend(entry, claim, finding) if may_edit else finding
+            rest = self._mend(entry, reference, finding) if may_edit else finding
             awaits_upgrade = rest.verdict == "upgradable" and self._may_upgrade and not is_kept(entry)
             if rest.problems or awaits_upgrade:
                 left.append(rest)
         return replace(report, entries=left)
 
-    def _mend(self, entry: Entry, claim: Claim, finding: Finding) -> Finding:
-        mending = mending_of(entry, claim, finding, may_upgrade=self._may_upgrade)
+    def _mend(self, entry: Entry, reference: Reference, finding: Finding) -> Finding:
+        correction = correction_of(entry, reference, finding, may_upgrade=self._may_upgrade)
         file, block = entry.file, entry.block
-        splices = edit_entry(file, block, mending.kind, mending.values) if mending else []
-        if not mending or not splices:
+        splices = edit_entry(file, block, correction.kind, correction.values) if correction else []
+        if not correction or not splices:
             return finding
-        if not file.can_hold("".join(mending.values[name] or "" for name in mending.values)):
+        if not file.can_hold("".join(correction.values[name] or "" for name in correction.values)):
             return replace(finding, notes=(*finding.notes, "The correction needs a file saved as UTF-8."))
         mended = file.spliced(splices, block.start, block.end)
         edit = Edit(
-            finding.key, finding.file, finding.line, mending.summary, mended, " ".join(mending.doubts)
+            finding.key, finding.file, finding.line, correction.summary, mended, " ".join(correction.doubts)
         )
         if edit.doubt and entry.key.lower() not in self._accepted:
             self.suggestions.append(replace(edit, diff=unified_diff(file, [(block, splices)])))
             return finding
         self._splices[file].append((entry, splices))
         self.edits.append(edit)
-        is_stale = claim.is_preprint and not mending.is_upgrade and finding.paper and finding.paper.published
+        is_stale = (
+            reference.is_preprint and not correction.is_upgrade and finding.paper and finding.paper.published
+        )
         duplicates = tuple(problem for problem in finding.problems if problem.field == "key")
         return replace(finding, problems=duplicates, verdict="upgradable" if is_stale else "ok")
 

@@ -5,6 +5,8 @@ from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
+from ..matching.comparison import Problem
+from ..notes import Note
 from ..papers.paper import Paper
 from ..papers.record import Record
 
@@ -13,21 +15,6 @@ Verdict = Literal[
 ]
 GRAVEST_FIRST: tuple[Verdict, ...] = get_args(Verdict)
 WRONG = GRAVEST_FIRST[:4]
-
-
-class Problem(Struct, frozen=True):
-    field: str
-    """A field's name, `venue`, `key`, or `entry` for the whole."""
-    message: str
-    found: str = ""
-    """What the entry says."""
-    expected: str = ""
-    """What the record says."""
-    kind: Literal["differs", "unknown id"] = "differs"
-
-    def to_json(self) -> dict[str, Any]:
-        values = {"found": self.found, "expected": self.expected}
-        return {"field": self.field, "message": self.message} | {n: v for n, v in values.items() if v}
 
 
 class Finding(Struct, frozen=True):
@@ -43,7 +30,7 @@ class Finding(Struct, frozen=True):
     """The entry can only mean this paper, and nobody's answer is lacking."""
     pending: bool = False
     """The deadline came first."""
-    warnings: tuple[str, ...] = ()
+    shortfalls: tuple[Note, ...] = ()
     likely: bool = False
     """It probably means this paper."""
     witnesses: tuple[Record, ...] = ()

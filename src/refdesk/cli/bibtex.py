@@ -12,7 +12,7 @@ from .common import command, current_settings, wants_json, with_desk, words
 from .output import note, out, print_error, print_json, print_warnings
 
 if TYPE_CHECKING:
-    from ..bib.citation import Citation
+    from ..formats.citation import Citation
     from ..lookup.batch import Batch
 
 

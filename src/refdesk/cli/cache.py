@@ -8,7 +8,7 @@ from .common import current_settings, group, wants_json
 from .output import in_bytes, out, print_json
 
 if TYPE_CHECKING:
-    from ..cache.store import Cache, Usage
+    from ..cache import Cache, Usage
 
 
 @group
@@ -47,7 +47,7 @@ def clear() -> None:
 
 
 def _opened() -> "closing[Cache]":
-    from ..cache.store import Cache
+    from ..cache import Cache
 
     return closing(Cache(current_settings()))
 

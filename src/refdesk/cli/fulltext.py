@@ -12,8 +12,8 @@ from .common import command, current_settings, wants_json, with_desk
 from .output import note, out, print_error, print_json, print_warnings
 
 if TYPE_CHECKING:
-    from ..reading.paper_text import PaperText
-    from ..reading.saving import SavedText
+    from ..full_text.paper_text import PaperText
+    from ..full_text.saving import SavedText
 
 
 @command
@@ -57,7 +57,7 @@ def read(ref: str, section: str | None, find: str | None, page: int | None, whol
 
     FILE is a PDF, an HTML page, a .tex file or an archive of TeX source.
     """
-    from ..reading.excerpts import Excerpt, check_choice, excerpt
+    from ..full_text.excerpts import Excerpt, check_choice, excerpt
 
     if whole and (section, find, page) != (None, None, None):
         raise click.UsageError("Give --all without --section, --find or --page.")
@@ -80,7 +80,7 @@ def read(ref: str, section: str | None, find: str | None, page: int | None, whol
 
 
 def _open(ref: str) -> "PaperText":
-    from ..reading.local import local_file, read_local
+    from ..full_text.local import local_file, read_local
     from ..workspace import Workspace
 
     workspace = Workspace.of_user()

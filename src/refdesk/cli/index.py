@@ -10,7 +10,7 @@ from .output import in_bytes, note, out, print_json, print_warnings
 from .status import OK, WRONG
 
 if TYPE_CHECKING:
-    from ..sources.dblp.index.upkeep import Plan, Status
+    from ..index.building import Plan, Status
 
 
 @group
@@ -31,15 +31,15 @@ def build(dump: Path | None) -> None:
 
     The download is about 1.1 GB, and the index about 2 GB. An old index is used until the new one is whole.
     """
+    from ..index import building
     from ..net.client import Client
-    from ..sources.dblp.index import upkeep
     from .waiting import showing_progress
 
     with showing_progress():
         if dump:
-            found, changed = upkeep.build_from(current_settings(), dump.expanduser(), _announce), True
+            found, changed = building.build_from(current_settings(), dump.expanduser(), _announce), True
         else:
-            found, changed = upkeep.update(Client(current_settings()), _announce)
+            found, changed = building.update(Client(current_settings()), _announce)
     if wants_json():
         print_json(found.to_json() | {"updated": changed})
     else:
@@ -49,9 +49,9 @@ def build(dump: Path | None) -> None:
 @index.command()
 def status() -> int:
     """Show the index's date and size, and check it for damage."""
-    from ..sources.dblp.index import upkeep
+    from ..index import building
 
-    found = upkeep.status(current_settings())
+    found = building.status(current_settings())
     if wants_json():
         print_json(found.to_json())
     elif found.trouble:
@@ -64,9 +64,9 @@ def status() -> int:
 @index.command()
 def remove() -> None:
     """Delete the index, and any unfinished download."""
-    from ..sources.dblp.index import upkeep
+    from ..index import building
 
-    freed = upkeep.remove(current_settings())
+    freed = building.remove(current_settings())
     if wants_json():
         print_json({"removed": bool(freed), "bytes": freed})
     else:

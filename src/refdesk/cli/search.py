@@ -53,7 +53,7 @@ def search(query: tuple[str, ...], sources: tuple[str, ...], abstracts: bool, **
 
 
 def _row(paper: "Paper", abstracts: bool) -> list[Part]:
-    from ..papers.names import author_line
+    from ..papers.people import author_line
 
     place = paper.best.place
     if terminal_width() and len(place) > _WIDEST_PLACE:

@@ -1,16 +1,17 @@
 """Many references at once, each with its own outcome."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, Generic, Protocol, TypeVar
 
 from msgspec import Struct
 
-from ..errors import RateLimitedError, RefdeskError, without_retry_time
+from ..errors import RateLimitedError, RefdeskError
+from ..notes import Note
 
 
 class Reportable(Protocol):
     @property
-    def warnings(self) -> Sequence[str]: ...
+    def shortfalls(self) -> Sequence[Note]: ...
 
     def to_json(self) -> dict[str, Any]: ...
 
@@ -45,8 +46,3 @@ class Batch(Struct, Generic[R], frozen=True):
             return {"query": outcome.query, "error": outcome.error and outcome.error.to_json()}
         shape = outcome.value.to_json()
         return {"query": outcome.query} | ({self.field: shape} if self.field else shape)
-
-
-def distinct_warnings(warnings: Iterable[str]) -> list[str]:
-    """One outage gives many messages that differ only in when to try again."""
-    return list({without_retry_time(warning): warning for warning in warnings}.values())

@@ -8,15 +8,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..errors import InvalidInputError, NotFoundError, ServiceError
-from ..papers.folding import words
+from ..matching.ranking import in_date_order
+from ..notes import Note, as_notes, worded
 from ..papers.paper import Paper
 from ..papers.query import Query
-from ..papers.ranking import in_date_order
 from ..papers.refs import Ref, TitleRef, parse_ref
-from ..sources.batching import UnsearchableError
-from ..sources.protocol import Answer, Source
-from .batch import distinct_warnings
-from .listing import STEP, list_papers, records_per_paper
+from ..papers.words import words
+from ..sources.protocol import BaseSource, UnsearchableError
+from .listing import STEP, Listing, list_papers
 from .resolver import Resolver
 
 MOST_RESULTS = 100
@@ -50,7 +49,7 @@ class SearchResult(Struct, frozen=True):
 
 
 async def search(
-    resolver: Resolver, query: Query, sources: Sequence[Source], limit: int, offset: int
+    resolver: Resolver, query: Query, sources: Sequence[BaseSource], limit: int, offset: int
 ) -> SearchResult:
     """Raises `ServiceError` only if nothing was found and a source could not be asked."""
     if type(limit) is not int or not 1 <= limit <= MOST_RESULTS:
@@ -59,18 +58,19 @@ async def search(
         raise InvalidInputError(
             f"The offset must be a whole number from 0 to {DEEPEST - limit}. Narrow the search to go deeper."
         )
-    if words(query.text) and not isinstance(ref := parse_ref(query.text), TitleRef):
+    ref = parse_ref(query.text) if words(query.text) else None
+    if ref and not isinstance(ref, TitleRef):
         return await _search_by_id(resolver, ref, offset)
     if query.text.lower().startswith("title:"):
         query = replace(query, text=query.text[6:])
-    if query.category:  # only arXiv's records have one
-        sources = [source for source in sources if source.name not in ("dblp", "crossref")]
+    if query.category:
+        sources = [source for source in sources if "category" in source.profile.filters]
         if not sources:
             raise InvalidInputError("Categories are arXiv's, so that source must be searched.")
     depth = -(-(offset + limit) // STEP) * STEP
     deepest = min(depth * MOST_DEEPENING, DEEPEST)
     while True:
-        result = await _Reading(resolver, query, sources, depth).page(limit, offset)
+        result = await _Pass(resolver, query, sources, depth).result(limit, offset)
         if len(result.papers) == limit or not result.truncated or result.missing_sources or depth == deepest:
             return result
         depth = min(depth * 2 + STEP, deepest)
@@ -84,27 +84,29 @@ async def _search_by_id(resolver: Resolver, ref: Ref, offset: int) -> SearchResu
     return SearchResult([paper][offset:], 1, truncated=False, offset=offset, warnings=list(paper.warnings))
 
 
-class _Reading:
+class _Pass:
     """Each source's list, read once to a given depth."""
 
-    def __init__(self, resolver: Resolver, query: Query, sources: Sequence[Source], depth: int) -> None:
+    def __init__(self, resolver: Resolver, query: Query, sources: Sequence[BaseSource], depth: int) -> None:
         self._resolver = resolver
         self._query = query
         self._sources = sources
         self._depth = depth
-        self._has_dblp = any(source.name == "dblp" for source in sources)
-        self._answers: dict[str, Answer] = {}
+        self._catalogues = [source for source in sources if source.profile.role == "catalogue"]
+        self._listings: dict[str, Listing] = {}
+        self._warnings: list[Note] = []
         self._failures: dict[str, ServiceError] = {}
         self._is_sampled = False
         """A source has more hits that will never be read."""
 
-    async def page(self, limit: int, offset: int) -> SearchResult:
+    async def result(self, limit: int, offset: int) -> SearchResult:
         linked = await self._read()
-        papers = list_papers(self._query, self._answers, linked, self._depth)
+        listings = [self._listings[name] for name in sorted(self._listings)]
+        papers = list_papers(self._query, listings, linked, self._depth)
         failures = list(self._failures.values())
         if failures and not papers:
-            raise type(failures[0])(" ".join(map(str, failures)))
-        if not self._answers:
+            raise failures[0].reworded(" ".join(failure.text for failure in failures))
+        if not listings:
             names = ", ".join(source.name for source in self._sources)
             raise InvalidInputError(
                 f"These filters cannot be searched for in {names}. Add a word or a source."
@@ -112,11 +114,16 @@ class _Reading:
         shown = in_date_order(papers[offset : offset + limit], self._query)
         for paper in shown:
             self._resolver.remember_shown(paper)
-        totals = [answer.total for answer in self._answers.values() if answer.total > len(answer.records)]
-        warnings = [f"{failure} Its papers are missing from these results." for failure in failures]
-        warnings += [warning for answer in self._answers.values() for warning in answer.warnings]
-        is_exact = not (totals or warnings or self._is_sampled)
-        warnings += [w for paper in shown for w in paper.warnings if w not in map(str, failures)]
+        totals = [listing.total for listing in listings if listing.has_more]
+        notes = [
+            replace(f.note, text=f"{f.text} Its papers are missing from these results.") for f in failures
+        ]
+        notes += self._warnings
+        is_exact = not (totals or notes or self._is_sampled)
+        missing = {failure.service for failure in failures if failure.service}
+        for note in (note for paper in shown for note in paper.shortfalls):
+            if note.kind != "outage" or note.service not in missing:
+                notes.append(note)
         return SearchResult(
             papers=shown,
             total=max([len(papers), *totals]),
@@ -124,29 +131,31 @@ class _Reading:
             total_is_exact=is_exact,
             offset=offset,
             missing_sources=list(self._failures),
-            warnings=distinct_warnings(warnings),
+            warnings=worded(notes),
         )
 
     async def _read(self) -> dict[str, Paper]:
-        """Returns arXiv's hits with their publications, by arXiv id.
+        """Returns the preprints among the hits with their publications, by arXiv id.
 
-        dblp goes last, so that one request can carry both its search and the questions about those hits.
+        Catalogues go last, so that one request can carry their search and the questions about those hits.
         """
-        await asyncio.gather(*(self._ask(source) for source in self._sources if source.name != "dblp"))
-        preprints = {r.arxiv_id: r for answer in self._answers.values() for r in answer.records if r.is_arxiv}
+        await asyncio.gather(*(self._ask(each) for each in self._sources if each not in self._catalogues))
+        ranked = sorted(self._listings.values(), key=lambda listing: listing.source.profile.authority)
+        preprints = {r.arxiv_id: r for listing in ranked for r in listing.records if r.is_preprint}
         linked, _ = await asyncio.gather(
-            asyncio.gather(*map(self._resolver.from_preprint, preprints.values())),
-            asyncio.gather(*(self._ask(source) for source in self._sources if source.name == "dblp")),
+            asyncio.gather(*map(self._resolver.for_hit, preprints.values())),
+            asyncio.gather(*map(self._ask, self._catalogues)),
         )
         return dict(zip(preprints, linked, strict=True))
 
-    async def _ask(self, source: Source) -> None:
-        query = replace(self._query, limit=self._depth * records_per_paper(source.name))
-        # arXiv cannot filter by venue. dblp can, so arXiv only adds those of its best hits that pass.
-        is_sample = source.name == "arxiv" and query.venue and self._has_dblp
+    async def _ask(self, source: BaseSource) -> None:
+        query = replace(self._query, limit=self._depth * source.profile.records_per_paper)
+        is_archive = source.profile.role == "archive"
+        # An archive knows no venues. Beside a catalogue, it only adds those of its best hits that pass.
+        is_sample = is_archive and query.venue and any("venue" in c.profile.filters for c in self._catalogues)
         if is_sample:
             query = replace(query, limit=STEP)
-        if source.name == "arxiv" and query.first_year and not self._has_dblp and query.sort != "oldest":
+        if is_archive and query.first_year and not self._catalogues and query.sort != "oldest":
             query = replace(query, first_year=query.first_year - 1)  # posted one year, published the next
         try:
             answer = await source.search(query)
@@ -155,5 +164,7 @@ class _Reading:
         except ServiceError as problem:
             self._failures[source.name] = problem
             return
+        self._warnings += as_notes(answer.warnings)
         self._is_sampled |= bool(is_sample) and answer.total > len(answer.records)
-        self._answers[source.name] = replace(answer, total=len(answer.records)) if is_sample else answer
+        total = len(answer.records) if is_sample else answer.total
+        self._listings[source.name] = Listing(source, answer.records, total)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from httpx2 import AsyncBaseTransport
 
     from .gate import Gate
-    from .guard import Resolver
+    from .guard import HostResolver
     from .refusals import Setback
     from .wire import Wire
 
@@ -38,7 +38,7 @@ class Client:
         self,
         settings: Settings,
         transport: "AsyncBaseTransport | None" = None,
-        resolver: "Resolver | None" = None,
+        resolver: "HostResolver | None" = None,
     ) -> None:
         self.settings = settings
         self.services = Services(settings)
@@ -153,7 +153,9 @@ class Client:
 
     def _gate(self, service: Service) -> "Gate":
         if self.settings.offline:
-            raise UnavailableError(f"{service.label} was not asked, because refdesk is offline.")
+            raise UnavailableError(
+                f"{service.label} was not asked, because refdesk is offline.", service=service.label
+            )
         if service.name not in self._gates:
             from .gate import Gate
 
@@ -175,7 +177,7 @@ class Client:
         message = f"{service.label} {setback.reason}."
         # A publisher's 403 is usually about one article, and a large answer is about one request.
         if setback.error is TooLargeError or (blocked and not service.configured):
-            raise setback.error(message)
+            raise setback.error(message, service=service.label)
         if blocked:
             seconds = float(BLOCK_SECONDS)
         elif setback.retry_after is not None:
@@ -184,9 +186,9 @@ class Client:
             seconds = min(self.settings.backoff * 2 ** min(gate.strikes, 16), LONGEST_BACKOFF)
         gate.cool_down(seconds, setback.reason, blocked=blocked)
         if not (again and setback.retry):
-            from .gate import in_words
-
-            raise setback.error(f"{message} Try again in {in_words(seconds * service.scale)}.")
+            raise setback.error(
+                message, service=service.label, retry_at=time.time() + seconds * service.scale
+            )
 
     def _extended(self, trail: list[Request], target: str, service: Service) -> list[Request]:
         first, origins = trail[0], [origin_of(url) for url in (*(request.url for request in trail), target)]

@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 
 from .. import progress
 from ..errors import BlockedError, RateLimitedError, UnavailableError
+from ..notes import in_words
 from .services import Service
 
 POLL = 0.02
@@ -32,10 +33,6 @@ class State(msgspec.Struct):
     blocked: bool = False
     """The service shut us out, so nobody waits for the cool-down to end."""
     strikes: int = 0
-
-
-def in_words(seconds: float) -> str:
-    return f"{max(seconds, 1):.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
 
 
 class Gate:
@@ -129,7 +126,8 @@ class Gate:
         state, now = self._state, time.time()
         if state.until > now and (state.blocked or state.until > give_up_at):
             error = BlockedError if state.blocked else RateLimitedError
-            raise error(f"{self.service.label} {state.reason}. Try again in {in_words(state.until - now)}.")
+            label = self.service.label
+            raise error(f"{label} {state.reason}.", service=label, retry_at=state.until)
 
     def _load(self) -> State:
         """Our own copy stands in for a file that is missing, broken, or could not be written."""

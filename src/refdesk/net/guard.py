@@ -10,7 +10,7 @@ from ..errors import InvalidInputError, UnavailableError
 from ..settings import Settings
 from ..text import shorten
 
-Resolver = Callable[[str], Awaitable[Sequence[str]]]
+HostResolver = Callable[[str], Awaitable[Sequence[str]]]
 """Gives a host name's addresses."""
 
 _CLOSED_TO_ROBOTS = ("dblp.org", "dblp.uni-trier.de", "dblp.dagstuhl.de")
@@ -51,7 +51,7 @@ def check_link(url: str, settings: Settings) -> None:
         raise _refusal(host)
 
 
-async def checked_address(host: str, settings: Settings, resolver: Resolver) -> str:
+async def checked_address(host: str, settings: Settings, resolver: HostResolver) -> str:
     """The address to connect to, so that a second look-up cannot give another."""
     try:
         addresses = await resolver(host)

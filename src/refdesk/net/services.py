@@ -42,36 +42,31 @@ def _is_under(host: str, domain: str) -> bool:
 
 
 class Services:
+    """The hosts that files come from. Each source adds the service that it asks."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._configured: list[Service] = []
         export = settings.arxiv_api_url.removesuffix("/api/query")  # people also give the whole address
-        self.arxiv_api = self._endpoint("arxiv-api", "arXiv", export, 3)
-        self.arxiv_files = self._endpoint("arxiv-files", "arXiv's export host", export, 1)
-        self.arxiv_web = self._endpoint("arxiv-web", "arXiv's main site", settings.arxiv_web_url, 15)
-        self.dblp = self._endpoint("dblp-sparql", "dblp", settings.dblp_sparql_url, 10)
-        self.dblp_snapshot = self._endpoint(
-            "dblp-snapshot", "dblp's snapshot host", settings.dblp_snapshot_url, 1
-        )
+        self.arxiv_files = self.add("arxiv-files", "arXiv's export host", export, 1)
+        self.arxiv_web = self.add("arxiv-web", "arXiv's main site", settings.arxiv_web_url, 15)
+        self.dblp_snapshot = self.add("dblp-snapshot", "dblp's snapshot host", settings.dblp_snapshot_url, 1)
         # The host's web pages can be closed to programs while its files are open, so each has a cool-down.
-        self.dblp_listing = self._endpoint(
+        self.dblp_listing = self.add(
             "dblp-listing", "dblp's list of snapshots", settings.dblp_snapshot_url, 1
         )
-        # DataCite allows 500 requests in five minutes, and Crossref one list a second. Both get a margin.
-        self.datacite = self._endpoint("datacite", "DataCite", settings.datacite_url, 0.7)
-        self.crossref = self._endpoint("crossref", "Crossref", settings.crossref_url, 1.1)
-        self.doi = self._endpoint("doi", "doi.org", settings.doi_url, 1)
-        self.openalex = self._endpoint("openalex", "OpenAlex", settings.openalex_url, 1)
+        self.doi = self.add("doi", "doi.org", settings.doi_url, 1)
 
-    def _endpoint(self, name: str, label: str, url: str, interval: float) -> Service:
+    def add(self, name: str, label: str, url: str, interval: float) -> Service:
         host = urlsplit(url).hostname or ""
         is_operator = any(_is_under(host.rstrip("."), domain) for domain in _OPERATORS)
-        return Service(name, label, url, interval, max(self._settings.pace, 1.0 if is_operator else 0.0))
+        scale = max(self._settings.pace, 1.0 if is_operator else 0.0)
+        self._configured.append(Service(name, label, url, interval, scale))
+        return self._configured[-1]
 
     def configured_at(self, url: str) -> Service | None:
         """A link to a configured endpoint passes that endpoint's gate."""
-        linked = (self.arxiv_files, self.arxiv_web, self.doi, self.dblp_snapshot)
-        others = (self.dblp, self.crossref, self.datacite, self.openalex)
-        return next((s for s in (*linked, *others) if url.lower().startswith(origin_of(s.url) + "/")), None)
+        return next((s for s in self._configured if url.lower().startswith(origin_of(s.url) + "/")), None)
 
     def for_link(self, url: str) -> Service:
         """The gate for any other host."""

@@ -12,7 +12,7 @@ import httpx2
 from ..errors import InvalidInputError, ServiceError, TimedOutError, TooLargeError, UnavailableError
 from ..settings import VERSION, Settings
 from ..text import shorten
-from .guard import Resolver, check_link, checked_address, system_resolver
+from .guard import HostResolver, check_link, checked_address, system_resolver
 from .messages import Request, Response
 from .refusals import Setback
 from .services import Service
@@ -25,7 +25,7 @@ class SetbackError(Exception):
 
 class Wire:
     def __init__(
-        self, settings: Settings, transport: httpx2.AsyncBaseTransport | None, resolver: Resolver | None
+        self, settings: Settings, transport: httpx2.AsyncBaseTransport | None, resolver: HostResolver | None
     ) -> None:
         self._settings = settings
         # A transport replaces the whole network, name look-ups included.

@@ -1,21 +1,16 @@
 """One work, merged from the records that describe it."""
 
-import re
 from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from .names import author_line
+from ..notes import Note, as_notes, distinct_notes
+from .people import author_line
 from .record import Record
+from .refs import Ref
 
 Status = Literal["published", "preprint", "unknown"]
-
-_WITHDRAWAL = (
-    r"(?i)^\W*withdra(wn?|wal)\b|\b(we|I|authors?) (\w+ ){0,4}withdraw"
-    r"|\b(paper|article|submission|manuscript|work|preprint|draft|this|it)"
-    r"( has been| have been| is being| is| was)?( \w+ly| now)? withdrawn\b(?! from (?!arxiv))"
-)
 
 
 class Paper(Struct, frozen=True, omit_defaults=True):
@@ -29,9 +24,9 @@ class Paper(Struct, frozen=True, omit_defaults=True):
     """The arXiv version that was asked for, if one was."""
     candidates: tuple[Record, ...] = ()
     """Publications that may be this preprint under another title."""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note | str, ...] = ()
     """What a reader should know about this answer."""
-    warnings: tuple[str, ...] = ()
+    shortfalls: tuple[Note, ...] = ()
     """What could not be asked, or came from an expired cache entry."""
     retraction_unchecked: bool = False
     """We meant to ask about a retraction, and could not."""
@@ -122,18 +117,23 @@ class Paper(Struct, frozen=True, omit_defaults=True):
 
     @property
     def withdrawal(self) -> str:
-        """arXiv has no flag for this, so it is read from the comment and may be wrong."""
-        preprint = self.preprint
-        if preprint and re.search(_WITHDRAWAL, preprint.comment):
-            return f"Possibly withdrawn from arXiv. Its comment reads: {preprint.comment}"
-        return ""
+        return self.preprint.withdrawal if self.preprint else ""
+
+    @property
+    def refs(self) -> list[Ref]:
+        return list(dict.fromkeys(ref for record in self.records for ref in record.refs))
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(map(str, self.shortfalls))
 
     @property
     def remarks(self) -> list[str]:
         """Everything to tell the reader about the work itself, gravest first."""
-        remarks = [self.retraction, self.withdrawal, *self.notes]
-        if others := self.other_versions:
-            remarks.append("Also published in " + "; ".join(f"{r.place} ({r.id})" for r in others) + ".")
+        remarks = [self.retraction, self.withdrawal, *map(str, self.notes)]
+        others = "; ".join(f"{record.place} ({record.id})" for record in self.other_versions)
+        if others:
+            remarks.append(f"Also published in {others}.")
         remarks += [
             f'It may have been published as "{r.title}", {r.place} ({r.id}).' for r in self.candidates
         ]
@@ -146,11 +146,11 @@ class Paper(Struct, frozen=True, omit_defaults=True):
         """For when someone who might know of a publication could not be asked."""
         return self if self.published else replace(self, status="unknown")
 
-    def noting(self, *notes: str) -> "Paper":
-        return replace(self, notes=tuple(dict.fromkeys((*self.notes, *notes))))
+    def noting(self, *notes: Note) -> "Paper":
+        return replace(self, notes=distinct_notes(as_notes((*self.notes, *notes))))
 
-    def warning(self, *warnings: str) -> "Paper":
-        return replace(self, warnings=tuple(dict.fromkeys((*self.warnings, *warnings))))
+    def lacking(self, *shortfalls: Note) -> "Paper":
+        return replace(self, shortfalls=distinct_notes((*self.shortfalls, *shortfalls)))
 
     def __str__(self) -> str:
         return " | ".join(filter(None, (self.id, self.title, author_line(self.authors), self.best.place)))

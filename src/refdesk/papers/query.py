@@ -7,10 +7,9 @@ from msgspec import Struct
 
 from ..errors import InvalidInputError
 from ..text import one_line, shorten
-from .folding import words
-from .names import split_people
+from .people import split_people
 from .refs import MAX_LENGTH
-from .venues import venue_aliases
+from .words import words
 
 Sort = Literal["relevance", "newest", "oldest"]
 SORTS: tuple[Sort, ...] = get_args(Sort)
@@ -34,11 +33,6 @@ class Query(Struct, frozen=True, kw_only=True):
         """What a source can search for: the first person named, without initials."""
         people = split_people(self.author)
         return [word for word in words(people[0]) if len(word) > 1][:6] if people else []
-
-    @property
-    def venue_names(self) -> tuple[str, ...]:
-        """The venue as typed, and as dblp has known it."""
-        return venue_aliases(self.venue)
 
     @property
     def direction(self) -> int:

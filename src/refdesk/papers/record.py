@@ -1,6 +1,16 @@
 """What one source says about one version of a work."""
 
+import re
+
 from msgspec import Struct
+
+from .refs import ArxivRef, DblpRef, DoiRef, Ref
+
+_WITHDRAWAL = (
+    r"(?i)^\W*withdra(wn?|wal)\b|\b(we|I|authors?) (\w+ ){0,4}withdraw"
+    r"|\b(paper|article|submission|manuscript|work|preprint|draft|this|it)"
+    r"( has been| have been| is being| is| was)?( \w+ly| now)? withdrawn\b(?! from (?!arxiv))"
+)
 
 
 class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -66,14 +76,36 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The date of the dblp snapshot, if the record comes from the local index."""
 
     @property
-    def is_arxiv(self) -> bool:
-        """arXiv's own description of a preprint, or DataCite's copy of it; not dblp's mirror."""
-        return bool(self.arxiv_id) and not self.dblp_key and not self.formal
+    def is_preprint(self) -> bool:
+        """The archive's own description of a preprint, or a copy of it; not a catalogue's mirror."""
+        return bool(self.arxiv_id) and not self.is_catalogued and not self.formal
 
     @property
     def is_mirror(self) -> bool:
-        """dblp's CoRR record of an arXiv preprint."""
-        return bool(self.arxiv_id and self.dblp_key) and not self.formal
+        """A catalogue's entry for a preprint, such as dblp's CoRR record."""
+        return bool(self.arxiv_id) and self.is_catalogued and not self.formal
+
+    @property
+    def is_catalogued(self) -> bool:
+        """Its editors have put it in order, unlike what authors and publishers deposit."""
+        return bool(self.dblp_key)
+
+    @property
+    def is_computer_science(self) -> bool:
+        return any(category.startswith("cs.") for category in self.categories)
+
+    @property
+    def withdrawal(self) -> str:
+        """arXiv has no flag for this, so it is read from the comment and may be wrong."""
+        if re.search(_WITHDRAWAL, self.comment):
+            return f"Possibly withdrawn from arXiv. Its comment reads: {self.comment}"
+        return ""
+
+    @property
+    def refs(self) -> list[Ref]:
+        """The ids that it carries."""
+        ids = ((ArxivRef, self.arxiv_id), (DblpRef, self.dblp_key), (DoiRef, self.doi.lower()))
+        return [kind(value) for kind, value in ids if value]
 
     @property
     def origin(self) -> str:

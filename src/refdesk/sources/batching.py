@@ -1,25 +1,26 @@
 """Requests are the budget: look-ups that wait at a gate travel together in its next request."""
 
 import asyncio
+import contextvars
 import time
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextvars import Context, ContextVar
+from contextvars import ContextVar
 from functools import partial
 
 import msgspec
 
 from .. import progress
-from ..cache.store import Cache
 from ..errors import BadAnswerError, InvalidInputError, ServiceError, TimedOutError, TooLargeError
-from ..net.client import Client
 from ..net.messages import Request, Response
 from ..net.services import Service
+from ..notes import Note
 from ..papers.query import Query
 from ..papers.refs import Ref
+from .context import Context
 from .crowd import Crowd, current_crowd
-from .protocol import Answer
+from .protocol import Answer, BaseSource
 
 Ask = Ref | Query
 
@@ -36,10 +37,6 @@ class TooHeavyError(ServiceError):
     """The service could not answer this much at once. It is not refusing us."""
 
 
-class UnsearchableError(InvalidInputError):
-    """The source has no way to ask this, so its silence would not mean that there are no such papers."""
-
-
 class _Caller(msgspec.Struct, frozen=True):
     """Equal for all the look-ups of one call, so there are few, however many look-ups wait."""
 
@@ -49,16 +46,14 @@ class _Caller(msgspec.Struct, frozen=True):
     may_use_cache: bool
 
 
-class BatchingSource(ABC):
+class BatchingSource(BaseSource, ABC):
     """A source on the network. A subclass says how a batch of asks becomes one request, and how to
     read the reply."""
 
-    name: str
-
-    def __init__(self, client: Client, cache: Cache, service: Service) -> None:
-        self._client = client
-        self._cache = cache
-        self._service = service
+    def __init__(self, context: Context, service: Service) -> None:
+        self._client = context.client
+        self._cache = context.cache
+        self.service = service
         self._waiting: dict[Ask, dict[asyncio.Future[Answer], _Caller]] = {}
         self._callers = Counter[_Caller]()
         """How many of the waiting futures each has."""
@@ -91,14 +86,13 @@ class BatchingSource(ABC):
         """Whether it pays to hold the next request a little longer."""
         return False
 
-    def known(self, ask: Ask) -> Answer:
-        """Whatever the cache holds, however old."""
-        entry = self._cache.get(self._key(ask), Answer)
-        return entry.value if entry else Answer()
+    def known(self, ref: Ref) -> Answer:
+        cached = self._cache.get(self._key(ref), Answer)
+        return cached.value if cached else Answer()
 
     async def search(self, query: Query) -> Answer:
         if not self.can_answer(query):
-            raise UnsearchableError(f"{self._service.label} cannot be searched for that.")
+            return await super().search(query)
         return (await self.ask([query]))[0]
 
     async def lookup(self, refs: Sequence[Ref]) -> list[Answer]:
@@ -144,25 +138,27 @@ class BatchingSource(ABC):
         if not self.can_answer(ask):
             return Answer()
         may_use_cache = not bypass_cache.get()
-        if may_use_cache and (entry := self._cache.get(self._key(ask), Answer)) and entry.fresh:
-            return entry.value
+        cached = self._cache.get(self._key(ask), Answer) if may_use_cache else None
+        if cached and cached.fresh:
+            return cached.value
         future: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
         caller = _Caller(progress.current_listener(), current_crowd.get(), patient, may_use_cache)
         self._waiting.setdefault(ask, {})[future] = caller
         self._callers[caller] += 1
         if not self._dispatcher or self._dispatcher.done():
-            self._dispatcher = asyncio.create_task(self._dispatch(), context=Context())
+            self._dispatcher = asyncio.create_task(self._dispatch(), context=contextvars.Context())
         return future
 
     async def _collect(self, ask: Ask, future: "asyncio.Future[Answer]") -> Answer:
         try:
             return await future
         except ServiceError as problem:
-            entry = None if bypass_cache.get() else self._cache.get(self._key(ask), Answer)
-            if not entry:
+            cached = None if bypass_cache.get() else self._cache.get(self._key(ask), Answer)
+            if not cached:
                 raise
-            warning = f"{problem} Its answer of {entry.age_in_words} ago was used."
-            return msgspec.structs.replace(entry.value, warnings=(*entry.value.warnings, warning))
+            text = f"{problem.text} Its answer of {cached.age_in_words} ago was used."
+            warning = Note(text, "stale", problem.service, problem.retry_at)
+            return msgspec.structs.replace(cached.value, warnings=(*cached.value.warnings, warning))
 
     def _key(self, ask: Ask) -> str:
         return f"{self.name} {type(ask).__name__} {msgspec.json.encode(ask).decode()}"
@@ -176,7 +172,7 @@ class BatchingSource(ABC):
                 self._batch = []
                 try:
                     await self._client.converse(
-                        self._service, self._next_request, self._receive, patient=patient
+                        self.service, self._next_request, self._receive, patient=patient
                     )
                 except Exception as problem:
                     self._recover(problem, patient)
@@ -214,8 +210,9 @@ class BatchingSource(ABC):
 
     def _settle_from_cache(self, ask: Ask) -> bool:
         allowed = all(caller.may_use_cache for caller in self._waiting[ask].values())
-        if allowed and (entry := self._cache.get(self._key(ask), Answer)) and entry.fresh:
-            self._settle(ask, entry.value)
+        cached = self._cache.get(self._key(ask), Answer) if allowed else None
+        if cached and cached.fresh:
+            self._settle(ask, cached.value)
             return True
         return False
 
@@ -231,14 +228,15 @@ class BatchingSource(ABC):
         for ask, answer in answers.items():
             self._settle(ask, answer)
         if not any(ask in answers for ask in self._batch):
-            raise TooHeavyError(f"{self._service.label} could not answer the question in time.")
+            raise TooHeavyError(
+                f"{self.service.label} could not answer the question in time.", service=self.label
+            )
 
     def _recover(self, problem: Exception, was_patient: bool) -> None:
         """Asks again in smaller batches if that may help. After an outage, everything in line fails."""
-        if smaller := self._smaller_batch(problem):
-            self._most_asks = smaller
+        self._most_asks = self._smaller_batch(problem)
+        if self._most_asks:
             return
-        self._most_asks = 0
         if self._batch and (isinstance(problem, TooHeavyError) or not isinstance(problem, ServiceError)):
             failed = list(self._batch)
         else:

@@ -7,17 +7,17 @@ from urllib.parse import quote
 
 import msgspec
 
-from ..cache.store import DAY, WEEK, Cache
-from ..net.client import Client
+from ..cache import DAY, WEEK
+from ..matching.titles import content_words
 from ..net.messages import Request, Response
-from ..papers.folding import words
 from ..papers.query import Query
 from ..papers.record import Record
 from ..papers.refs import DoiRef, TitleRef
-from ..papers.titles import content_words
+from ..papers.words import words
 from .batching import Ask, BatchingSource
+from .context import Context
 from .markup import inline_markup, plain
-from .protocol import Answer
+from .protocol import Answer, Profile
 
 MOST_DOIS = 70
 SEARCH_ROWS = 200
@@ -78,9 +78,19 @@ class _SingleReply(msgspec.Struct):
 
 class Crossref(BatchingSource):
     name = "crossref"
+    profile = Profile(
+        label="Crossref",
+        role="publisher",
+        refs=(DoiRef, TitleRef),
+        filters=(),
+        searched="on request",
+        authority=2,
+    )
 
-    def __init__(self, client: Client, cache: Cache) -> None:
-        super().__init__(client, cache, client.services.crossref)
+    def __init__(self, context: Context) -> None:
+        # It allows one list a second, and we leave a margin.
+        service = context.client.services.add(self.name, self.label, context.settings.crossref_url, 1.1)
+        super().__init__(context, service)
 
     def can_answer(self, ask: Ask) -> bool:
         if isinstance(ask, Query):
@@ -93,7 +103,7 @@ class Crossref(BatchingSource):
         )
 
     def _compose(self, batch: Sequence[Ask]) -> Request:
-        first, url = batch[0], self._service.url + "/works"
+        first, url = batch[0], self.service.url + "/works"
         params: dict[str, str | int] = {"select": _SELECT}
         if isinstance(first, Query):
             years = (("from", first.first_year), ("until", first.last_year))

@@ -8,19 +8,19 @@ from urllib.parse import quote_plus
 
 import msgspec
 
-from ..cache.store import DAY, WEEK, Cache
-from ..net.client import Client
+from ..cache import DAY, WEEK
+from ..matching.filters import has_author, has_category
 from ..net.messages import Request, Response
-from ..papers.filters import has_author, has_category
-from ..papers.folding import words
 from ..papers.query import Query
 from ..papers.record import Record
 from ..papers.refs import ARXIV_DOI_PREFIX, ArxivRef, DoiRef, TitleRef, identifier_in
+from ..papers.words import words
 from ..text import one_line
-from .arxiv import Direct, claimed_dois, is_one_category, share_out
+from .arxiv.api import Direct, claimed_dois, is_one_category, share_out
 from .batching import Ask, BatchingSource
+from .context import Context
 from .markup import plain
-from .protocol import Answer
+from .protocol import Answer, Profile
 from .terms import datacite_names, search_terms, title_phrases
 
 MOST_DOIS = 100
@@ -74,9 +74,19 @@ class _Page(msgspec.Struct):
 
 class DataCite(BatchingSource):
     name = "datacite"
+    profile = Profile(
+        label="DataCite",
+        role="registry",
+        refs=(DoiRef,),
+        filters=("category",),
+        searched="on request",
+        authority=2,
+    )
 
-    def __init__(self, client: Client, cache: Cache) -> None:
-        super().__init__(client, cache, client.services.datacite)
+    def __init__(self, context: Context) -> None:
+        # It allows 500 requests in five minutes, and we leave a margin.
+        service = context.client.services.add(self.name, self.label, context.settings.datacite_url, 0.7)
+        super().__init__(context, service)
 
     def can_answer(self, ask: Ask) -> bool:
         if isinstance(ask, Query):
@@ -106,7 +116,7 @@ class DataCite(BatchingSource):
         else:
             params = {"ids": ",".join(dict.fromkeys(map(_doi_of, batch))), "page[size]": len(batch)}
         return Request(
-            url=self._service.url + "/dois",
+            url=self.service.url + "/dois",
             params=params | {"fields[dois]": _FIELDS, "publisher": "false"},
             accept="application/json",
         )

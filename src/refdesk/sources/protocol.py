@@ -1,13 +1,43 @@
 """What a source is. Register another with `Desk.register_source` or the entry point `refdesk.sources`."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from datetime import date
+from typing import Literal, Protocol
 
 from msgspec import Struct
 
+from ..errors import InvalidInputError
+from ..notes import Note
 from ..papers.query import Query
 from ..papers.record import Record
-from ..papers.refs import Ref
+from ..papers.refs import ArxivRef, DblpRef, DoiRef, Ref, TitleRef
+
+Role = Literal["archive", "catalogue", "publisher", "registry", "extra"]
+"""What a look-up asks a source for.
+
+- `archive`: preprints, with their versions.
+- `catalogue`: publications. An id also brings the records that could be other versions of that work.
+- `publisher`: the publishers' own records, for DOIs and titles that no catalogue has, and for retractions.
+- `registry`: DOIs that no publisher's source has.
+- `extra`: every paper, so that its record is merged with the others'; and whatever they all lack.
+"""
+
+
+class Profile(Struct, frozen=True, kw_only=True):
+    """What a source declares about itself. The defaults are those of a source that declares nothing."""
+
+    label: str = ""
+    """How messages name it. By default, its name."""
+    role: Role = "extra"
+    refs: tuple[type[Ref], ...] = (ArxivRef, DoiRef, DblpRef, TitleRef)
+    """The kinds of reference that `lookup` is given."""
+    filters: tuple[Literal["venue", "category"], ...] = ("venue", "category")
+    """Of the filters that not every source can apply, those that `search` can."""
+    searched: Literal["by default", "on request", "never"] = "by default"
+    authority: int = 0
+    """Of two publications or two preprints, the one from the higher source is cited."""
+    records_per_paper: int = 1
+    """In a search's answer, as a rule."""
 
 
 class Answer(Struct, frozen=True, omit_defaults=True):
@@ -17,10 +47,16 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     """For a search, in the order asked for."""
     total: int = 0
     """For a search, how many records match in all."""
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Note | str, ...] = ()
+
+
+class UnsearchableError(InvalidInputError):
+    """The source has no way to ask this, so its silence would not mean that there are no such papers."""
 
 
 class Source(Protocol):
+    """All that a source must have. It may add a `profile`, and `BaseSource`'s `open_copies`."""
+
     @property
     def name(self) -> str: ...
 
@@ -29,3 +65,46 @@ class Source(Protocol):
 
     async def lookup(self, refs: Sequence[Ref]) -> list[Answer]:
         """For each reference, the records that may be that work. The caller decides which of them are."""
+
+
+class BaseSource:
+    """A source as the rest of refdesk sees it. It overrides the abilities that it has."""
+
+    name: str
+    profile: Profile
+
+    @property
+    def label(self) -> str:
+        return self.profile.label or self.name
+
+    async def search(self, query: Query) -> Answer:
+        raise UnsearchableError(f"{self.label} cannot be searched for that.")
+
+    async def lookup(self, refs: Sequence[Ref]) -> list[Answer]:
+        return [Answer() for _ in refs]
+
+    def known(self, ref: Ref) -> Answer:
+        """Whatever the cache holds, however old. Nobody is asked."""
+        return Answer()
+
+    def snapshot(self) -> date | None:
+        """The date of the local copy from which `lookup` and `search` answer at no cost, if there is one."""
+        return None
+
+    async def newer(self, refs: Sequence[Ref], found: Sequence[Record], *, eager: bool) -> list[Answer]:
+        """Answers from the service itself, if it may know more than the local copy; otherwise none.
+
+        This is asked last, with what any source has `found` of the work. `eager` is false for a search's hit.
+        """
+        return []
+
+    async def open_copies(self, doi: str) -> dict[str, bool] | None:
+        """Links to the work's text, the best first, and whether each is a file. None if it keeps no links."""
+        return None
+
+    def notices(self) -> list[str]:
+        """What the user should hear about how the source is set up."""
+        return []
+
+    def close(self) -> None:
+        """Lets go of open files."""

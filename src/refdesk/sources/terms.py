@@ -13,11 +13,12 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from ..papers.folding import fold, untex, words
-from ..papers.names import split_people
+from ..matching.titles import STOP_WORDS
+from ..papers.people import split_people
 from ..papers.query import Query
 from ..papers.refs import TitleRef
-from ..papers.titles import STOP_WORDS
+from ..papers.words import fold, words
+from ..tex.decoding import untex
 
 T = TypeVar("T")
 

@@ -8,8 +8,8 @@ from msgspec import Meta, field
 from .. import errors
 from ..desk import Desk
 from ..lookup.batch import PendingError
-from ..papers.names import author_line
-from ..papers.paper import Paper
+from ..notes import as_notes, worded
+from ..papers.people import author_line
 from ..papers.record import Record
 from ..papers.refs import ArxivRef, parse_ref
 from .base import Call, Result, Tool, warning_lines
@@ -51,11 +51,7 @@ def _value(record: Record) -> dict[str, Any]:
         "abstract": record.abstract,
         "pdf_url": f"https://arxiv.org/pdf/{name}",
         "abs_url": f"https://arxiv.org/abs/{name}",
-    } | ({"note": withdrawal} if (withdrawal := _withdrawal(record)) else {})
-
-
-def _withdrawal(record: Record) -> str:
-    return Paper(record.id, (record,), "unknown").withdrawal
+    } | ({"note": record.withdrawal} if record.withdrawal else {})
 
 
 class SearchArguments(Params):
@@ -73,7 +69,7 @@ async def search(desk: Desk, arguments: SearchArguments, call: Call) -> Result:
         lines.append(
             f"- {_versioned(record)} | {record.title} ({record.year}) | {author_line(record.authors)}"
         )
-        if withdrawal := _withdrawal(record):
+        if withdrawal := record.withdrawal:
             lines.append(f"  Note: {withdrawal}")
     if not records:
         lines.append("Nothing on arXiv matches. Try fewer or other words.")
@@ -86,11 +82,11 @@ async def search(desk: Desk, arguments: SearchArguments, call: Call) -> Result:
         "returned": len(records),
         "total": total,
         "papers": [with_few_authors(_value(record), "author_count") for record in records],
-        "warnings": list(answer.warnings),
+        "warnings": worded(as_notes(answer.warnings)),
         "notice": VALUE_NOTICE,
         "plugin": PLUGIN,
     }
-    return Result(value, "\n".join([*lines, *warning_lines(answer.warnings)]))
+    return Result(value, "\n".join([*lines, *warning_lines(worded(as_notes(answer.warnings)))]))
 
 
 class GetArguments(Params):
@@ -100,8 +96,8 @@ class GetArguments(Params):
 async def get(desk: Desk, arguments: GetArguments, call: Call) -> Result:
     answer = await desk.arxiv_get(arguments.id)
     record, latest = answer.records[0], answer.records[-1]
-    paper, warnings = _value(record), list(dict.fromkeys(answer.warnings))
-    notes = [note for note in [_withdrawal(latest)] if note]
+    paper, warnings = _value(record), worded(as_notes(answer.warnings))
+    notes = [note for note in [latest.withdrawal] if note]
     if latest.version != record.version:
         notes.append(f"The latest version is {_versioned(latest)}.")
     details = {

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from ..bib.citation import Citation
 from ..desk import Desk
 from ..errors import InvalidInputError
+from ..formats.citation import Citation
 from ..lookup.batch import Batch, Outcome, PendingError
 from ..text import shorten
 from .base import MAX_CHARS, Call, Result, Tool, error_text, fitting, warning_lines

@@ -11,9 +11,9 @@ from .base import Call, Result, Tool, fitting
 from .params import Params
 
 if TYPE_CHECKING:
-    from ..reading.excerpts import Excerpt
-    from ..reading.paper_text import PaperText
-    from ..reading.saving import SavedText
+    from ..full_text.excerpts import Excerpt
+    from ..full_text.paper_text import PaperText
+    from ..full_text.saving import SavedText
 
 _OUTLINE_CHARS = 8000
 _WARNING_CHARS = 900
@@ -92,7 +92,7 @@ def _file_lines(saved: "SavedText") -> list[str]:
 
 
 async def _read(desk: Desk, arguments: ReadArguments, call: Call) -> Result:
-    from ..reading.excerpts import check_choice, excerpt
+    from ..full_text.excerpts import check_choice, excerpt
 
     section, find, page = arguments.section.strip() or None, arguments.find.strip() or None, arguments.page
     if find and page == 1:  # models fill in defaults

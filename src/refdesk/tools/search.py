@@ -6,8 +6,8 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from ..desk import Desk
-from ..papers.names import author_line
 from ..papers.paper import Paper
+from ..papers.people import author_line
 from ..papers.query import Sort
 from .base import MAX_CHARS, Call, Result, Tool, fitting, warning_lines
 from .listing import QUOTE_NOTICE, VALUE_NOTICE, counted, paper_value, quoted, shedding, with_few_authors

@@ -1,19 +1,21 @@
 """dblp's SPARQL endpoint, the one live route that is open to programs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
-from ...cache.store import DAY, WEEK, Cache
+from ...cache import DAY, WEEK
 from ...errors import BadAnswerError
-from ...net.client import Client
 from ...net.messages import Request, Response
-from ...papers.folding import words
 from ...papers.query import Query
 from ...papers.record import Record
 from ...papers.refs import ArxivRef, DblpRef, DoiRef, TitleRef
+from ...papers.words import words
+from ..arxiv.api import ArxivApi
 from ..batching import Ask, BatchingSource
-from ..protocol import Answer
+from ..context import Context
+from ..datacite import DataCite
+from ..protocol import Answer, Profile
 from . import queries
 from .records import worth_keeping
 from .results import read_record, read_rows
@@ -25,11 +27,13 @@ _BROKE_OFF = b"!!!!>>#"
 
 class LiveDblp(BatchingSource):
     name = "dblp"
+    profile = Profile()
 
-    def __init__(self, client: Client, cache: Cache, more_is_coming: Callable[[], bool]) -> None:
-        """`more_is_coming` says whether look-ups are under way elsewhere that will lead to questions here."""
-        super().__init__(client, cache, client.services.dblp)
-        self._more_is_coming = more_is_coming
+    def __init__(self, context: Context) -> None:
+        service = context.client.services.add("dblp-sparql", self.label, context.settings.dblp_sparql_url, 10)
+        super().__init__(context, service)
+        self._leading_here = (context.one(ArxivApi), context.one(DataCite))
+        """Their answers to look-ups raise questions for dblp."""
         self._branches: Sequence[queries.Branch] = ()
         """Those of the request under way."""
 
@@ -44,8 +48,8 @@ class LiveDblp(BatchingSource):
 
     def _expects_company(self, waited: float) -> bool:
         """A few seconds spent waiting here save ten at the gate."""
-        longest = max(0.7 * self._service.interval * self._service.scale, 2)
-        if waited >= longest or not self._more_is_coming():
+        longest = max(0.7 * self.service.interval * self.service.scale, 2)
+        if waited >= longest or not any(source.has_lookups() for source in self._leading_here):
             return False
         return all(load < 1 for load in accumulate(map(queries.cost, self._waiting)))
 
@@ -64,7 +68,7 @@ class LiveDblp(BatchingSource):
         if timeout >= SERVER_TIME_LIMIT:  # whoever hangs up with the server never hears why it gave up
             timeout = max(timeout, SERVER_TIME_LIMIT + 5)
         return Request(
-            url=self._service.url,
+            url=self.service.url,
             form={"query": queries.build(batch, self._branches)},
             accept="application/sparql-results+json",
             timeout=timeout,

@@ -9,9 +9,9 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
-from ...papers.folding import untex
 from ...papers.query import Query
 from ...papers.refs import ArxivRef, DblpRef, DoiRef, PreprintTitleRef, TitleRef
+from ...tex.decoding import untex
 from ..batching import Ask
 from . import word_search
 from .records import SHORTEST_OWN_TITLE, YEARS_BEFORE_PREPRINT

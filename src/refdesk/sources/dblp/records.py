@@ -7,8 +7,9 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
-from ...papers.matching import names
-from ...papers.names import authors_agree, without_number
+from ...matching.people import authors_agree
+from ...matching.works import names
+from ...papers.people import without_number
 from ...papers.record import Record
 from ...papers.refs import ARXIV_DOI_PREFIX, ArxivRef, Ref, TitleRef, identifier_in
 

@@ -7,10 +7,12 @@ its accents, and `word*` need not.
 import re
 from collections.abc import Iterator, Sequence
 
-from ...papers.folding import typed_words, untex, words
-from ...papers.names import split_people
+from ...matching.titles import STOP_WORDS, content_words, title_key
+from ...matching.venues import venue_aliases
+from ...papers.people import split_people
 from ...papers.query import Query
-from ...papers.titles import STOP_WORDS, content_words, title_key
+from ...papers.words import typed_words, words
+from ...tex.decoding import untex
 from .steps import Steps, iri, literal, titles_starting, union, values, with_words, year
 
 PREFIX_LENGTH = 48
@@ -103,7 +105,7 @@ def matches(query: Query) -> Steps:
     if title_words:
         found = _having(title_words, "?text").join("?rec dblp:title ?text", "?rec ?text")
     else:
-        found = _signed_by(person) if person else _at_venue(query.venue_names)
+        found = _signed_by(person) if person else _at_venue(venue_aliases(query.venue))
         found = found.join("?rec dblp:title ?text", "?rec ?text")
     for phrase in re.findall(r'"([^"]*)"', query.text):
         if words(phrase):
@@ -117,7 +119,7 @@ def matches(query: Query) -> Steps:
     kept = found.variables
     if query.venue and (title_words or person):
         found = found.join("?rec dblp:publishedIn ?in", f"{kept} ?in").where(
-            _venue_test(query.venue_names), kept
+            _venue_test(venue_aliases(query.venue)), kept
         )
     if person and title_words:  # cheaper than a second word search
         found = found.join("?rec dblp:hasSignature ?by", f"{kept} ?by")

@@ -13,11 +13,11 @@ from itertools import chain, islice
 
 import msgspec
 
-from ....papers.titles import title_key
+from ....index.hash_table import row, title_marks
+from ....matching.titles import title_key
 from ..records import arxiv_id_of, doi_of, is_formal, plain_title, venue_of
 from .dump import parse
 from .entries import pack
-from .marks import row, title_marks
 from .terms import PREPRINT_VENUE, folded, person_term
 
 _MOST_WORKERS = 6

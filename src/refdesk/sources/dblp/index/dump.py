@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 from .... import progress
 from ....text import one_line
-from .entries import Entry
+from .entries import StoredRecord
 
 PIECE_BYTES = 2_000_000
 _LONGEST_RECORD = 50_000_000
@@ -58,7 +58,7 @@ def pieces(file: BufferedReader, size: int) -> Iterator[bytes]:
     progress.report("Indexing dblp", size, size)
 
 
-def parse(piece: bytes) -> tuple[list[Entry], str]:
+def parse(piece: bytes) -> tuple[list[StoredRecord], str]:
     """The publications, and the latest day on which one of them was changed."""
     try:
         # A third of the records are people, and it is quicker to cut them out than to parse them.
@@ -74,8 +74,8 @@ def parse(piece: bytes) -> tuple[list[Entry], str]:
     return entries, changed
 
 
-def _entry(element: ElementTree.Element) -> Entry:
-    entry = Entry(key=element.get("key", ""), kind=element.tag, title="")
+def _entry(element: ElementTree.Element) -> StoredRecord:
+    entry = StoredRecord(key=element.get("key", ""), kind=element.tag, title="")
     for child in element:
         tag, text = child.tag, child.text or ""
         if len(child):

@@ -12,21 +12,21 @@ PER_BLOCK = 32
 _EFFORT = 4
 
 
-class Entry(Fields, kw_only=True, array_like=True, gc=False):
+class StoredRecord(Fields, kw_only=True, array_like=True, gc=False):
     parent: str = ""
     """The key of the proceedings or book."""
 
 
 _encode = msgspec.json.Encoder().encode_lines
-_decode = msgspec.json.Decoder(Entry).decode
+_decode = msgspec.json.Decoder(StoredRecord).decode
 
 
-def pack(entries: Sequence[Entry]) -> list[bytes]:
+def pack(entries: Sequence[StoredRecord]) -> list[bytes]:
     starts = range(0, len(entries), PER_BLOCK)
     return [
         zlib.compress(_encode(entries[start : start + PER_BLOCK]), _EFFORT, wbits=-15) for start in starts
     ]
 
 
-def unpack(block: bytes, place: int) -> Entry:
+def unpack(block: bytes, place: int) -> StoredRecord:
     return _decode(zlib.decompress(block, wbits=-15).split(b"\n")[place])

@@ -1,11 +1,11 @@
 """For a reference, the records that may be that work: the same ones as the live route gives."""
 
-from ....papers.names import shared_authors
+from ....matching.people import shared_authors
 from ....papers.query import Query
 from ....papers.record import Record
 from ....papers.refs import ArxivRef, DblpRef, DoiRef, Ref, TitleRef
 from ..records import SHORTEST_OWN_TITLE, YEARS_BEFORE_PREPRINT, worth_keeping
-from .entries import Entry
+from .entries import StoredRecord
 from .reader import Reader
 from .typos import within_one_typo
 
@@ -39,7 +39,7 @@ def _with_other_versions(reader: Reader, ref: ArxivRef | DblpRef | DoiRef) -> li
     return found
 
 
-def _is_by_team(entry: Entry, team: tuple[str, ...]) -> bool:
+def _is_by_team(entry: StoredRecord, team: tuple[str, ...]) -> bool:
     """The word index knows names only in part, and without their accents."""
     if len(team) <= 2:
         return team[0] in entry.authors

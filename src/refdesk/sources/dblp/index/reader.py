@@ -6,15 +6,15 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ....papers.matching import names
+from ....index.blocks import BlockReader
+from ....index.hash_table import marked, title_marks
+from ....index.store import ENTRIES_FILE, MARKS_FILE, WORDS_FOLDER
+from ....matching.titles import title_key
+from ....matching.works import names
 from ....papers.record import Record
 from ....papers.refs import ArxivRef, DblpRef, DoiRef
-from ....papers.titles import title_key
 from ..records import make_record
-from .blocks import BlockReader
-from .entries import PER_BLOCK, Entry, unpack
-from .home import ENTRIES_FILE, MARKS_FILE, WORDS_FOLDER
-from .marks import marked, title_marks
+from .entries import PER_BLOCK, StoredRecord, unpack
 
 if TYPE_CHECKING:
     from .wordindex import WordIndex
@@ -47,20 +47,20 @@ class Reader:
                 vars(self).pop(name).close()
         vars(self).pop("words", None)
 
-    def entry(self, number: int) -> Entry:
+    def entry(self, number: int) -> StoredRecord:
         block, place = divmod(number, PER_BLOCK)
         return unpack(self._entries[block], place)
 
-    def record(self, entry: Entry) -> Record:
+    def record(self, entry: StoredRecord) -> Record:
         return make_record(entry, self._parent(entry.parent) if entry.parent else None, as_of=self._as_of)
 
-    def _with_key(self, key: str) -> Entry | None:
+    def _with_key(self, key: str) -> StoredRecord | None:
         return next((entry for entry in map(self.entry, self.marked(key)) if entry.key == key), None)
 
     def marked(self, mark: str) -> list[int]:
         return marked(self._marks, mark)
 
-    def named(self, ref: ArxivRef | DblpRef | DoiRef) -> list[Entry]:
+    def named(self, ref: ArxivRef | DblpRef | DoiRef) -> list[StoredRecord]:
         mark = ref.id if isinstance(ref, ArxivRef) else ref.key if isinstance(ref, DblpRef) else ref.doi
         return [entry for entry in map(self.entry, self.marked(mark)) if names(ref, self.record(entry))]
 

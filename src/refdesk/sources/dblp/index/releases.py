@@ -103,7 +103,7 @@ async def download(client: Client, release: Release, path: Path, size: int) -> N
         except ServiceError as problem:
             if size_on_disk(path) <= had:
                 resumes = " Run the command again to resume the download." if had else ""
-                raise type(problem)(problem.message + resumes) from None
+                raise problem.reworded(problem.text + resumes) from None
     progress.report("Checking the download")
     with path.open("rb") as file:
         md5 = hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()

@@ -5,12 +5,12 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from ....papers.filters import passing
-from ....papers.folding import words
-from ....papers.merging import merge
+from ....matching.filters import passing
+from ....matching.merging import merge
+from ....matching.titles import content_words
 from ....papers.query import Query
 from ....papers.record import Record
-from ....papers.titles import content_words
+from ....papers.words import words
 from ...protocol import Answer
 from .reader import Reader
 from .typos import within_one_typo

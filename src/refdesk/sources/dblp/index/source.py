@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from ....errors import UnavailableError
+from ....index.store import DamageError, IndexStore, Manifest
 from ....papers.query import Query
 from ....papers.refs import Ref
 from ....settings import Settings
 from ...protocol import Answer
-from .home import DamageError, Home, Manifest
 
 if TYPE_CHECKING:
     from .reader import Reader
@@ -33,13 +33,13 @@ class LocalDblp:
         """Why the index on disk is being passed over, if it is."""
 
     @cached_property
-    def _home(self) -> Home:
-        return Home(self._settings)
+    def _store(self) -> IndexStore:
+        return IndexStore(self._settings)
 
     def snapshot(self) -> date | None:
         """The date of the index in service, or None. One `stat` notices a change of index."""
         try:
-            found = os.stat(self._home.manifest_file)  # noqa: PTH116 (this is called thousands of times)
+            found = os.stat(self._store.manifest_file)  # noqa: PTH116 (this is called thousands of times)
             stamp = (found.st_ino, found.st_mtime_ns)
         except OSError:
             stamp = None
@@ -47,9 +47,9 @@ class LocalDblp:
             self.close()
             self._stamp, self._manifest, self.trouble = stamp, None, ""
             try:
-                self._manifest = self._home.manifest() if stamp else None
+                self._manifest = self._store.manifest() if stamp else None
             except DamageError as damage:
-                self.trouble = self._home.trouble(damage)
+                self.trouble = self._store.trouble(damage)
         return self._manifest.snapshot if self._manifest else None
 
     async def search(self, query: Query) -> Answer:
@@ -69,7 +69,7 @@ class LocalDblp:
         if not self._reader:
             from .reader import Reader
 
-            self._reader = Reader(self._home.folder / self._manifest.folder, self._manifest.snapshot)
+            self._reader = Reader(self._store.folder / self._manifest.folder, self._manifest.snapshot)
         try:
             return work(self._reader)
         except BaseException as problem:
@@ -86,7 +86,7 @@ class LocalDblp:
         if stamp != self._stamp:
             return self._read(work)
         self.close()
-        self._manifest, self.trouble = None, self._home.trouble(DamageError(problem))
+        self._manifest, self.trouble = None, self._store.trouble(DamageError(problem))
         raise UnavailableError(self.trouble) from problem
 
     def close(self) -> None:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import tantivy
 
-from ....papers.folding import words
-from ....papers.names import SUFFIXES
+from ....papers.people import SUFFIXES
+from ....papers.words import words
 
 PREPRINT_VENUE = "#corr"
 """Other informal entries have no venue, since no venue filter lets them pass."""

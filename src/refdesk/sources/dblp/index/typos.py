@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import cache
 from string import ascii_lowercase, digits
 
-from ....papers.folding import words
-from ....papers.titles import title_key
+from ....index.hash_table import title_marks
+from ....matching.titles import title_key
+from ....papers.words import words
 from ..records import plain_title
-from .marks import title_marks
 from .reader import Reader
 
 _CROWD = 100

@@ -9,11 +9,11 @@ import tantivy
 from tantivy import Occur
 from tantivy import Query as Clause
 
-from ....papers.folding import words
-from ....papers.names import name_parts, split_people
+from ....matching.titles import content_words
+from ....matching.venues import mentions, venue_aliases
+from ....papers.people import name_parts, split_people
 from ....papers.query import Query, Sort
-from ....papers.titles import content_words
-from ....papers.venues import mentions
+from ....papers.words import words
 from .terms import PREPRINT_VENUE, folded, person_term
 
 _MOST_WORDS = 40
@@ -129,7 +129,7 @@ class WordIndex:
             clauses.append(self._author(people[0]))
         if query.venue:
             clauses.append(
-                Clause.term_set_query(self._schema, "venue", self._venues_called(query.venue_names))
+                Clause.term_set_query(self._schema, "venue", self._venues_called(venue_aliases(query.venue)))
             )
         if query.first_year or query.last_year or query.sort == "oldest":  # an entry without a year has 0
             clauses.append(self._years(query.first_year or 1, query.last_year or 9999))

@@ -7,13 +7,13 @@ from datetime import date
 from pathlib import Path
 
 from .... import progress
+from ....index.blocks import BlockWriter
+from ....index.hash_table import MarkSorter
+from ....index.store import ENTRIES_FILE, MARKS_FILE, WORDS_FOLDER
 from . import terms
-from .blocks import BlockWriter
 from .digest import Digest, digests
 from .dump import DumpError, pieces
 from .entries import PER_BLOCK
-from .home import ENTRIES_FILE, MARKS_FILE, WORDS_FOLDER
-from .marks import MarkSorter
 
 _WORD_INDEX_MEMORY = 450_000_000
 """Enough to hold all of dblp in so few segments that tantivy spends no time on merging them."""

@@ -1,0 +1,145 @@
+"""From what the engine has collected to the finished `Document`."""
+
+import re
+
+from ..document import (
+    Block,
+    Caption,
+    Code,
+    Document,
+    Formula,
+    Heading,
+    Items,
+    Labelled,
+    Paragraph,
+    Quote,
+    Table,
+)
+from .citations import label_of
+from .engine import Engine
+from .inline import BOLD, BREAK, RUN_IN, SIZE_STEP, Pieces, font_runs, without_fonts
+
+_FRONT_BLOCKS = 25
+_NAMES_SHOWN = 8
+
+
+def assemble(tex: Engine) -> Document:
+    paper, pieces = tex.paper, tex.pieces
+    blocks = tex.blocks
+    if not paper.title:
+        paper.title = _take_title(blocks)
+    if not any(isinstance(block, Heading) for block in blocks):
+        blocks = [_as_heading(block) for block in blocks]
+    if not paper.abstract:
+        paper.abstract = _take_abstract(blocks)
+    for block in blocks:
+        if isinstance(block, Heading):
+            block.level = max(block.level + paper.has_chapters, 1)
+    notes = dict.fromkeys(filter(None, map(pieces.markdown, paper.author_notes)))
+    document = Document(
+        title=pieces.markdown(paper.title),
+        authors=list(dict.fromkeys(map(pieces.markdown, paper.authors))),
+        abstract=_finish(pieces, paper.abstract),
+        blocks=_finish(pieces, blocks),
+        footnotes=[Labelled(note.label, pieces.markdown(note.text)) for note in paper.footnotes if note.text],
+        references=[
+            Labelled(pieces.plain(label_of(paper, reference)), pieces.markdown(reference.text))
+            for reference in paper.references.values()
+        ],
+    )
+    if notes:
+        document.footnotes.insert(0, Labelled("authors", "; ".join(note.rstrip(",;") for note in notes)))
+    unlisted = [key for key in paper.cited if key not in paper.references and key != "*"]
+    if unlisted:
+        tex.warn(f"Cited, but not in the reference list, so shown by key: {_some(unlisted)}.")
+    if paper.undefined_labels:
+        tex.warn(
+            f"References to labels that are not defined are shown as ??: {_some(paper.undefined_labels)}."
+        )
+    document.warnings, document.damaged = tex.warnings, tex.damaged
+    return document
+
+
+def _some(names: list[str]) -> str:
+    names = list(dict.fromkeys(names))
+    more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
+    return ", ".join(name[:60] for name in names[:_NAMES_SHOWN]) + more
+
+
+def _fonts(text: str) -> list[int]:
+    return [font for font, run in font_runs(text) if re.search(r"[^\W\d]", run)]
+
+
+def _take_title(blocks: list[Block]) -> str:
+    """From a title page that is laid out by hand: its largest lines."""
+    ranks = []
+    for block in blocks[: min(_FRONT_BLOCKS, len(blocks) - 1)]:
+        if isinstance(block, Heading) or _is_abstract_heading(block):
+            break
+        fits = isinstance(block, Paragraph) and 8 < len(block.text) < 400
+        font = min(_fonts(block.text), default=0) if fits and isinstance(block, Paragraph) else 0
+        ranks.append((font // SIZE_STEP, font & BOLD))
+    best = max(ranks, default=(0, 0))
+    if best == (0, 0):
+        return ""
+    start = end = ranks.index(best)
+    while end < min(len(ranks), start + 3) and ranks[end] == best:
+        end += 1
+    lines = [block.text for block in blocks[start:end] if isinstance(block, Paragraph)]
+    del blocks[start:end]
+    return without_fonts(" ".join(lines))
+
+
+def _as_heading(block: Block) -> Block:
+    """In a paper without sectioning commands, a short line in bold is a heading."""
+    if isinstance(block, Paragraph) and len(block.text) < 120 and RUN_IN not in block.text:
+        title = without_fonts(block.text)
+        if min((font & BOLD for font in _fonts(block.text)), default=0):
+            match = re.fullmatch(r"(?:(\d+(?:\.\d+)*|[IVX]+(?=\.))\.? +)?(.*)", title)
+            assert match
+            return Heading((match[1] or "").count(".") + 1, match[2], match[1] or "")
+    return block
+
+
+def _is_abstract_heading(block: Block) -> bool:
+    text = block.title if isinstance(block, Heading) else block.text if isinstance(block, Paragraph) else ""
+    return bool(re.match(r"(?i)abstract(?:$|[.:])", without_fonts(text[:60].partition(BREAK)[0])))
+
+
+def _take_abstract(blocks: list[Block]) -> list[Block]:
+    for start, block in enumerate(blocks[:_FRONT_BLOCKS]):
+        if not _is_abstract_heading(block):
+            continue
+        if isinstance(block, Paragraph) and len(block.text) > 100:
+            del blocks[start]
+            return [Paragraph(re.sub("(?i)abstract[.:]?", "", block.text, count=1))]
+        following = blocks[start + 1 : start + 7]
+        count = next((i for i, other in enumerate(following) if isinstance(other, Heading)), 1)
+        del blocks[start : start + 1 + count]
+        return following[:count]
+    return []
+
+
+def _finish(pieces: Pieces, blocks: list[Block]) -> list[Block]:
+    finished = (_finish_block(pieces, block) for block in blocks)
+    return [block for block in finished if block != Paragraph("")]
+
+
+def _finish_block(pieces: Pieces, block: Block) -> Block:
+    match block:
+        case Paragraph(text):
+            return Paragraph(pieces.markdown(text))
+        case Heading(level, title, number):
+            return Heading(level, pieces.markdown(title), pieces.plain(number))
+        case Formula(tex, number):
+            return Formula(pieces.tex(tex), pieces.plain(number))
+        case Code(lines, language):
+            return Code("\n".join(map(pieces.plain, lines.split("\n"))), language)
+        case Table(rows):
+            return Table([[pieces.markdown(cell) if cell else "" for cell in row] for row in rows])
+        case Caption(label, text):
+            return Caption(pieces.plain(label), pieces.markdown(text))
+        case Items(items, ordered):
+            return Items([_finish(pieces, item) for item in items], ordered)
+        case Quote(blocks):
+            return Quote(_finish(pieces, blocks))

@@ -1,0 +1,267 @@
+"""Where the reference list comes from: a `.bbl` of BibTeX or biblatex, amsrefs entries, or `.bib` files."""
+
+import posixpath
+import re
+import unicodedata
+from collections import Counter
+
+from msgspec import Struct
+
+from .citations import add_reference, drop_references_heading
+from .counters import spell, step
+from .engine import Engine, command
+from .inline import without_fonts
+from .paper import Reference
+from .tokens import Tokens, pairs, split, tokenize, untokenize, without_marks
+
+_IN_ORDER_OF_CITATION = (
+    r"(?i)unsrt|ieee(?!trans)|aps|aip|elsarticle-num|jhep|utphys|nature|science|vancouver|iopart"
+)
+_NUMERIC_STYLES = r"(?i)(?:plain|abbrv|unsrt|alpha)(?:url)?$|ieee|splncs|siam|ams|numeric"
+_FIELDS = (
+    "title", "journal", "journaltitle", "booktitle", "volume", "pages", "publisher", "school", "institution",
+    "howpublished", "note", "year",
+)  # fmt: skip
+
+
+class _Entry(Struct):
+    """Names and fields are TeX."""
+
+    key: str
+    names: list[tuple[str, str]]
+    """Given and family name."""
+    fields: dict[str, str]
+
+
+@command("bibliographystyle")
+def _style(tex: Engine, _: str) -> None:
+    tex.paper.bibliography_style = tex.name()
+
+
+@command("bibliography addbibresource")
+def _bibliography(tex: Engine, _: str) -> None:
+    tex.optional()
+    tex.paper.bib_files += tex.names()
+    tex.end_paragraph()
+    drop_references_heading(tex)
+
+
+@command("putbib")
+def _putbib(tex: Engine, _: str) -> None:
+    tex.optional()
+    step(tex, "bibunit")
+    if path := tex.sources.find(f"bu{tex.counters['bibunit']}", ".bbl"):
+        _read_bbl(tex, path)
+
+
+@command("printbibliography")
+def _printbibliography(tex: Engine, _: str) -> None:
+    tex.optional()
+
+
+@command("@bbl")
+def _bbl(tex: Engine, _: str) -> None:
+    if path := tex.sources.find(tex.name(), ""):
+        _read_bbl(tex, path)
+
+
+def _read_bbl(tex: Engine, path: str) -> None:
+    if path in tex.sources.seen:
+        return
+    source = tex.load(path)
+    if "\\entry{" in source:
+        options = tex.paper.packages.get("biblatex", "")
+        tex.paper.numeric_citations = not re.search("authoryear|apa|chicago|harvard", options)
+        entries = source.split("\\entry{")[1:]
+        _add_entries(tex, [_biblatex_entry(tex, entry) for entry in entries])
+    else:
+        tex.execute(tex.lex(source))
+
+
+def read_references(tex: Engine) -> None:
+    """After the text, when it is known what is cited."""
+    paper, sources = tex.paper, tex.sources
+    if not paper.bib_files:
+        return
+    stem = posixpath.splitext(posixpath.basename(sources.main))[0]
+    stems = [stem, *(name.removesuffix(".bib") for name in paper.bib_files), "main", "ms", "output"]
+    if path := next(filter(None, (sources.find(name, ".bbl") for name in stems)), None):
+        _read_bbl(tex, path)
+    if not paper.references:
+        _read_bib_files(tex)
+
+
+def _biblatex_entry(tex: Engine, source: str) -> _Entry:
+    verbatim = r"\\verb\{(\w+)\}\s*\\verb (\S*)\s*\\endverb"
+    entry = _Entry(source.partition("}")[0].strip(), [], dict(re.findall(verbatim, source)))
+    with tex.reading(tex.lex(re.sub(verbatim, "", source))):
+        while tex.stack:
+            token = tex.stack.pop()
+            if token in ("\\field", "\\list"):
+                name = tex.name()
+                if token == "\\list":
+                    tex.argument()
+                entry.fields[name] = untokenize(tex.argument())
+            elif token == "\\name" and tex.name() in ("author", "editor") and not entry.names:
+                tex.argument()
+                entry.names = _biblatex_names(tex, tex.argument() or tex.argument())
+    return entry
+
+
+def _groups(tex: Engine, tokens: Tokens) -> list[Tokens]:
+    groups = []
+    with tex.reading(tokens):
+        while tex.skip_spaces() == "{":
+            groups.append(tex.argument())
+    return groups
+
+
+def _biblatex_names(tex: Engine, tokens: Tokens) -> list[tuple[str, str]]:
+    names = []
+    for person in _groups(tex, tokens):
+        parts = _groups(tex, person)
+        if len(parts) > 3:  # Before biblatex 3.3, the parts of a name went by position.
+            names.append((untokenize(parts[3]), untokenize(parts[1])))
+        elif parts:
+            fields = {key: untokenize(value) for key, value in pairs(parts[-1])}
+            names.append((fields.get("given", ""), f"{fields.get('prefix', '')} {fields.get('family', '')}"))
+    return names
+
+
+@command("bib")
+def _amsrefs_entry(tex: Engine, _: str) -> None:
+    tex.take("*")
+    entry = _Entry(tex.name(), [], {})
+    tex.argument()
+    for key, value in pairs(tex.argument()):
+        if key == "author":
+            family, _, given = untokenize(value).partition(",")
+            entry.names.append((given, family))
+        elif key in ("book", "conference"):
+            entry.fields["booktitle"] = untokenize(dict(pairs(value)).get("title", value))
+        else:
+            entry.fields[key] = untokenize(value)
+    tex.paper.numeric_citations = True
+    _add_entries(tex, [entry])
+
+
+def _read_bib_files(tex: Engine) -> None:
+    paper = tex.paper
+    found: dict[str, _Entry] = {}
+    report = {}
+    for name in dict.fromkeys(paper.bib_files):
+        # Authors' own systems often ignore case, and arXiv never looks for the file if there is a `.bbl`.
+        spellings = (name, name.lower(), name.capitalize())
+        path = next(filter(None, (tex.sources.find(spelling, ".bib", "") for spelling in spellings)), None)
+        entries = _cited_entries(tex.load(path), paper.cited) if path else []
+        found = {entry.key.lower(): entry for entry in entries} | found
+        report[name] = f"{len(entries)} cited entries" if path else "missing"
+    if "missing" in report.values():
+        tex.warn(
+            "Bibliography files: " + "; ".join(f"{name}: {result}" for name, result in report.items()) + "."
+        )
+    entries = []
+    for key in paper.cited:
+        if entry := found.pop(key.lower(), None):
+            entry.key = key
+            entries.append(entry)
+    entries += found.values()
+    options = paper.packages.get("biblatex")
+    style = paper.bibliography_style or options or ""
+    if options is not None:
+        paper.numeric_citations = not re.search("authoryear|apa|chicago|harvard", options)
+    elif paper.numeric_citations is None:
+        paper.numeric_citations = bool(re.match(_NUMERIC_STYLES, style))
+    if not (
+        re.search(_IN_ORDER_OF_CITATION + "|sorting=none", style) or paper.document_class.startswith("revtex")
+    ):
+        entries.sort(key=lambda entry: _sort_key(tex, entry))
+    _add_entries(tex, entries)
+
+
+def _sort_key(tex: Engine, entry: _Entry) -> tuple[list[str], str, str]:
+    names = [
+        unicodedata.normalize("NFD", _plain(tex, f"{family} {given}")).lower()
+        for given, family in entry.names
+    ]
+    title = entry.fields.get("title", "").lower()
+    return names or [entry.fields.get("key", title).lower()], entry.fields.get("year", ""), title
+
+
+def _cited_entries(source: str, cited: dict[str, None]) -> list[_Entry]:
+    """Authors ship whole anthologies, so only what is cited is parsed."""
+    from ...formats.bibtex.database import read_entries
+    from ...formats.bibtex.file import BibFile
+
+    wanted = {key.lower() for key in cited}
+    parents = {key.lower() for key in re.findall(r"crossref *= *[{\"]([^{}\"\s]+)", source)}
+    starts = list(re.finditer(r"@ *(\w+) *[{(]\s*+([^\s,=@]*+)", source))
+    chosen = [
+        source[start.start() : end]
+        for start, end in zip(starts, [*(start.start() for start in starts[1:]), len(source)], strict=False)
+        if start[1].lower() == "string"
+        or "*" in wanted
+        or (key := start[2].lower()) in wanted
+        or key in parents
+    ]
+    return [
+        _Entry(entry.key, _names(entry.first("author", "editor")), entry.values)
+        for entry in read_entries([BibFile("", without_marks("\n".join(chosen)).encode(), "utf_8")])
+        if entry.values and (entry.key.lower() in wanted or "*" in wanted)
+    ]
+
+
+def _names(field: str) -> list[tuple[str, str]]:
+    """BibTeX's `Given von Family` and `von Family, Given`, joined by `and`."""
+    names = []
+    for person in split(tokenize(" ".join(field.split()).replace(" AND ", " and ")), " and "):
+        family, *given = split(person, ",")
+        if given:
+            names.append((untokenize(given[-1]), untokenize(family)))
+        elif words := [untokenize(word) for word in split(person, " ") if word]:
+            start = next((index for index, word in enumerate(words) if index and word[0].islower()), -1)
+            names.append((" ".join(words[:start]), " ".join(words[start:])))
+    return names
+
+
+def _plain(tex: Engine, source: str) -> str:
+    return tex.render_plain(tex.lex(source)) if source.strip() else ""
+
+
+def _add_entries(tex: Engine, entries: list[_Entry]) -> None:
+    references = [_reference(tex, entry) for entry in entries]
+    namesakes = Counter((reference.authors, reference.year) for reference in references)
+    letters: Counter[tuple[str, str]] = Counter()
+    for reference in references:
+        if namesakes[label := (reference.authors, reference.year)] > 1:
+            letters[label] += 1
+            reference.year += spell(letters[label], "alph")
+        add_reference(tex, reference)
+
+
+def _reference(tex: Engine, entry: _Entry) -> Reference:
+    fields = entry.fields
+    fields.setdefault("year", fields.get("date", "")[:4])
+    families = [_plain(tex, family) for _, family in entry.names[:3]]
+    short = (
+        " and ".join(families) if len(families) < 3 and "others" not in families else f"{families[0]} et al."
+    )
+    people = ", ".join(f"{given} {family}".strip() for given, family in entry.names).replace(
+        ", others", " et al."
+    )
+    title, *details = (
+        fields.get(name, "").strip().replace("%", "\\%").replace("\\\\%", "\\%") for name in _FIELDS
+    )
+    parts = [tex.render(tex.lex(part)) for part in (people, title, ", ".join(filter(None, details)))]
+    eprint = fields.get("eprint", "")
+    if eprint and eprint not in parts[2]:
+        parts.append(
+            _plain(tex, f"{fields.get('eprinttype') or fields.get('archiveprefix', 'arXiv')}:{eprint}")
+        )
+    if link := fields.get("doi") or fields.get("url"):
+        parts.append(tex.render(tex.lex(f"{'doi:' * ('://' not in link)}\\url{{{link.strip()}}}")))
+    text = " ".join(
+        part if without_fonts(part).endswith((".", "?")) else part + "." for part in parts if part
+    )
+    label = _plain(tex, fields.get("labelalpha") or fields.get("label", ""))
+    return Reference(entry.key, label, short, _plain(tex, fields["year"]) or "n.d.", text)

@@ -1,0 +1,1 @@
+"""Citations as text: reading, editing and rendering them."""

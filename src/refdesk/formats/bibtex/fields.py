@@ -1,0 +1,101 @@
+"""Text and names as the values of BibTeX fields."""
+
+import re
+from collections.abc import Callable
+from urllib.parse import quote
+
+from ...tex.decoding import untex
+from ...tex.escaping import escape, paired
+
+_DBLP_CAPITALS = r"(?<!\S)(?:(?:[A-Z]|\([A-Z0-9+])[A-Z0-9()+./:-]*(?<!\.)|(?:[A-Z]\.){2,})(?!\S)"
+_ALL_CAPITALS = _DBLP_CAPITALS + r"|(?<![\w@])(?:[\w@]+[A-Z][\w@]*|[A-Z](?![\w@]))"
+_TAGS = {
+    "i": (r"\emph{", "}"),
+    "tt": (r"\texttt{", "}"),
+    "sup": (r"\({}^{\mbox{", r"}}\)"),
+    "sub": (r"\({}_{\mbox{", r"}}\)"),
+}
+_DEEPEST_TAG = 8
+_NICKNAME = r"^((?:[A-Z]\S* )+)\{\(\}([A-Z][^ ()]*)\{\)\} (?=[A-Z])"
+"""Among the given names, where brackets do no harm."""
+_SUFFIX = r",? ((?:Jr|Sr)\.?|II|III|IV)$"
+_ORGANISATION = r"(?i)\b(collaborations?|consortium|team|group|project)$|\band\b|,.*,|^,|,$"
+
+
+def protected(text: str, *, as_dblp: bool = False, opens: bool = True, closes: bool = True) -> str:
+    """Escaped, with braces around capitals that a style must not lower.
+
+    dblp braces only whole words without a small letter, and so misses "LoRA". `opens` and `closes` say
+    whether the text is the start and the end of its value.
+    """
+    pieces, done = [], 0
+    for word in re.finditer(_DBLP_CAPITALS if as_dblp else _ALL_CAPITALS, text):
+        is_initial = opens and word.span() == (0, 1)
+        is_part = as_dblp and ((word.start() == 0 and not opens) or (word.end() == len(text) and not closes))
+        if not is_initial and not is_part:
+            pieces += [escape(text[done : word.start()]), "{", escape(word[0]), "}"]
+            done = word.end()
+    return "".join(pieces) + escape(text[done:])
+
+
+def from_markup(markup: str, convert: Callable[..., str]) -> str:
+    """A `Record.title_markup`. `convert` takes the text between tags, as `protected` does."""
+    from html import unescape
+
+    pieces = re.split(r"<(/?\w+)[^<>]*>", markup)
+    latex, unclosed = [], list[str]()
+    for place, piece in enumerate(pieces):
+        if place % 2 == 0:
+            latex.append(convert(unescape(piece), opens=place == 0, closes=place == len(pieces) - 1))
+        elif piece in _TAGS and len(unclosed) < _DEEPEST_TAG:
+            unclosed.append(piece)
+            latex.append(_TAGS[piece][0])
+        elif unclosed and piece == "/" + unclosed[-1]:
+            latex.append(_TAGS[unclosed.pop()][1])
+    return "".join(latex) + "".join(_TAGS[tag][1] for tag in reversed(unclosed))
+
+
+def person(name: str, family: str = "", *, as_dblp: bool = False) -> str:
+    """`family` is the family name, if it is to come first. An organisation's is its whole name."""
+    whole = " ".join(untex(name).split())
+    if re.fullmatch(r"(?i)et\.? al\.?|others", whole):
+        return "others"
+    name, suffix = _without_suffix(whole) if family != whole else (whole, "")
+    if suffix:  # anywhere but in the three-part form, BibTeX takes it for the family name
+        family = re.sub(_SUFFIX, "", family) or family_name(name)
+    if family and name.endswith(" " + family):
+        parts = filter(None, (family, suffix, name.removesuffix(family).strip()))
+        latex = ", ".join(_name_part(part, whole=bool(re.search(r"(?i),|\band\b", part))) for part in parts)
+    else:
+        latex = _name_part(whole, whole=whole == family or bool(re.search(_ORGANISATION, whole)))
+    return re.sub(_NICKNAME, r"\1(\2) ", latex).replace("-", "{-}") if as_dblp else latex
+
+
+def family_name(name: str) -> str:
+    """As BibTeX would read it: the last word, or all from the first that starts with a small letter."""
+    if re.search(_ORGANISATION, name):
+        return name
+    parts = _without_suffix(name)[0].split()
+    start = next((place for place, part in enumerate(parts) if place and part[0].islower()), -1)
+    return " ".join(parts[start:])
+
+
+def _without_suffix(name: str) -> tuple[str, str]:
+    found = re.search(_SUFFIX, name)
+    if found and " " in name[: found.start()]:
+        return name[: found.start()], found[1]
+    return name, ""
+
+
+def _name_part(text: str, *, whole: bool) -> str:
+    latex = paired(escape(text))
+    # BibTeX takes a hyphen at either end for a mistake, and stops.
+    if whole or "-" in (latex[:1], latex[-1:]):
+        return f"{{{latex}}}"
+    # natbib reads family names out of \bibitem[Name(Year)], which brackets would upset.
+    return re.sub(r"(?<!\\)[()\]]", r"{\g<0>}", latex)
+
+
+def address(text: str) -> str:
+    """A URL or a DOI, for a field that is read verbatim. Only what could break out of it is encoded."""
+    return quote(text, safe=":/?#[]@!&'()*+,;=%<>", errors="replace")

@@ -1,0 +1,151 @@
+"""An entry as a `Reference`."""
+
+import html
+import re
+from collections.abc import Iterator
+
+from ...papers.reference import Id, Reference
+from ...papers.refs import ArxivRef, DblpRef, DoiRef, identifier_in
+from ...papers.words import words
+from ...tex.decoding import untex
+from ...text import one_line
+from .database import Entry
+from .names import read_authors
+
+LINK_FIELDS = ("url", "link", "ee")
+VENUE_FIELDS = ("booktitle", "journal", "journaltitle", "eventtitle")
+ARXIV_FIELDS = (
+    "eprint", "arxivid", "arxiv", *VENUE_FIELDS, "volume", "number", "eid", "pages", "howpublished", "note",
+    *LINK_FIELDS,
+)  # fmt: skip
+_PAPERS = frozenset({"article", "inproceedings", "conference"})
+_ARXIV_ID = r"(?<![\w.])\d{4}\.\d{4,5}(?:v\d+)?(?!\d)|\b[a-z]+(?:-[a-z]+)?(?:\.[A-Z]{2})?/\d{7}(?:v\d+)?\b"
+_ON_ARXIV = r"(?i)\barxiv|^\W*corr\b|computing research repository|\babs/\d"
+_INFORMAL = (
+    r"(?i)rxiv|\bssrn\b|e-?print|pre-?print|submitted|under review|in preparation|\bblog|tech(nical|\.)? ?rep"
+    r"|github|^\W*(url\W*)?(https?:|www\.)|\bthesis|unpublished|manuscript"
+    r"|working paper|white ?paper|zenodo|wikipedia"
+)
+_UNREGISTERED = r"10\.5555/\d+(\.\d+)?$"
+"""ACM's library gives these to works that have no DOI."""
+_LONGEST_TITLE = 1000
+
+
+def read_reference(entry: Entry) -> Reference:
+    kind = entry.block.kind
+    ids: dict[Id, str] = {}
+    for ref, field in _ids(entry):
+        ids.setdefault(ref, field)
+    places = [_text(entry.values[name]) for name in VENUE_FIELDS if name in entry.values]
+    venues = tuple(place for place in places if words(place) and not is_informal(place))
+    has_arxiv_id = any(isinstance(ref, ArxivRef) for ref in ids)
+    says_arxiv = any(
+        re.search(_ON_ARXIV, place) for place in (*places, entry.first("howpublished", "publisher"))
+    )
+    names_publication = bool(entry.undefined) or any(isinstance(ref, DoiRef) for ref in ids)
+    is_preprint = not venues and (
+        says_arxiv
+        or (has_arxiv_id and not names_publication and not re.search("thesis|book|coll|proc", kind))
+    )
+    is_web_page = not places and kind == "article" and bool(entry.first(*LINK_FIELDS, "howpublished"))
+    is_elsewhere = not venues and (bool(places) or is_web_page)
+    year = re.search(r"(?<!\d)[12]\d{3}(?!\d)", entry.first("year", "date"))
+    title = ": ".join(entry.values[name] for name in ("title", "subtitle") if name in entry.values)
+    if kind == "inbook" and words(chapter := entry.first("chapter"))[1:] and not venues:
+        title = chapter
+    return Reference(
+        kind=kind,
+        title=_text(title) if words(title[:_LONGEST_TITLE]) else "",
+        authors=read_authors(entry.first("author", "editor") if not venues else entry.first("author")),
+        year=int(year[0]) if year else None,
+        venues=venues,
+        volume=entry.first("volume"),
+        pages=entry.first("pages"),
+        ids={str(ref): field for ref, field in ids.items()},
+        bad_ids=dict(_bad_ids(entry, ids)),
+        is_preprint=is_preprint,
+        is_paper=is_preprint or (kind in _PAPERS and not is_elsewhere),
+    )
+
+
+def is_informal(place: str) -> bool:
+    return bool(re.search(_ON_ARXIV, place) or re.search(_INFORMAL, place))
+
+
+def _text(value: str) -> str:
+    """Publishers' exports hold HTML."""
+    return one_line(
+        html.unescape(re.sub(r"</?(?:i|b|em|sub|sup|scp|tt)>|\\(?=&\w+;)", "", value[:_LONGEST_TITLE]))
+    )
+
+
+def _link(value: str) -> str:
+    return re.sub(r"\\url|\\textunderscore ?|[\\{}\s]", lambda m: "_" * ("under" in m[0]), value)
+
+
+def _ids(entry: Entry) -> Iterator[tuple[Id, str]]:
+    """Those that name one publication come first."""
+    values = entry.values
+    for field in ("doi", *LINK_FIELDS):
+        text = _link(values.get(field, ""))
+        doi = re.search(r"10\.\d{4,9}/.+", text) if field == "doi" or "doi.org/" in text else None
+        ref = identifier_in(doi[0] if doi and "%" not in text else text) if doi else None
+        if ref and not re.search(_UNREGISTERED, text):
+            yield (ArxivRef(ref.id) if isinstance(ref, ArxivRef) else ref), field
+    archive = entry.first("archiveprefix", "eprinttype").lower() or "arxiv"
+    for field in (field for field in ARXIV_FIELDS if field in values):
+        text = values[field][:_LONGEST_TITLE]
+        is_bare = field.startswith("arxiv") or (field == "eprint" and "arxiv" in archive and "//" not in text)
+        is_numbered = field in ("volume", "number") and re.search(_ON_ARXIV, entry.first(*VENUE_FIELDS))
+        # A note may well mention another paper.
+        if field == "note" and not is_only_a_locator(text):
+            continue
+        if is_bare or is_numbered or re.search(_ON_ARXIV, text):
+            found = re.search(_ARXIV_ID, re.sub(r"(?i)arxiv\.?|abs/", " ", untex(text)))
+            if found and isinstance(ref := identifier_in(found[0]), ArxivRef):
+                yield ArxivRef(ref.id), field
+                break
+    hint = entry.key[5:] if entry.key.startswith("DBLP:") else _link(entry.first("biburl"))
+    if hint and not hint.startswith("journals/corr") and isinstance(ref := identifier_in(hint), DblpRef):
+        yield ref, "key"
+
+
+def is_only_a_locator(text: str) -> bool:
+    """Such as "arXiv:1706.03762 [cs]", with no words of the user's."""
+    rest = re.sub(rf"{_ARXIV_ID}|\[[\w\s.,-]*\]", " ", re.sub(r"(?i)arxiv\.?|abs/", " ", text))
+    filler = {
+        "preprint",
+        "eprint",
+        "e",
+        "print",
+        "prints",
+        "corr",
+        "url",
+        "href",
+        "http",
+        "https",
+        "org",
+        "pdf",
+    }
+    return bool(re.search(_ON_ARXIV, text)) and set(words(rest)) <= filler | {"available", "at", "version"}
+
+
+def _bad_ids(entry: Entry, ids: dict[Id, str]) -> Iterator[tuple[str, str]]:
+    doi = _link(entry.first("doi"))
+    if (
+        re.search(r"(?<![\d.])10\.\d", doi)
+        and not re.search(_UNREGISTERED, doi)
+        and "doi" not in ids.values()
+    ):
+        yield "doi", entry.values["doi"]
+    if any(isinstance(ref, ArxivRef) for ref in ids):
+        return
+    for field in ("eprint", *VENUE_FIELDS):
+        value = entry.first(field)
+        lead = (
+            "^"
+            if field == "eprint" and "arxiv" in entry.first("archiveprefix", "eprinttype").lower()
+            else "arxiv: ?"
+        )
+        if re.search(rf"(?i){lead}\d{{4}}\.\w", value):
+            yield field, value

@@ -1,0 +1,244 @@
+"""Titles written in TeX. Known commands are kept and all else becomes text, so the result compiles."""
+
+import re
+from collections.abc import Callable
+
+from ...tex import commands
+from ...tex.decoding import untex
+from ...tex.escaping import escape, text_symbol
+from .fields import protected
+
+_DEEPEST = 20
+_LONGEST = 2000
+"""Looking for closing braces takes quadratic time, so a longer title is plain text."""
+_DELIMITER = r"[][()|./<>]|\\[{}|]|\\(?:[lr](?:angle|floor|ceil|brace)|[vV]ert)(?![A-Za-z])"
+_ACCENTED = r"\\(?:['`\"^~=.]\s*|[cvHrukdb](?:\s+|(?=\{)))(?:\{\s*{0}\s*\}|{0})".replace(
+    "{0}", r"(?:[A-Za-z]|\\[ij](?![A-Za-z]) ?)"
+)
+_TOKEN = rf"(?s)\{{{_ACCENTED}\}}|{_ACCENTED}|\\(?:left|right) ?(?:{_DELIMITER})|\\[A-Za-z]+|\\.|\$\$?|."
+_SIZED = rf"\\(?:left|right) ?({_DELIMITER})"
+_ACCENT_WITH_SCRIPT = r"[{ ]*\\(wide)?(hat|tilde|bar|vec|d?dot|check|breve|acute|grave|mathring)\{.*[_^']"
+_MATH_ENDS = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]"}
+_SPACES = (r"\,", r"\;", r"\:", r"\!", "\\ ")
+_IGNORED = r"\\(left|right|middle|[bB]igg?[lrm]?|(no)?limits|(un)?boldmath|protect|relax|xspace|[-/@()\[\]])"
+
+
+def from_tex(text: str, *, opens: bool = True, closes: bool = True) -> str:
+    """Takes the arguments of `escaping.protected`."""
+    if len(text) > _LONGEST:
+        return protected(text, opens=opens)
+    return _Reader(re.findall(_TOKEN, text)).text(opens=opens)
+
+
+def _closing(tokens: list[str], start: int) -> int | None:
+    """Where the group that opens at `start` ends."""
+    depth = 0
+    for place in range(start, len(tokens)):
+        depth += (tokens[place] == "{") - (tokens[place] == "}")
+        if depth == 0:
+            return place
+    return None
+
+
+def _letter(token: str) -> str:
+    """The accented letter that a token spells, if it does."""
+    return untex(token).strip() if len(token) > 2 and re.fullmatch(rf"\{{?{_ACCENTED}\}}?", token) else ""
+
+
+def _with_paired_sizes(pieces: list[str]) -> list[str]:
+    """\\left and \\right are kept only if they alternate."""
+    sized = [re.fullmatch(_SIZED, piece) for piece in pieces]
+    if re.fullmatch("(lr)*", "".join(match[0][1] for match in sized if match)):
+        return pieces
+    return [
+        f"{{{match[1].strip('.')}}}" if match else piece for piece, match in zip(pieces, sized, strict=True)
+    ]
+
+
+class _Reader:
+    """One run of tokens: a title, a group, or a formula."""
+
+    def __init__(self, tokens: list[str], depth: int = 0, borrowed: set[str] | None = None) -> None:
+        self._tokens = tokens
+        self._place = 0
+        self._depth = depth
+        self._borrowed = set() if borrowed is None else borrowed
+        """The commands in the present formula that need a package."""
+
+    def text(self, *, opens: bool = False) -> str:
+        latex, plain = "", ""
+        while token := self._next():
+            if (literal := self._literal(token)) is not None:
+                plain += literal
+            else:
+                latex += protected(plain, opens=opens and not latex) + self._text_command(token)
+                plain = ""
+        return latex + protected(plain, opens=opens and not latex)
+
+    def math(self) -> str:
+        pieces, scripts = [""], ""
+        while token := self._next():
+            if token in "^_'":
+                # TeX refuses a second script of one kind. A prime is one, but merges with what follows it.
+                script = token.replace("'", "^")
+                if script in scripts and not (script == "^" and pieces[-1] == "'"):
+                    pieces.append("{}")
+                    scripts = ""
+                scripts += script
+                pieces.append(token if token == "'" else token + self._argument(_Reader.math, bare=True))
+            elif piece := token if re.fullmatch(_SIZED, token) else self._math_item(token):
+                if piece != " " and piece[1:] not in ("cal", *commands.FONT_SWITCHES):
+                    scripts = ""
+                pieces += [" "] * bool(piece[0].isalpha() and re.search(r"\\[A-Za-z]+$", pieces[-1])) + [
+                    piece
+                ]
+        return "".join(_with_paired_sizes(pieces))
+
+    def _next(self) -> str:
+        self._place += 1
+        return self._tokens[self._place - 1] if self._place <= len(self._tokens) else ""
+
+    def _peek(self, offset: int = 0) -> str:
+        place = self._place + offset
+        return self._tokens[place] if 0 <= place < len(self._tokens) else ""
+
+    def _inner(self, tokens: list[str], read: "Callable[[_Reader], str]") -> str:
+        if self._depth >= _DEEPEST:
+            return re.sub(r"[^A-Za-z0-9 ]", "", "".join(tokens))
+        return read(_Reader(tokens, self._depth + 1, self._borrowed))
+
+    def _until(self, end: int) -> list[str]:
+        tokens, self._place = self._tokens[self._place : end], end + 1
+        return tokens
+
+    def _group(self) -> list[str] | None:
+        """Just after an opening brace: what it holds, or None if it is never closed."""
+        end = _closing(self._tokens, self._place - 1)
+        return None if end is None else self._until(end)
+
+    def _argument(self, read: "Callable[[_Reader], str]", *, bare: bool = False) -> str:
+        """In braces. With `bare`, one letter, digit or symbol that came without them stays so."""
+        while (token := self._next()) == " ":
+            pass
+        if token == "{" and (group := self._group()) is not None:
+            return f"{{{self._inner(group, read)}}}"
+        start = self._place - 1
+        for _ in range(commands.MATH_ARGUMENTS.get(commands.STAND_INS.get(token[1:], token)[1:], 0)):
+            if self._next() == "{":  # as in x_\mathrm{max}
+                self._group()
+        latex = self._inner(self._tokens[start : self._place], read)
+        is_simple = latex == token and re.fullmatch(
+            r"[A-Za-z0-9*+-]|\\(alpha|beta|infty|circ|pm|ast|star)", token
+        )
+        return latex if bare and is_simple else f"{{{latex}}}"
+
+    def _literal(self, token: str) -> str | None:
+        """The text that a token stands for outside mathematics. None if it is markup."""
+        if token == "{":
+            return token if _closing(self._tokens, self._place - 1) is None else None
+        if token in _MATH_ENDS:
+            return None if self._formula_end(token) else token.lstrip("\\")
+        if token == "~":  # a tie between words, but "about" before a number
+            return None if self._peek().isalpha() and self._peek(-2) not in ("", " ") else token
+        if token in ("^", "_") and self._peek() == "{":  # mathematics without its dollars
+            return None
+        if len(token) == 1:
+            return token
+        if token in (r"\\", *_SPACES):
+            return " "
+        if re.fullmatch(_IGNORED, token):
+            return ""
+        return _letter(token) or (token[1] if len(token) == 2 and not token[1].isalpha() else None)
+
+    def _formula_end(self, opener: str) -> int | None:
+        closer, place = _MATH_ENDS[opener], self._place
+        while place < len(self._tokens) and not (
+            self._tokens[place] == closer or self._tokens[place] == "$$"
+        ):
+            place = ((self._tokens[place] == "{" and _closing(self._tokens, place)) or place) + 1
+        inside, after = "".join(self._tokens[self._place : place]), self._peek(place - self._place + 1)
+        are_prices = after.isdigit() and re.fullmatch(r"\d[^\\^_]* ", inside)
+        if place == len(self._tokens) or are_prices:
+            return None
+        if self._tokens[place] != closer:  # one formula ends where the next begins
+            self._tokens[place : place + 1] = ["$", "$"]
+        return place
+
+    def _text_command(self, token: str) -> str:
+        name = commands.SYNONYMS.get(token[1:], token).removeprefix("\\")
+        if token == "~":
+            return token
+        if token in ("^", "_"):
+            return self._formula(token + self._argument(_Reader.math))
+        if token == "{":
+            inside = self._inner(self._group() or [], _Reader.text)
+            # BibTeX changes the case in a group that starts with a backslash.
+            return f"{{{{{inside}}}}}" if inside.startswith("\\") else f"{{{inside}}}"
+        if token in _MATH_ENDS:
+            return self._formula(
+                self._inner(self._until(self._formula_end(token) or self._place), _Reader.math)
+            )
+        if name in commands.TEXT_SYMBOLS or name in commands.T1_SYMBOLS:
+            self._place += self._peek() == " " and len(name) <= 2 and self._peek(1).islower()
+            return text_symbol(name)
+        if name in commands.TEXT_STYLES or name == "text":
+            return rf"\{'mbox' if name == 'text' else name}{self._argument(_Reader.text)}"
+        if name in commands.FONT_SWITCHES or name in commands.TEXT_SWITCHES:
+            return (token + " " * (self._peek() != " ")) if self._depth else ""
+        if name in commands.MATH_SYMBOLS or name in commands.MATH_ARGUMENTS or name in commands.STAND_INS:
+            return self._formula(self._math_item(token))
+        if name == "ensuremath":
+            return self._formula(self._argument(_Reader.math)[1:-1])
+        return protected(name, opens=False) + " " * (self._peek() == "{")
+
+    def _formula(self, math: str) -> str:
+        """In braces, since a style would otherwise make \\Sigma into \\sigma."""
+        spare = "".join(
+            rf"\providecommand{{\{n}}}{{{commands.STAND_INS[n]}}}" for n in sorted(self._borrowed)
+        )
+        if not math.strip():
+            return ""
+        return f"{{{{{spare}${math}$}}}}" if spare else f"{{${math}$}}"
+
+    def _math_item(self, token: str) -> str:
+        token = commands.SYNONYMS.get(token[1:], token)
+        if token == "{" and (group := self._group()) is not None:
+            inside = self._inner(group, _Reader.math)
+            # TeX drops the braces around a lone accent, whose scripts then clash with those that follow.
+            return f"{{{inside}{'{}' * bool(re.match(_ACCENT_WITH_SCRIPT, inside))}}}"
+        if token in (*_SPACES, r"\|", r"\{", r"\}", r"\_"):
+            return token
+        if re.fullmatch(_IGNORED, token) or token in ("$", "$$", "\\", r"\\"):
+            return ""
+        if token[0] == "\\" and token[1:].isalpha() and token.isascii():
+            return self._math_command(token[1:])
+        character = _letter(token) or token[-1]
+        if character in "&%#${}":
+            return "\\" + character
+        if character.isascii() and character.isprintable() and character not in "^_'":
+            return character
+        spelled = escape(character)
+        symbol = re.fullmatch(r"\{\\\((.*)\\\)\}", spelled)
+        return symbol[1] if symbol else rf"\mbox{{{spelled}}}"
+
+    def _math_command(self, name: str) -> str:
+        like = name
+        if name in commands.STAND_INS:
+            self._borrowed.add(name)
+            like = commands.STAND_INS[name][1:]
+        if like in commands.TEXT_STYLES:
+            return rf"\{name}{self._argument(_Reader.text)}"
+        if count := commands.MATH_ARGUMENTS.get(like):
+            root = (
+                re.match(r"\[[A-Za-z0-9]+\]", "".join(map(self._peek, range(6)))) if name == "sqrt" else None
+            )
+            self._place += len(root[0]) if root else 0
+            arguments = "".join(self._argument(_Reader.math) for _ in range(count))
+            return rf"\{name}{root[0] if root else ''}{arguments}"
+        if name in commands.MATH_SYMBOLS or name in commands.FONT_SWITCHES or like != name:
+            return "\\" + name
+        if name == "ensuremath":
+            return self._argument(_Reader.math)
+        if name in commands.TEXT_SYMBOLS or name in commands.T1_SYMBOLS:
+            return rf"\mbox{text_symbol(name)}"
+        return "" if name in commands.TEXT_SWITCHES else rf"\mathrm{{{name}}}"

@@ -1,0 +1,268 @@
+"""Full text for the desk: from a reference or a file to a text that can be read or saved."""
+
+import asyncio
+import hashlib
+import time
+from collections import OrderedDict
+from contextlib import suppress
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from msgspec.structs import replace
+
+from ..convert.conversion import format_of
+from ..convert.converter import Converter
+from ..errors import FulltextUnavailableError, RateLimitedError, RefdeskError, ServiceError
+from ..lookup.resolver import Resolver
+from ..matching.merging import at_version, merge
+from ..notes import as_notes
+from ..papers.paper import Paper
+from ..papers.refs import ArxivRef, DoiRef, Ref, UrlRef, identifier_in, parse_ref
+from ..sources.arxiv.source import Arxiv
+from ..sources.context import Context
+from ..text import shorten
+from ..workspace import Workspace
+from ..workspace.kinds import MARKDOWN
+from . import arxiv_files, web
+from .arxiv_files import SourceDownload
+from .copies import Copy, CopySearch
+from .identity import Wanted
+from .landing import LandingPage, Page
+from .local import local_file, read_bytes, text_of
+from .open_copies import LinkPicker, OpenCopies
+from .paper_text import PaperText
+from .saving import PAPER, SavedText, folder_name, write_files
+from .text_cache import TextCache
+
+_DEFAULT_FOLDER = "literature"
+_TEXTS_IN_MEMORY = 8
+_SECONDS_IN_MEMORY = 600.0
+_NOT_WRITTEN = "No file was written: this server writes none for remote callers."
+_FORMS = {"arxiv-source": "LaTeX source", "arxiv-html": "HTML", "arxiv-pdf": "PDF"}
+
+
+class FullTexts:
+    def __init__(self, context: Context, resolver: Resolver, *, isolated: bool) -> None:
+        client, cache = context.client, context.cache
+        self._arxiv = context.one(Arxiv)
+        self._client = client
+        self._settings = client.settings
+        self._resolver = resolver
+        self._cache = TextCache(cache, client.settings)
+        self._converter = Converter(client.settings, isolated=isolated)
+        self._recent = OrderedDict[str, tuple[PaperText, float]]()
+        self._writing = asyncio.Lock()
+        self._fetching = WeakValueDictionary[str, asyncio.Lock]()
+
+    async def close(self) -> None:
+        await self._converter.close()
+
+    async def text(self, ref: str | Path, workspace: Workspace, pick_link: LinkPicker | None) -> PaperText:
+        if not (path := local_file(ref, workspace)):
+            parsed = parse_ref(ref)
+            return self._recalled(str(parsed)) or (await self._fetched(parsed, pick_link))[0]
+        data = await asyncio.to_thread(read_bytes, path, workspace, self._settings)
+        name = f"{path} {hashlib.sha256(data).hexdigest()}"
+        if not (text := self._recalled(name)):
+            text = text_of(path, data, await self._converter.convert(data, str(path)))
+            if format_of(data) != "text":  # the files that TeX includes may change
+                self._remember(name, text, _SECONDS_IN_MEMORY)
+        return text
+
+    async def save(
+        self, ref: str | Path, out: str | Path | None, workspace: Workspace, pick_link: LinkPicker | None
+    ) -> SavedText:
+        parent = Path(out or _DEFAULT_FOLDER) if workspace.root or out else None
+        if parent:  # so that a refusal comes before any request is spent
+            workspace.locate_for_writing(parent / PAPER, MARKDOWN)
+        if path := local_file(ref, workspace):
+            data = await asyncio.to_thread(read_bytes, path, workspace, self._settings)
+            conversion = await self._converter.convert(data, str(path))
+            text, sources = text_of(path, data, conversion), conversion.files
+        else:
+            text, sources = await self._fetched(parse_ref(ref), pick_link)
+        summary = text.summary(self._settings.summary_max_chars)
+        if parent is None:
+            return SavedText(text, [], summary, [_NOT_WRITTEN, *text.warnings])
+        folder = workspace.locate(parent / folder_name(text.id))
+        async with self._writing:
+            files, warnings = await asyncio.to_thread(write_files, folder, text.markdown, sources)
+        return SavedText(text, files, summary, [*warnings, *text.warnings])
+
+    async def landing_page(self, ref: str) -> LandingPage:
+        parsed = parse_ref(ref)
+        if not isinstance(parsed, UrlRef | DoiRef):
+            paper = await self._resolver.resolve(parsed)
+            parsed = DoiRef(paper.doi) if paper.doi else identifier_in(paper.url) or UrlRef(paper.url)
+        if isinstance(parsed, DoiRef):
+            url = await web.target_of_doi(self._client, parsed.doi)
+        elif isinstance(parsed, UrlRef) and parsed.url:
+            url = parsed.url
+        else:
+            raise FulltextUnavailableError(f"No publisher's page is known for {shorten(ref)}.")
+        response = (
+            None
+            if web.is_reference_site(url)
+            else await web.get(self._client, url, from_doi=isinstance(parsed, DoiRef))
+        )
+        if not response or format_of(response.body) != "html" or response.redirect:
+            raise FulltextUnavailableError(f"{shorten(url)} is no publisher's page. Ask for its full text.")
+        limit = self._settings.landing_page_max_chars
+        return await asyncio.to_thread(lambda: Page(response.url, response.body).minified(limit))
+
+    async def _fetched(self, ref: Ref, pick_link: LinkPicker | None) -> tuple[PaperText, dict[str, bytes]]:
+        """The text, and the source's files."""
+        paper, name = None, str(ref)
+        if isinstance(ref, UrlRef):
+            copy = await self._cache.get(name, lambda: self._at_link(ref.url, pick_link))
+        elif isinstance(ref, ArxivRef):
+            # Calls for one paper take turns, and so share one download.
+            async with self._fetching.setdefault(ref.id, asyncio.Lock()):
+                paper, copy = await self._by_arxiv_id(ref, pick_link)
+        else:
+            paper, copy = await self._of_paper(await self._resolver.for_reading(ref), ref, pick_link)
+        if paper:
+            # The arXiv id would not lead back to a publisher's copy.
+            name = paper.id if copy.source in _FORMS else paper.best.id
+        remarks = _remarks(paper) if paper else []
+        warnings = [*remarks, *copy.warnings, *copy.conversion.warnings]
+        text = PaperText(
+            copy.conversion.markdown,
+            id=name,
+            source=copy.source,
+            origin=_origin(copy, paper),
+            warnings=list(dict.fromkeys(warnings)),
+        )
+        for key in (str(ref), name):
+            self._remember(key, text, min(self._cache.lifetime(copy), _SECONDS_IN_MEMORY))
+        return text, copy.conversion.files
+
+    async def _by_arxiv_id(self, ref: ArxivRef, pick_link: LinkPicker | None) -> tuple[Paper | None, Copy]:
+        """The download does not wait for the record, which is needed only to judge the text."""
+        cached = self._cache.newest(ref)
+        source = None if cached else SourceDownload(self._client, ref, patient=bool(ref.version))
+        try:
+            try:
+                paper = await self._described(ref, source)
+            except ServiceError as problem:
+                if not cached:
+                    raise
+                # Offline, or while the metadata services are down, the newest version at hand stands in.
+                return None, _with_warning(cached.value, f"There may be a newer version than this. {problem}")
+            return await self._of_paper(paper, ref, pick_link, source)
+        finally:
+            if source:
+                source.cancel()
+
+    async def _described(self, ref: ArxivRef, source: SourceDownload | None) -> Paper:
+        """DataCite's record will do if it is of the very version at hand. Otherwise arXiv must say."""
+        is_known = self._resolver.is_remembered(ArxivRef(ref.id))
+        record = None if is_known else await self._arxiv.quick_record(ref)
+        paper = record and at_version(merge([record], asked=False), ref.version)
+        if paper and paper.best.version:
+            if self._cache.peek(str(_on_arxiv(paper))):
+                return paper
+            if source and await source.version() == paper.best.version:
+                return paper
+        return await self._resolver.for_reading(ref)
+
+    async def _of_paper(
+        self, paper: Paper, ref: Ref, pick_link: LinkPicker | None, source: SourceDownload | None = None
+    ) -> tuple[Paper, Copy]:
+        """Also gives the paper, of which more may have become known."""
+        search = CopySearch(self._converter, Wanted.of(paper))
+        may_leave_arxiv = paper.published and not isinstance(ref, ArxivRef)
+        settled = may_leave_arxiv and (entry := self._cache.peek(_as_published(paper))) and entry.fresh
+        if paper.arxiv_id and not settled:
+            try:
+                return paper, await self._from_arxiv(paper, search, source, patient=bool(paper.version))
+            except RateLimitedError:
+                if paper.version:  # only arXiv has versions
+                    raise
+                return await self._while_refused(paper, search, pick_link)
+            except RefdeskError:
+                if not may_leave_arxiv:
+                    raise
+        return paper, await self._from_publisher(paper, search, pick_link)
+
+    async def _while_refused(
+        self, paper: Paper, search: CopySearch, pick_link: LinkPicker | None
+    ) -> tuple[Paper, Copy]:
+        """The publisher's open copy. Only if there is none is arXiv's refusal waited out."""
+        with suppress(RefdeskError):
+            if paper.status == "unknown":
+                paper = await self._resolver.for_citing(ArxivRef(paper.arxiv_id))
+            if paper.published:
+                search.wanted = Wanted.of(paper)
+                copy = await self._from_publisher(paper, search, pick_link)
+                which = (
+                    f"arXiv is turning requests away, so this is the published version "
+                    f"({shorten(paper.best.place)}), which may differ from arXiv:{paper.arxiv_id}."
+                )
+                return paper, _with_warning(copy, which)
+        search.forget_arxiv()
+        return paper, await self._from_arxiv(paper, search, None, patient=True)
+
+    async def _from_arxiv(
+        self, paper: Paper, search: CopySearch, source: SourceDownload | None, *, patient: bool
+    ) -> Copy:
+        ref = _on_arxiv(paper)
+
+        async def fetch() -> Copy:
+            download = source or SourceDownload(self._client, ref, patient=patient)
+            copy = await arxiv_files.find_copy(self._client, ref, search, source=download)
+            return search.concluded(copy, paper.id, _remarks(paper))
+
+        return await self._cache.get(str(ref), fetch)
+
+    async def _from_publisher(self, paper: Paper, search: CopySearch, pick_link: LinkPicker | None) -> Copy:
+        async def fetch() -> Copy:
+            copy = await OpenCopies(self._client, self._resolver.sources, search, pick_link).of_paper(paper)
+            return search.concluded(copy, paper.id, _remarks(paper))
+
+        return await self._cache.get(_as_published(paper), fetch)
+
+    async def _at_link(self, url: str, pick_link: LinkPicker | None) -> Copy:
+        search = CopySearch(self._converter, Wanted())
+        copy = await OpenCopies(self._client, self._resolver.sources, search, pick_link).at_link(url)
+        return search.concluded(copy, shorten(url), [])
+
+    def _recalled(self, name: str) -> PaperText | None:
+        text, expires = self._recent.get(name, (None, 0.0))
+        return text if time.monotonic() < expires else None
+
+    def _remember(self, name: str, text: PaperText, seconds: float) -> None:
+        self._recent[name] = text, time.monotonic() + seconds
+        self._recent.move_to_end(name)
+        while len(self._recent) > 2 * _TEXTS_IN_MEMORY:  # most have two names
+            self._recent.popitem(last=False)
+
+
+def _on_arxiv(paper: Paper) -> ArxivRef:
+    preprint = paper.preprint
+    return ArxivRef(paper.arxiv_id, paper.version or (preprint.version if preprint else None))
+
+
+def _as_published(paper: Paper) -> str:
+    """With the arXiv id in its name on the shelf, a publisher's copy gives way once a preprint is known."""
+    return f"{paper.best.id} {paper.arxiv_id} as published"
+
+
+def _with_warning(copy: Copy, warning: str) -> Copy:
+    return replace(copy, warnings=(warning, *copy.warnings))
+
+
+def _remarks(paper: Paper) -> list[str]:
+    withdrawals = (note.text for note in as_notes(paper.notes) if note.kind == "withdrawal")
+    return list(filter(None, (paper.retraction, paper.withdrawal, *withdrawals, *paper.warnings)))
+
+
+def _origin(copy: Copy, paper: Paper | None) -> str:
+    if copy.source not in _FORMS:
+        return f"From {shorten(copy.address, 200)}"
+    origin = f"From the {_FORMS[copy.source]} of arXiv:{copy.address}."
+    if paper and paper.published:
+        return (
+            f"{origin} This arXiv copy may differ from the published version ({shorten(paper.best.place)})."
+        )
+    return origin

@@ -1,0 +1,167 @@
+"""Writing a paper's files into the workspace, never over what the user has edited."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from ..convert.markdown import MAX_LINE
+from ..errors import InvalidInputError
+from ..notes import Note, as_notes
+from ..text import decode, shorten
+from ..workspace import Workspace, failing_to, rewriting
+from ..workspace.kinds import MARKDOWN, SAVED_SOURCE, TEX_SUFFIXES
+from ..workspace.locking import locked
+from .ledger import Ledger, digest
+from .paper_text import PaperText
+
+PAPER = "paper.md"
+_KINDS = {".tex": "tex", ".ltx": "tex", ".bib": "bib", ".bbl": "bib", ".md": "markdown"}
+_LONGEST_FOLDER_NAME = 80
+_LONGEST_LIST = 300
+"""Characters of names in one warning, which must fit a tool's answer."""
+
+
+class SavedFile(Struct, frozen=True):
+    path: Path
+    kind: str
+    """`markdown`, `tex`, `bib` or `other`."""
+
+
+class SavedText(Struct, frozen=True):
+    text: PaperText
+    files: list[SavedFile]
+    """`paper.md` first. None, where the caller has no workspace."""
+    summary: str
+    """The abstract and the outline."""
+    warnings: list[str]
+
+    @property
+    def source(self) -> str:
+        return self.text.source
+
+    @property
+    def shortfalls(self) -> list[Note]:
+        return as_notes(self.warnings)
+
+    def to_json(self) -> dict[str, Any]:
+        files = [{"path": str(file.path), "kind": file.kind} for file in self.files]
+        return self.text.to_json() | {"files": files, "summary": self.summary, "warnings": self.warnings}
+
+
+def folder_name(paper_id: str) -> str:
+    """`arxiv_1903.10000`. Where the name loses more than an id's punctuation, a digest keeps papers apart."""
+    is_identifier = paper_id.startswith(("arxiv:", "doi:", "dblp:"))
+    is_file = not is_identifier and Path(paper_id).is_absolute()
+    words = f"file_{Path(paper_id).name}" if is_file else re.sub(r"^https?://", "", paper_id)
+    name = re.sub(r"[^A-Za-z0-9.-]", "_", words)
+    if is_identifier and re.fullmatch(rf"[\w:/.-]{{,{_LONGEST_FOLDER_NAME}}}[^.]", paper_id, re.ASCII):
+        return name
+    return f"{name[:_LONGEST_FOLDER_NAME].lstrip('.-')}_{digest(paper_id.encode(errors='replace'))[:8]}"
+
+
+def write_files(
+    folder: Path, markdown: str, sources: Mapping[str, bytes]
+) -> tuple[list[SavedFile], list[str]]:
+    """The files, and warnings. Raises `InvalidInputError` if `paper.md` cannot be written."""
+    wanted = sorted(
+        filter(SAVED_SOURCE.includes, sources), key=lambda name: (not name.endswith(".tex"), name)
+    )
+    texts = {PAPER: markdown} | {name: decode(sources[name]) for name in wanted}
+    contents, rewrapped = {}, []
+    for name, text in texts.items():
+        suffix = Path(name).suffix.lower()
+        short = _with_short_lines(text, is_tex=suffix in TEX_SUFFIXES)
+        contents[name] = short.encode(errors="replace")
+        if short != text and suffix not in (*TEX_SUFFIXES, ".bib", ".md"):
+            rewrapped.append(name)
+    with failing_to("write", folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        with locked(folder):
+            ledger = Ledger(folder)
+            edited, failed = _put_all(folder, contents, ledger)
+    unwanted = [name for name in ledger.names() if name != PAPER and not SAVED_SOURCE.includes(name)]
+    remarks = {
+        "Edited since saving, so left as they are (delete one to get a fresh copy)": edited,
+        "Not saved": list(failed.values()),
+        "Left out, as only TeX, bibliographies and tables are saved": sorted(sources.keys() - set(wanted)),
+        "Saved earlier, but best deleted, as other programs may act on them": [
+            name for name in unwanted if Workspace(folder).has_file(name)
+        ],
+        f"Lines over {MAX_LINE:,} characters were broken in": rewrapped,
+    }
+    files = [
+        SavedFile(folder / name, _KINDS.get(Path(name).suffix.lower(), "other"))
+        for name in contents
+        if name not in failed
+    ]
+    return files, [f"{what}: {_listed(names)}" for what, names in remarks.items() if names]
+
+
+def _listed(names: list[str]) -> str:
+    whole = ", ".join(names)
+    if len(whole) <= _LONGEST_LIST:
+        return shorten(whole, _LONGEST_LIST)
+    return f"{shorten(whole, _LONGEST_LIST)} ({len(names):,} in all)"
+
+
+def _put_all(folder: Path, contents: Mapping[str, bytes], ledger: Ledger) -> tuple[list[str], dict[str, str]]:
+    """The names of the files that the user has edited, and why others could not be written."""
+    for scratch in folder.rglob(rewriting.SCRATCH_NAMES):
+        scratch.unlink()
+    inside = Workspace(folder)  # also stops a link that someone left in the folder
+    edited, failed = [], {}
+    ledger.announce(contents)
+    for name, data in contents.items():
+        try:
+            if not _put(inside, name, data, ledger):
+                edited.append(name)
+        except InvalidInputError as problem:
+            if name == PAPER:
+                raise
+            failed[name] = problem.message
+    ledger.store()
+    return edited, failed
+
+
+def _put(folder: Workspace, name: str, data: bytes, ledger: Ledger) -> bool:
+    """False if another's file is in the way."""
+    kind = MARKDOWN if name == PAPER else SAVED_SOURCE
+    path = folder.locate_for_writing(name, kind)
+    with failing_to("write", path):
+        rewriting.recover(path)
+        present = path.read_bytes() if path.exists() else None
+    if present != data:
+        if present is not None and not ledger.knows(name, present):
+            return False
+        folder.write(name, data, kind)
+    ledger.confirm(name, data)
+    return True
+
+
+def _with_short_lines(text: str, *, is_tex: bool) -> str:
+    """Agents' file tools cut longer lines."""
+    lines = text.split("\n" if "\n" in text else "\r")
+    return "\n".join(
+        part for line in lines for part in ([line] if len(line) <= MAX_LINE else _broken(line, is_tex))
+    )
+
+
+def _broken(line: str, is_tex: bool) -> Iterator[str]:
+    """At spaces if possible. In TeX, `%` joins the parts of a word, or carries a comment on."""
+    comment = re.search(r"(?<!\\)(?:\\\\)*%", line) if is_tex else None
+    start, width, lead = 0, MAX_LINE - 2, ""
+    while len(line) - start > width:
+        end = line.rfind(" ", start + width // 2, start + width)
+        if end > 0:
+            yield lead + line[start:end]
+            start = end + 1
+        else:
+            command = line.rfind("\\", start + width // 2, start + width)
+            end = command - (line[command - 1] == "\\") if is_tex and command > 0 else start + width
+            yield lead + line[start:end] + "%" * is_tex
+            start = end
+        lead = "%" if comment and start >= comment.end() else ""
+    yield lead + line[start:]

@@ -1,0 +1,78 @@
+"""Converted papers in the cache: one copy for each arXiv version, publication or link."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from weakref import WeakValueDictionary
+
+from msgspec.structs import replace
+
+from ..cache import DAY, MONTH, Cache, Cached
+from ..convert.conversion import CONVERTER_VERSION
+from ..errors import ServiceError
+from ..papers.refs import ArxivRef, identifier_in
+from ..settings import VERSION, Settings
+from .copies import Copy
+
+_LIMITS = ("download_max", "archive_max", "pdf_max", "convert_max")
+_RETRY_AFTER = 300.0
+"""Seconds before the better route is asked again. Meanwhile, a call that timed out can collect its copy."""
+
+
+class TextCache:
+    def __init__(self, cache: Cache, settings: Settings) -> None:
+        self._cache = cache
+        self._settings = settings
+        # Raising a limit can bring a better form within reach.
+        limits = [getattr(settings, name) for name in settings.__struct_fields__ if name.startswith(_LIMITS)]
+        self._prefix = f"text {VERSION} {CONVERTER_VERSION} {limits} "
+        self._locks = WeakValueDictionary[str, asyncio.Lock]()
+
+    async def get(self, name: str, fetch: Callable[[], Awaitable[Copy]]) -> Copy:
+        """From the cache, or else from `fetch`, which runs once at a time for a name."""
+        asked_at = time.time()
+        async with self._locks.setdefault(name, asyncio.Lock()):
+            cached = self.peek(name)
+            if cached and (cached.fresh or cached.age < time.time() - asked_at):
+                return cached.value
+            try:
+                copy = await fetch()
+            except ServiceError as problem:
+                if not cached:
+                    raise
+                stale = f"This copy was fetched {cached.age_in_words} ago. {problem}"
+                return replace(cached.value, warnings=(*cached.value.warnings, stale), provisional=True)
+            self._put(name, copy)
+            return copy
+
+    def peek(self, name: str) -> Cached[Copy] | None:
+        return self._cache.get(self._prefix + name, Copy)
+
+    def newest(self, ref: ArxivRef) -> Cached[Copy] | None:
+        """The version asked for, or else the newest that has been fetched."""
+        return self.peek(str(ArxivRef(ref.id, ref.version or self._newest_version(ref.id))))
+
+    def lifetime(self, copy: Copy) -> float:
+        if copy.provisional:
+            return _RETRY_AFTER * self._settings.pace
+        # A version's source never changes, but arXiv adds HTML, and a link may come to serve another file.
+        return 12 * MONTH if copy.source == "arxiv-source" else MONTH
+
+    def _newest_version(self, arxiv_id: str) -> int | None:
+        cached = self._cache.get(f"{self._prefix}newest {arxiv_id}", int)
+        return cached.value if cached else None
+
+    def _put(self, name: str, copy: Copy) -> None:
+        size = len(copy.conversion.markdown) + sum(map(len, copy.conversion.files.values()))
+        if size > self._settings.cache_max_bytes // 4:
+            return  # it would push everything else out
+        ref, asked = identifier_in(copy.address), identifier_in(name)
+        if isinstance(asked, ArxivRef) and not asked.version:  # the record did not name the newest version
+            self._cache.put(self._prefix + name, copy, min(self.lifetime(copy), DAY))
+            if ref == asked:
+                return
+        if isinstance(ref, ArxivRef) and isinstance(asked, ArxivRef) and ref.version:
+            name = str(ref)
+            if ref.version > (self._newest_version(ref.id) or 0):
+                self._cache.put(f"{self._prefix}newest {ref.id}", ref.version, MONTH)
+        self._cache.put(self._prefix + name, copy, self.lifetime(copy))

@@ -1,0 +1,1 @@
+"""Storing, building and swapping a local index. It knows no source."""

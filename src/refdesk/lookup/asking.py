@@ -1,0 +1,136 @@
+"""Puts the questions about one work to the sources, and keeps track of who could not be asked."""
+
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from typing import NoReturn
+
+from ..errors import AmbiguousError, NotFoundError, ServiceError, UnavailableError
+from ..matching.merging import merge
+from ..matching.works import distinct, group_works, names
+from ..notes import Note, as_notes, distinct_notes
+from ..papers.paper import Paper
+from ..papers.record import Record
+from ..papers.refs import ArxivRef, Ref
+from ..sources.protocol import Answer, BaseSource, Role
+from ..sources.registry import Sources
+
+MOST_CANDIDATES = 8
+MOST_NAMESAKES = 24
+
+
+class Asker:
+    """Each question gives the records of all the sources of a role, or None if one could not be asked."""
+
+    def __init__(self, sources: Sources) -> None:
+        self.sources = sources
+        self.failures: list[ServiceError] = []
+        self._warnings: list[Note] = []
+
+    @property
+    def shortfalls(self) -> list[Note]:
+        return [*(failure.note for failure in self.failures), *self._warnings]
+
+    def is_on(self, role: Role) -> bool:
+        return any(map(self.sources.is_on, self.sources.of_role(role)))
+
+    def is_free(self, role: Role) -> bool:
+        """Whether asking costs no request."""
+        return all(source.snapshot() for source in self.sources.of_role(role))
+
+    def labels(self, *roles: Role, of: Ref) -> str:
+        """Such as "dblp, arXiv or Crossref": those that were asked about such a reference."""
+        asked = (source for role in roles for source in self.sources.of_role(role))
+        *others, last = [source.label for source in asked if isinstance(of, source.profile.refs)] or [
+            "any source"
+        ]
+        return f"{', '.join(others)} or {last}" if others else last
+
+    def merge(self, records: Iterable[Record], *, asked: bool = True, pinned: Record | None = None) -> Paper:
+        return merge(records, self.sources.authority, asked=asked, pinned=pinned)
+
+    async def ask(self, role: Role, *refs: Ref) -> list[Record] | None:
+        return await self._gather(self.sources.of_role(role), refs, _look_up)
+
+    async def ask_in_turn(self, ref: Ref, *roles: Role) -> list[Record]:
+        """The records that carry that id or title, from the first source that has any."""
+        for role in roles:
+            for source in self.sources.of_role(role):
+                named = [r for r in await self._gather([source], [ref], _look_up) or () if names(ref, r)]
+                if named:
+                    return named
+        return []
+
+    async def newer(
+        self, refs: Sequence[Ref], found: Sequence[Record], *, eager: bool = True
+    ) -> list[Record] | None:
+        """What a catalogue's service has that its local copy may lack. That is dear, so it is asked last."""
+        catalogues = [source for source in self.sources.of_role("catalogue") if self.sources.is_on(source)]
+        return await self._gather(
+            catalogues, refs, lambda source, some: source.newer(some, found, eager=eager)
+        )
+
+    async def versions(self, ref: ArxivRef) -> list[Record]:
+        """The version asked for, then the latest if that is another. Raises if they cannot be had."""
+        failures = len(self.failures)
+        found = await self._gather(self.sources.of_role("archive"), [ref, ArxivRef(ref.id)], _look_up, list)
+        if found is None:
+            raise self.failures.pop(failures)
+        archives = self.labels("archive", of=ref)
+        if not found:
+            raise NotFoundError(f"{archives} has no paper {ref.id}.")
+        if ref.version not in (None, found[0].version):
+            latest = found[0].version
+            raise NotFoundError(
+                f"{archives}'s {ref.id} has no version {ref.version}; the latest is v{latest}."
+            )
+        return list(dict.fromkeys(found))
+
+    async def earlier_versions(self, latest: Record, most: int) -> list[Record] | None:
+        refs = [ArxivRef(latest.arxiv_id, number) for number in range(1, min(latest.version or 1, most))]
+        return await self._gather(self.sources.of_role("archive"), refs, _look_up, list)
+
+    async def _gather(
+        self,
+        sources: Sequence[BaseSource],
+        refs: Sequence[Ref],
+        call: Callable[[BaseSource, Sequence[Ref]], Awaitable[list[Answer]]],
+        collect: Callable[[list[Record]], list[Record]] = distinct,
+    ) -> list[Record] | None:
+        answers: list[Answer] = []
+        failures: list[ServiceError] = []
+        for source in sources:
+            own = [ref for ref in dict.fromkeys(refs) if isinstance(ref, source.profile.refs)]
+            if own and not self.sources.is_on(source):
+                text = f"{source.name} was not asked, because the setting sources leaves it out."
+                failures.append(UnavailableError(text, service=source.label))
+            elif own:
+                try:
+                    answers += await call(source, own)
+                except ServiceError as problem:
+                    failures.append(problem)
+        self.failures += failures
+        self._warnings += as_notes(warning for answer in answers for warning in answer.warnings)
+        if failures and not answers:
+            return None
+        return collect([record for answer in answers for record in answer.records])
+
+    def give_up(self, absence: str, near: Iterable[Record] = ()) -> NoReturn:
+        """Absence is only claimed when everyone has answered, and not from an old or second-hand copy."""
+        candidates = [self.merge(group, asked=False) for group in group_works(near)[:MOST_CANDIDATES]]
+        if not self.shortfalls:
+            raise NotFoundError(absence, candidates=candidates)
+        reasons = " ".join(note.text for note in distinct_notes(self.shortfalls))
+        if self.failures:
+            raise self.failures[0].reworded(reasons, candidates)
+        text = f"Nothing was found, but not every source had its say. {reasons}"
+        raise UnavailableError(text, candidates=candidates, service=self.shortfalls[0].service)
+
+
+def _look_up(source: BaseSource, refs: Sequence[Ref]) -> Awaitable[list[Answer]]:
+    return source.lookup(refs)
+
+
+def ambiguity(subject: str, papers: list[Paper]) -> AmbiguousError:
+    message = f"{subject} to {len(papers)} different works. Ask again with the id of the one you mean."
+    if len(papers) > MOST_NAMESAKES:
+        message += f" The first {MOST_NAMESAKES} are listed."
+    return AmbiguousError(message, candidates=papers[:MOST_NAMESAKES])

@@ -1,0 +1,1 @@
+"""Pure comparisons: of titles, people, venues and works."""

@@ -1,0 +1,55 @@
+"""A citation in no particular format: what it says about the work that it cites."""
+
+from msgspec import Struct
+
+from .people import AuthorList
+from .refs import ArxivRef, DblpRef, DoiRef
+
+Id = ArxivRef | DoiRef | DblpRef
+
+_ID_KINDS: dict[str, type[Id]] = {"arxiv": ArxivRef, "doi": DoiRef, "dblp": DblpRef}
+_NEVER_PAPERS = frozenset({
+    "online", "electronic", "www", "webpage", "software", "dataset", "manual", "patent", "standard", "audio",
+    "video", "movie", "music", "artwork", "image", "legislation", "jurisdiction", "letter", "set", "xdata",
+    "periodical", "ieeetranbstctl", "control",
+})  # fmt: skip
+
+
+class Reference(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Every field is optional: one from a paper's reference list may have only its label and text."""
+
+    label: str = ""
+    """What the citing text calls it, such as "12"."""
+    text: str = ""
+    """As printed, in inline Markdown."""
+    kind: str = "misc"
+    """In the terms of BibTeX and biblatex, like `Record.kind`."""
+    title: str = ""
+    """May hold TeX."""
+    authors: AuthorList = AuthorList()
+    year: int | None = None
+    venues: tuple[str, ...] = ()
+    """What it calls the place of publication, which arXiv is not."""
+    volume: str = ""
+    pages: str = ""
+    ids: dict[str, str] = {}
+    """Such as "doi:10.1109/5.771073", each with the field that gives it. A dblp key is only a hint."""
+    bad_ids: dict[str, str] = {}
+    """By field: what is meant as an id, but cannot be one."""
+    is_preprint: bool = False
+    """It cites the arXiv copy."""
+    is_paper: bool = False
+    """Our sources should hold it, unlike a book, a report or a web page."""
+
+    @property
+    def refs(self) -> list[Id]:
+        spelled = (name.partition(":") for name in self.ids)
+        return [_ID_KINDS[scheme](value) for scheme, _, value in spelled]
+
+    @property
+    def doi(self) -> str:
+        return next((ref.doi for ref in self.refs if isinstance(ref, DoiRef)), "")
+
+    @property
+    def is_worth_seeking(self) -> bool:
+        return bool(self.ids or (self.title and self.kind not in _NEVER_PAPERS))

@@ -1,1 +1,0 @@
-"""Getting a paper's text and turning it into Markdown."""

@@ -1,0 +1,267 @@
+"""arXiv's query API."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+from urllib.parse import quote_plus
+
+from ...cache import DAY, WEEK
+from ...errors import BadAnswerError, InvalidInputError
+from ...matching.titles import similarity, title_key
+from ...net.messages import Request, Response
+from ...papers.query import Query
+from ...papers.record import Record
+from ...papers.refs import ArxivRef, DoiRef, TitleRef, identifier_in
+from ...papers.words import words
+from ...text import one_line, shorten
+from ..batching import Ask, BatchingSource, TooHeavyError
+from ..context import Context
+from ..protocol import Answer, Profile
+from ..terms import MOST_WORDS, arxiv_names, search_terms, title_phrases
+from .suspects import Suspects
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+MOST_IDS = 200
+MOST_QUERY_BYTES = 3600
+"""The whole request line may not pass 4,094."""
+HITS_PER_TITLE = 4
+FIELD_QUERY = r"(^|\b(AND|OR|ANDNOT) )\(*(?i:all|ti|au|abs|co|jr|cat|rn|id):"
+
+_ATOM, _ARXIV = "{http://www.w3.org/2005/Atom}", "{http://arxiv.org/schemas/atom}"
+_TOTAL = "{http://a9.com/-/spec/opensearch/1.1/}totalResults"
+_ERROR_ID = "/api/errors"
+_UNDIVIDED_ARCHIVES = r"gr-qc|hep-\w+|math-ph|nucl-\w+|quant-ph|cmp-lg"
+
+
+class Direct(Query, frozen=True):
+    """A search on behalf of the `arxiv_*` tools: `text` is in arXiv's own syntax, and their limits apply."""
+
+
+class BadIdError(TooHeavyError):
+    """One id of a list makes arXiv fail. It is not refusing us, and not down."""
+
+
+class ArxivApi(BatchingSource):
+    name = "arxiv"
+    profile = Profile(label="arXiv")
+
+    def __init__(self, context: Context, suspects: Suspects | None = None) -> None:
+        services = context.client.services
+        super().__init__(context, services.add("arxiv-api", self.label, services.arxiv_files.url, 3))
+        self._context = context
+        self._suspects = suspects or Suspects()
+
+    def second_line(self) -> "ArxivApi":
+        """Another queue at the same gate, so that asks which wait out a refusal hold up no others."""
+        return ArxivApi(self._context, self._suspects)
+
+    def can_answer(self, ask: Ask) -> bool:
+        if isinstance(ask, Query):
+            return bool(isinstance(ask, Direct) or words(ask.text) or ask.author_words or ask.category)
+        return isinstance(ask, ArxivRef) or (isinstance(ask, TitleRef) and bool(words(ask.text)))
+
+    def _pick(self, asks: Sequence[Ask]) -> Sequence[Ask]:
+        first = asks[0]
+        if isinstance(first, ArxivRef):
+            return self._suspects.next_list(_ids(asks))[:MOST_IDS]
+        if not isinstance(first, TitleRef):
+            return [first]
+        batch: list[Ask] = []
+        size = 0
+        for ask in (ask for ask in asks if isinstance(ask, TitleRef)):
+            size += len(quote_plus(_title_clause(ask) + " OR "))
+            if batch and size > MOST_QUERY_BYTES:
+                break
+            batch.append(ask)
+        return batch
+
+    def _compose(self, batch: Sequence[Ask]) -> Request:
+        first, settings = batch[0], self._client.settings
+        params: dict[str, str | int]
+        if isinstance(first, Query):
+            text = first.text if isinstance(first, Direct) else search_expression(first)
+            params = {"search_query": text, "max_results": first.limit}
+            if first.sort != "relevance":
+                params |= {
+                    "sortBy": "submittedDate",
+                    "sortOrder": "descending" if first.sort == "newest" else "ascending",
+                }
+        elif isinstance(first, ArxivRef):
+            params = {"id_list": ",".join(ref.versioned for ref in _ids(batch)), "max_results": len(batch)}
+        else:
+            clauses = " OR ".join(_title_clause(ask) for ask in batch if isinstance(ask, TitleRef))
+            params = {"search_query": clauses, "max_results": 20 + HITS_PER_TITLE * len(batch)}
+        if not _fits(str(params.get("search_query", ""))):
+            raise InvalidInputError("The query is too long for arXiv. Use fewer words.")
+        # One id is the `arxiv_get` case; a stall there is better spent on DataCite.
+        is_small = isinstance(first, Direct) or (isinstance(first, ArxivRef) and len(batch) == 1)
+        may_hold_bad_id = isinstance(first, ArxivRef) and self._suspects.may_explain(_ids(batch))
+        return Request(
+            url=self.service.url + "/api/query",
+            params=params,
+            accept="application/atom+xml, application/xml;q=0.9, */*;q=0.5",
+            timeout=settings.arxiv_timeout if is_small else settings.timeout,
+            limit="arxiv_max_bytes" if is_small else "api_max_bytes",
+            expects=_is_internal_error if may_hold_bad_id else None,
+        )
+
+    def _read(self, batch: Sequence[Ask], response: Response) -> Mapping[Ask, Answer]:
+        if _is_internal_error(response.status, response.body):
+            self._suspects.note_failure(_ids(batch))
+            raise BadIdError(f"arXiv failed (HTTP 500) when asked for {_ids(batch)[0].versioned}.")
+        records, total = read_feed(response)
+        self._suspects.note_answer()
+        first = batch[0]
+        if total and not records:
+            raise BadAnswerError(f"an empty page, though it counts {total} hits")
+        # A search finds latest versions, which also answers a later look-up by id.
+        answers: dict[Ask, Answer] = {ArxivRef(r.arxiv_id, r.version): Answer((r,)) for r in records}
+        if isinstance(first, ArxivRef):
+            newest = {record.arxiv_id: record for record in sorted(records, key=lambda r: r.version or 0)}
+            for ask in _ids(batch):
+                answers.setdefault(
+                    ask, Answer(() if ask.version or ask.id not in newest else (newest[ask.id],))
+                )
+            return answers
+        answers |= {ArxivRef(record.arxiv_id): Answer((record,)) for record in records}
+        if isinstance(first, Query):
+            return answers | {first: Answer(tuple(records), total)}
+        return answers | share_out(batch, records, complete=total <= len(records))
+
+    def _lifetime(self, ask: Ask, answer: Answer) -> float:
+        return WEEK if answer.records and not isinstance(ask, Query) else DAY
+
+    def _smaller_batch(self, problem: Exception) -> int:
+        if isinstance(problem, BadIdError) and len(self._batch) > 1:
+            return MOST_IDS  # `_pick` splits it, knowing better where
+        return super()._smaller_batch(problem)
+
+
+def _ids(asks: Sequence[Ask]) -> list[ArxivRef]:
+    return [ask for ask in asks if isinstance(ask, ArxivRef)]
+
+
+def _is_internal_error(status: int, body: bytes) -> bool:
+    """The API's own error feed. Any other 500 comes from a server in front of it."""
+    return status == 500 and _ERROR_ID.encode() in body
+
+
+def _fits(expression: str) -> bool:
+    return len(quote_plus(expression)) <= MOST_QUERY_BYTES
+
+
+def share_out(titles: Sequence[Ask], records: Sequence[Record], *, complete: bool) -> dict[Ask, Answer]:
+    """Gives each title its part of a joint search.
+
+    If that was cut short, a title without its match is left out.
+    """
+    answers: dict[Ask, Answer] = {}
+    for ask in (ask for ask in titles if isinstance(ask, TitleRef)):
+        key = title_key(ask.text)
+        near = [r for r in records if key in title_key(r.title) or similarity(r.title, ask.text) > 0.6]
+        if (
+            complete
+            or ask.loose
+            or len(titles) == 1
+            or any(title_key(record.title) == key for record in near)
+        ):
+            answers[ask] = Answer(tuple(near))
+    return answers
+
+
+def is_one_category(name: str) -> bool:
+    """As opposed to an archive that is divided into several."""
+    return "." in name or bool(re.fullmatch(_UNDIVIDED_ARCHIVES, name))
+
+
+def _title_clause(ask: TitleRef) -> str:
+    clauses = [f'ti:"{phrase}"' for phrase in title_phrases(ask)]
+    while len(clauses) > 1 and not _fits(" OR ".join(clauses)):
+        clauses.pop()
+    return " OR ".join(clauses)
+
+
+def _any_of(field: str, spellings: Sequence[str]) -> str:
+    clauses = [f"{field}:{one}" if one.isalnum() else f'{field}:"{one}"' for one in spellings]
+    return clauses[0] if len(clauses) == 1 else f"({' OR '.join(clauses)})"
+
+
+def search_expression(query: Query) -> str:
+    """arXiv joins bare words with OR and defines no precedence, so every term is scoped and bracketed."""
+    terms, filters = search_terms(query.text), _filters(query)
+    every = [_any_of("all", spellings) for spellings in terms]
+    if len(terms) > 1 and not re.search('["“]', query.text) and len(words(query.text)) <= MOST_WORDS:
+        # Lifts a paper of that very title into the page.
+        lifted = " AND ".join(
+            [f"(({' AND '.join(every)}) OR {_title_clause(TitleRef(query.text))})", *filters]
+        )
+        if _fits(lifted):
+            return lifted
+    return " AND ".join([*every, *filters])
+
+
+def _filters(query: Query) -> list[str]:
+    clauses = []
+    if names := arxiv_names(query):
+        clauses.append(_any_of("au", names))
+    if category := query.category:
+        clauses.append(
+            f"cat:{category}" if is_one_category(category) else f"(cat:{category}.* OR cat:{category})"
+        )
+    if query.first_year or query.last_year:
+        clauses.append(
+            f"submittedDate:[{query.first_year or 1991}01010000 TO {query.last_year or 2099}12312359]"
+        )
+    return clauses
+
+
+def read_feed(response: Response) -> tuple[list[Record], int]:
+    from xml.etree.ElementTree import fromstring
+
+    feed = fromstring(response.body)
+    entries = feed.findall(_ATOM + "entry")
+    for entry in entries:
+        if _ERROR_ID in _text(entry, _ATOM + "id"):
+            complaint = shorten(_text(entry, _ATOM + "summary"), 200)
+            if response.status == 400:
+                raise InvalidInputError(f"arXiv rejected the query: {complaint}")
+            raise BadAnswerError(complaint)
+    if response.status != 200 or feed.tag != _ATOM + "feed":
+        raise BadAnswerError(f"HTTP {response.status} without a feed")
+    return list(_records(entries)), int(_text(feed, _TOTAL) or len(entries))
+
+
+def claimed_dois(text: str) -> tuple[str, ...]:
+    found = (identifier_in(piece) for piece in text.split())
+    return tuple(ref.doi for ref in found if isinstance(ref, DoiRef))
+
+
+def _text(element: "Element", tag: str) -> str:
+    return one_line(element.findtext(tag) or "")
+
+
+def _records(entries: "list[Element]") -> Iterator[Record]:
+    for entry in entries:
+        ref = identifier_in(_text(entry, _ATOM + "id"))
+        if not isinstance(ref, ArxivRef):
+            raise BadAnswerError("an entry without an arXiv id")
+        submitted = _text(entry, _ATOM + "published")
+        subjects = (*entry.findall(_ARXIV + "primary_category"), *entry.findall(_ATOM + "category"))
+        names = (_text(author, _ATOM + "name") for author in entry.findall(_ATOM + "author"))
+        yield Record(
+            source="arxiv",
+            arxiv_id=ref.id,
+            version=ref.version,
+            title=_text(entry, _ATOM + "title"),
+            authors=tuple(name for name in names if words(name)),
+            year=int(submitted[:4]) if submitted else None,
+            submitted=submitted,
+            updated=_text(entry, _ATOM + "updated"),
+            abstract=_text(entry, _ATOM + "summary"),
+            categories=tuple(dict.fromkeys(filter(None, (subject.get("term") for subject in subjects)))),
+            comment=_text(entry, _ARXIV + "comment"),
+            journal_ref=_text(entry, _ARXIV + "journal_ref"),
+            claimed_dois=claimed_dois(_text(entry, _ARXIV + "doi")),
+        )

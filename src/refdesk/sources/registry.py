@@ -1,0 +1,133 @@
+"""The sources of one desk: ours, those that a program registers, and those that packages offer."""
+
+import sys
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+from ..errors import InvalidInputError, ServiceError
+from ..papers.query import Query
+from ..papers.refs import Ref
+from ..text import shorten
+from .arxiv.source import Arxiv
+from .context import Context
+from .crossref import Crossref
+from .datacite import DataCite
+from .dblp.source import Dblp
+from .openalex import OpenAlex
+from .protocol import Answer, BaseSource, Profile, Role, Source
+
+T = TypeVar("T")
+
+BUILT_IN: tuple[Callable[[Context], BaseSource], ...] = (Arxiv, Dblp, Crossref, DataCite, OpenAlex)
+"""Sources of one role are asked in this order."""
+ENTRY_POINT = "refdesk.sources"
+
+
+class Sources:
+    def __init__(self, context: Context) -> None:
+        self.settings = context.settings
+        self.built_in = [context.one(kind) for kind in BUILT_IN]
+        self._registered: dict[str, BaseSource] = {}
+
+    @property
+    def all(self) -> list[BaseSource]:
+        """Offline, nothing says that someone else's source would stay off the network."""
+        others = [] if self.settings.offline else [*self._offered, *self._registered.values()]
+        return [*self.built_in, *filter(self.is_on, others)]
+
+    def of_role(self, role: Role) -> list[BaseSource]:
+        return [source for source in self.all if source.profile.role == role]
+
+    def is_on(self, source: BaseSource) -> bool:
+        """The `sources` setting chooses among those that are searched by default."""
+        chosen = self.settings.sources
+        return not chosen or source.name in chosen or source.profile.searched != "by default"
+
+    @property
+    def authority(self) -> dict[str, int]:
+        return {source.name: source.profile.authority for source in self.all}
+
+    def register(self, source: Source) -> Callable[[], None]:
+        name = source.name
+        if name in self._by_name():
+            raise InvalidInputError(f"A source named {name!r} is already registered.")
+        guarded = self._registered[name] = _Foreign(source)
+
+        def unregister() -> None:
+            if self._registered.get(name) is guarded:
+                del self._registered[name]
+
+        return unregister
+
+    def to_search(self, names: Sequence[str]) -> list[BaseSource]:
+        known = {name: each for name, each in self._by_name().items() if each.profile.searched != "never"}
+        wanted = [
+            name if name in known else name.lower() for name in map(str, names or self.settings.sources)
+        ]
+        for name in wanted:
+            if name not in known:
+                choices = ", ".join(known)
+                raise InvalidInputError(f"There is no source {shorten(name)!r}. Choose from {choices}.")
+        if wanted:
+            return [known[name] for name in dict.fromkeys(wanted)]
+        return [source for source in self.all if source.profile.searched == "by default"]
+
+    def _by_name(self) -> dict[str, BaseSource]:
+        return {source.name: source for source in (*self.built_in, *self._offered)} | self._registered
+
+    @cached_property
+    def _offered(self) -> list[BaseSource]:
+        """Each entry point is a callable that takes no arguments and returns a source."""
+        if not _may_be_offered():
+            return []
+        from importlib.metadata import entry_points
+
+        offered: list[BaseSource] = []
+        for entry in entry_points(group=ENTRY_POINT):
+            try:
+                source = _Foreign(entry.load()())
+            except Exception as problem:
+                raise InvalidInputError(f"The source {entry.value} cannot be loaded: {problem}") from problem
+            if any(source.name == other.name for other in (*self.built_in, *offered)):
+                raise InvalidInputError(
+                    f"The source {entry.value} takes the name {source.name!r}, which is in use."
+                )
+            offered.append(source)
+        return offered
+
+
+def _may_be_offered() -> bool:
+    """Every look-up asks, and importing importlib.metadata takes longer than a cached one."""
+    with suppress(OSError):
+        listings = (path for folder in sys.path for path in Path(folder).glob("*-info/entry_points.txt"))
+        return any(ENTRY_POINT.encode() in path.read_bytes() for path in listings)
+    return True
+
+
+class _Foreign(BaseSource):
+    """Someone else's source: whatever it raises is an outage of that source alone."""
+
+    def __init__(self, source: Source) -> None:
+        self.name = source.name
+        self.profile = getattr(source, "profile", Profile())
+        self._source = source
+
+    async def search(self, query: Query) -> Answer:
+        return await self._guarded(lambda: self._source.search(query))
+
+    async def lookup(self, refs: Sequence[Ref]) -> list[Answer]:
+        return await self._guarded(lambda: self._source.lookup(refs))
+
+    async def open_copies(self, doi: str) -> dict[str, bool] | None:
+        find = getattr(self._source, "open_copies", super().open_copies)
+        return await self._guarded(lambda: find(doi))
+
+    async def _guarded(self, call: Callable[[], Awaitable[T]]) -> T:
+        try:
+            return await call()
+        except Exception as problem:
+            cause = shorten(str(problem) or type(problem).__name__, 200)
+            raise ServiceError(f"The source {self.name} failed: {cause}", service=self.label) from problem

@@ -1,0 +1,1 @@
+"""TeX's accents and symbols: decoding them, and escaping text with them."""
