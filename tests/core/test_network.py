@@ -63,7 +63,7 @@ def test_a_pace_below_one_is_ignored_for_real_hosts():
         services.for_link("https://press.example/").scale,
         services.for_link("http://lab.test/").scale,
     ) == (1, 0.1)
-    assert Services(Settings(pace=2)).dblp.scale == 2
+    assert Services(Settings(pace=2)).doi.scale == 2
 
 
 async def test_requests_say_who_asks_and_what_for(desk, world):
