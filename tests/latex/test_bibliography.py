@@ -1,7 +1,7 @@
 import pytest
 from latex.typeset import prose, read
 
-from refdesk.convert.document import Labelled
+from refdesk.papers.reference import Reference
 
 CITING = r"\citep[see][p.~2]{b,a} \citet{a}\bibliography{refs}"
 NATBIB = r"""\begin{thebibliography}{2}\providecommand{\natexlab}[1]{#1}
@@ -25,7 +25,7 @@ BIB = """@string{j = "J. Sums"}
 def test_natbib(options, text, label):
     document = read(CITING, rf"\usepackage[{options}]{{natbib}}", files={"main.bbl": NATBIB})
     assert prose(document) == text
-    assert document.references[1] == Labelled(label, "M. Poe (2021).")
+    assert document.references[1] == Reference(label=label, text="M. Poe (2021).")
 
 
 def test_entries_with_their_own_label_take_no_number():
@@ -67,13 +67,13 @@ def test_biblatex():
     preamble = r"\usepackage[style=authoryear]{biblatex}\addbibresource{refs.bib}"
     document = read(r"\textcite{a}\printbibliography", preamble, files={"main.bbl": bbl})
     assert prose(document) == "Roe [2020]"
-    assert document.references == [Labelled("Roe, 2020", "Jane Roe. One. 2020. doi:10.1/a.")]
+    assert document.references == [Reference(label="Roe, 2020", text="Jane Roe. One. 2020. doi:10.1/a.")]
 
 
 def test_amsrefs():
     entry = r"\bib{a}{article}{author={Roe, J.}, title={One}, date={2020}}"
     document = read(rf"\cite{{a}}\begin{{bibdiv}}\begin{{biblist}}{entry}\end{{biblist}}\end{{bibdiv}}")
-    assert document.references == [Labelled("1", "J. Roe. One. 2020.")]
+    assert document.references == [Reference(label="1", text="J. Roe. One. 2020.")]
 
 
 def test_options_passed_to_natbib_count():
@@ -88,4 +88,4 @@ def test_names_and_cross_references_in_a_bib_file():
     @proceedings{c, booktitle = {Sums}, year = 2020}"""
     document = read(r"\cite{a}\bibliography{refs}", files={"refs.bib": bib})
     label = "von Pöe and Roe and Sons, 2020"
-    assert document.references == [Labelled(label, "Max von Pöe, Roe and Sons. One. Sums, 2020.")]
+    assert document.references == [Reference(label=label, text="Max von Pöe, Roe and Sons. One. Sums, 2020.")]

@@ -2,6 +2,7 @@ import pytest
 from latex.typeset import prose, read, read_files
 
 from refdesk.convert.document import Caption, Code, Formula, Heading, Items, Labelled, Paragraph, Table
+from refdesk.papers.reference import Reference
 
 
 def test_front_matter():
@@ -145,7 +146,7 @@ def test_harvmac():
     )
     assert document.title == "Strings"
     assert document.blocks == [Heading(1, "One", "1"), Formula("a", "1.1"), Paragraph("By (1.1) [1]")]
-    assert document.references == [Labelled("1", "J. Roe")]
+    assert document.references == [Reference(label="1", text="J. Roe")]
 
 
 def test_plain_tex_headings_and_tables():

@@ -6,6 +6,7 @@ from refdesk.convert.document import Caption, Code, Formula, Heading, Items, Lab
 from refdesk.convert.html import read_html
 from refdesk.convert.markdown import to_markdown
 from refdesk.errors import ExtractionError
+from refdesk.papers.reference import Reference
 
 SENTENCES = "We counted all the gadgets in the café twice, and found none missing. " * 5
 
@@ -111,7 +112,10 @@ def test_notes_and_citations_lead_to_their_text():
     document = read_html(page(section(content)).encode())
     assert document.blocks[2:] == [Paragraph("So[^1] [7]")]
     assert document.footnotes == [Labelled("1", "By hand.")]
-    assert document.references == [Labelled("7", "Gizmos."), Labelled("Poe, 2021", "Widgets.")]
+    assert document.references == [
+        Reference(label="7", text="Gizmos."),
+        Reference(label="Poe, 2021", text="Widgets."),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from refdesk.convert.document import (
     Table,
 )
 from refdesk.convert.markdown import MAX_LINE, escape, to_markdown
+from refdesk.papers.reference import Reference
 
 
 def written(*blocks):
@@ -41,7 +42,10 @@ def test_a_whole_paper():
             Code("x = 1\n# done", "python"),
         ],
         footnotes=[Labelled("1", "By hand."), Labelled("2", "Unused.")],
-        references=[Labelled("1", "M. Poe. Widgets."), Labelled("", "J. Roe. Gizmos.")],
+        references=[
+            Reference(label="1", text="M. Poe. Widgets."),
+            Reference(label="", text="J. Roe. Gizmos."),
+        ],
     )
     assert to_markdown(document).split("\n\n") == [
         "# On Gadgets",

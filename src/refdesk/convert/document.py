@@ -6,6 +6,8 @@ Fields called `text`, `title` or `caption`, and table cells, hold inline Markdow
 
 from msgspec import Struct
 
+from ..papers.reference import Reference
+
 
 class Heading(Struct):
     level: int
@@ -57,7 +59,7 @@ Block = Heading | Paragraph | Formula | Code | Table | Caption | Items | Quote
 
 
 class Labelled(Struct):
-    """A footnote or an entry of the reference list, with the label by which the text points to it."""
+    """A footnote, with the label by which the text points to it."""
 
     label: str
     text: str
@@ -69,7 +71,7 @@ class Document(Struct):
     abstract: list[Block] = []
     blocks: list[Block] = []
     footnotes: list[Labelled] = []
-    references: list[Labelled] = []
+    references: list[Reference] = []
     warnings: list[str] = []
     """What the reader could not carry over, in words for the user."""
     damaged: bool = False

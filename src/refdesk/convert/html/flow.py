@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from selectolax.lexbor import LexborNode
 
+from ...papers.reference import Reference
 from ..document import (
     Block,
     Caption,
@@ -286,7 +287,7 @@ class Flow:
             label = label[1:-1]
         label = re.sub(r" ?[\[(](\d{4}[a-z]?)[\])]$", r", \1", label)
         label = self._cited_as.get(node.id or "", label.rstrip("."))
-        self._document.references.append(Labelled(label, self.line(node)))
+        self._document.references.append(Reference(label=label, text=self.line(node)))
 
     def _preformatted(self, node: LexborNode, style: int) -> None:
         if self._one_line or node.tag == "code":

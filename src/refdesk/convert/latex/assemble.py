@@ -2,6 +2,7 @@
 
 import re
 
+from ...papers.reference import Reference
 from ..document import (
     Block,
     Caption,
@@ -43,7 +44,7 @@ def assemble(tex: Engine) -> Document:
         blocks=_finish(pieces, blocks),
         footnotes=[Labelled(note.label, pieces.markdown(note.text)) for note in paper.footnotes if note.text],
         references=[
-            Labelled(pieces.plain(label_of(paper, reference)), pieces.markdown(reference.text))
+            Reference(label=pieces.plain(label_of(paper, reference)), text=pieces.markdown(reference.text))
             for reference in paper.references.values()
         ],
     )

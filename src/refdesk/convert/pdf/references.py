@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from ..document import Labelled
+from ...papers.reference import Reference
 from .characters import lowered
 from .headings import is_references
 from .model import Line, Passage
@@ -11,7 +11,7 @@ from .model import Line, Passage
 _LABEL = re.compile(r"\[([^\]\s]{1,12}(?: ?\d\d[a-z]?)?)\]\s*|\(?(\d{1,3})[.)]?(?:\s+|(?=[A-Z]))")
 
 
-def take_references(passages: list[Passage], prose: Callable[[list[str]], str]) -> list[Labelled]:
+def take_references(passages: list[Passage], prose: Callable[[list[str]], str]) -> list[Reference]:
     """Remove the first reference list from the passages, and return its entries."""
     start, first = _find_list(passages)
     end = next((i for i in range(first, len(passages)) if passages[i].role == "heading"), len(passages))
@@ -34,7 +34,7 @@ def take_references(passages: list[Passage], prose: Callable[[list[str]], str]) 
     for begin, stop in zip(bounds, [*bounds[1:], len(lines)], strict=True):
         label, skip = starts.get(begin, ("", 0))
         first_line, *others = (line.text for line in lines[begin:stop])
-        entries.append(Labelled(label, prose([first_line[skip:], *others])))
+        entries.append(Reference(label=label, text=prose([first_line[skip:], *others])))
     return entries
 
 
