@@ -20,7 +20,6 @@ from ..matching.comparison import compare, is_named
 from ..matching.titles import title_key
 from ..papers.record import Record
 from ..papers.reference import Reference
-from ..papers.refs import ArxivRef, DblpRef, DoiRef
 from ..settings import Settings
 from ..workspace import Workspace
 
@@ -45,12 +44,14 @@ def add_to_file(
 
 def add_citations(batch: Batch[Citation], file: BibFile) -> tuple[Batch[Citation], str]:
     """The citations under the file's keys, and the text to append. No service is asked."""
-    holdings = _Holdings(file, [outcome.value for outcome in batch.results if outcome.value])
+    present = _Present(file, [outcome.value for outcome in batch.results if outcome.value])
     taken = {match[1].lower() for match in _KEY.finditer(file.text)}
     new: dict[str, Citation] = {}
     results = []
     for outcome in batch.results:
-        if (citation := outcome.value) and (held := holdings.find(citation)):
+        citation = outcome.value
+        held = citation and present.find(citation)
+        if held:
             outcome = replace(outcome, value=held)
         elif citation and not file.can_hold(citation.bibtex):
             refusal = (
@@ -64,27 +65,27 @@ def add_citations(batch: Batch[Citation], file: BibFile) -> tuple[Batch[Citation
                 taken.add(new[citation.key].key.lower())
             outcome = replace(outcome, value=new[citation.key])
         results.append(outcome)
-    warnings = holdings.warnings if new else []
+    warnings = present.warnings if new else []
     addition = append_entries(file, [citation.bibtex for citation in new.values()]) if new else ""
     return replace(batch, results=results, warnings=[*batch.warnings, *warnings]), addition
 
 
-class _Holdings:
+class _Present:
     """The entries of a file that may be these citations, by their ids and titles."""
 
     def __init__(self, file: BibFile, citations: list[Citation]) -> None:
         records = [record for citation in citations for record in citation.paper.records]
-        self._marks = {mark for record in records for mark in _marks(record)}
+        self._wanted = {name for record in records for name in _ids_and_title(record)}
         ids = {each for record in records for each in (record.doi, record.dblp_key, record.arxiv_id) if each}
         self._id_numbers = {frozenset(_NUMBER.findall(each)) for each in ids}
         self.warnings: list[str] = []
         """Why what is appended may not be read."""
-        self._by_mark: dict[object, list[tuple[Entry, Reference]]] = defaultdict(list)
+        self._entries: dict[object, list[tuple[Entry, Reference]]] = defaultdict(list)
         unclosed: set[int] = set()
         for entry in select_entries(file, parse(file.text, unclosed), self._is_wanted):
             reference = read_reference(entry)
-            for mark in _claim_marks(reference):
-                self._by_mark[mark].append((entry, reference))
+            for name in _given(reference):
+                self._entries[name].append((entry, reference))
         if unclosed:
             line = file.text.count(file.newline, 0, min(unclosed)) + 1
             self.warnings.append(
@@ -98,16 +99,14 @@ class _Holdings:
                     f"{entry.place} is malformed, and BibTeX may misread what follows. {entry.fault}"
                 )
             return False
-        return self._may_have_a_mark(entry) and not self._marks.isdisjoint(
-            _claim_marks(read_reference(entry))
-        )
+        return self._may_be_wanted(entry) and not self._wanted.isdisjoint(_given(read_reference(entry)))
 
-    def _may_have_a_mark(self, entry: Entry) -> bool:
-        """Rules out most entries at a fraction of the cost of reading their claims."""
+    def _may_be_wanted(self, entry: Entry) -> bool:
+        """Rules out most entries at a fraction of the cost of reading them as references."""
         values = entry.values
         title = values.get("title", "")
         is_plain = not ("subtitle" in values or "chapter" in values or "<" in title or "&" in title)
-        if not is_plain or title_key(title) in self._marks:
+        if not is_plain or title_key(title) in self._wanted:
             return True
         # However an id is escaped or linked, its numbers stay.
         places = " ".join([entry.key, *(values[name] for name in values.keys() & _ID_FIELDS)])
@@ -115,10 +114,10 @@ class _Holdings:
         return any(map(numbers.issuperset, self._id_numbers))
 
     def find(self, citation: Citation) -> Citation | None:
-        marks = [mark for record in citation.paper.records for mark in _marks(record)]
-        nearby = (pair for mark in marks for pair in self._by_mark.get(mark, ()))
+        names = [name for record in citation.paper.records for name in _ids_and_title(record)]
+        nearby = (pair for name in names for pair in self._entries.get(name, ()))
         fitting = [
-            (entry, reference) for entry, reference in nearby if _cites(reference, citation, set(marks))
+            (entry, reference) for entry, reference in nearby if _cites(reference, citation, set(names))
         ]
         if not fitting:
             return None
@@ -131,20 +130,15 @@ class _Holdings:
         return replace(citation.under(entry.key), added=False, note=f"{note} {citation.note}".strip())
 
 
-def _marks(record: Record) -> tuple[object, ...]:
-    return (
-        DoiRef(record.doi.lower()),
-        DblpRef(record.dblp_key),
-        ArxivRef(record.arxiv_id),
-        title_key(record.title),
-    )
+def _ids_and_title(record: Record) -> tuple[object, ...]:
+    return (*record.refs, title_key(record.title))
 
 
-def _claim_marks(reference: Reference) -> tuple[object, ...]:
+def _given(reference: Reference) -> tuple[object, ...]:
     return (*reference.refs, title_key(reference.title))
 
 
-def _cites(reference: Reference, citation: Citation, marks: set[object]) -> bool:
+def _cites(reference: Reference, citation: Citation, names: set[object]) -> bool:
     match = compare(reference, citation.paper)
     has_authors, has_title = match.has_authors, not match.differs_in("title")
     if is_named(reference, citation.record):
@@ -154,6 +148,6 @@ def _cites(reference: Reference, citation: Citation, marks: set[object]) -> bool
         is_other = match.record.id != citation.record.id or match.differs_in("venue")
         if is_other or (reference.doi and citation.record.doi and match.differs_in("year")):
             return False
-    if not marks.isdisjoint(reference.refs):
+    if not names.isdisjoint(reference.refs):
         return has_title or has_authors
     return has_title and (has_authors or (not match.problems and bool(reference.year)))

@@ -44,7 +44,7 @@ class _Row(Struct, frozen=True, gc=False):
     file: str
     line: int
     known: Finding | bytes
-    """The finding, if no source need be asked. Otherwise a digest that tells its claim from any other."""
+    """The finding, if no source need be asked. Otherwise a digest that tells its reference from any other."""
 
 
 class Job(Struct, weakref=True, kw_only=True):
@@ -155,7 +155,8 @@ def _read_job(name: Hashable, files: list[BibFile], cited: list[str] | None, war
     missing: list[str] = []
     if cited is not None:
         entries, missing = _cited_only(entries, cited)
-    if undefined := Counter(name for entry in entries for name in entry.undefined):
+    undefined = Counter(name for entry in entries for name in entry.undefined)
+    if undefined:
         names = ", ".join(name for name, _ in undefined.most_common(_MOST_NAMES))
         if len(undefined) > _MOST_NAMES:
             names += f" and {len(undefined) - _MOST_NAMES:,} more"

@@ -1,17 +1,23 @@
 """`fix`: checks the chosen entries, and writes the edits that are certain or accepted."""
 
 import asyncio
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..errors import InvalidInputError
 from ..formats.bibtex.database import Entry
+from ..formats.bibtex.diff import unified_diff
+from ..formats.bibtex.editing import edit_entry
+from ..formats.bibtex.file import BibFile, Splice
 from ..formats.bibtex.storage import BibStorage
+from ..papers.reference import Reference
 from ..text import shorten
 from .checker import Checker, Job
-from .repairs import Repairs
-from .report import Fix
+from .correction import correction_of
+from .report import Edit, Finding, Fix, Report
 
 Keys = str | Sequence[str]
 """Each string may hold several, separated by commas, which no key can contain."""
@@ -36,23 +42,23 @@ async def fix(
     job = job.keeping(lambda entry: entry.key.lower() not in skip and (not only or entry.key.lower() in only))
     report = await checker.check(job, timeout)
     parents = {entry.first("crossref", "xdata").lower() for entry in job.all_entries}
-    repairs = Repairs(parents, accept, may_upgrade=choice.upgrade)
-    left = await asyncio.to_thread(repairs.plan, job.entries, job.references, report)
-    for key in sorted(accept - {edit.key.lower() for edit in repairs.edits}):
+    plan = _Plan(parents, accept, may_upgrade=choice.upgrade)
+    left = await asyncio.to_thread(plan.make, job.entries, job.references, report)
+    for key in sorted(accept - {edit.key.lower() for edit in plan.edits}):
         report.warnings.append(f"There is no suggestion to accept for {shorten(key)}.")
     written: list[str] = []
     for file in job.files:
-        if storage and file is not job.text and repairs.touches(file):
+        if storage and file is not job.text and plan.touches(file):
             try:
-                await asyncio.to_thread(storage.rewrite, file, repairs.text_of(file))
+                await asyncio.to_thread(storage.rewrite, file, plan.text_of(file))
             except InvalidInputError as refusal:
                 if written:
                     raise InvalidInputError(f"{refusal} Already written: {', '.join(written)}.") from None
                 raise
             written.append(file.name)
-    diff = "".join(map(repairs.diff_of, job.files))
-    text = repairs.text_of(job.text) if job.text else None
-    return Fix(repairs.edits, diff, written, report, left, text, repairs.suggestions)
+    diff = "".join(map(plan.diff_of, job.files))
+    text = plan.text_of(job.text) if job.text else None
+    return Fix(plan.edits, diff, written, report, left, text, plan.suggestions)
 
 
 def _keys(given: Keys, entries: Sequence[Entry]) -> set[str]:
@@ -64,3 +70,67 @@ def _keys(given: Keys, entries: Sequence[Entry]) -> set[str]:
         if key.lower() not in present:
             raise InvalidInputError(f"No entry has the key {shorten(key)!r}, so nothing was changed.")
     return {key.lower() for key in keys}
+
+
+def _is_kept(entry: Entry) -> bool:
+    """The field `refdesk = {keep}` protects an entry for good."""
+    return "keep" in entry.first("refdesk").lower()
+
+
+class _Plan:
+    """The edits that findings call for: those that are made, and those that are only suggested."""
+
+    def __init__(self, parents: Collection[str], accepted: Collection[str], *, may_upgrade: bool) -> None:
+        """Keys are in lower case. `parents` are entries that others inherit from."""
+        self._parents, self._accepted, self._may_upgrade = parents, accepted, may_upgrade
+        self.edits: list[Edit] = []
+        self.suggestions: list[Edit] = []
+        self._splices: dict[BibFile, list[tuple[Entry, list[Splice]]]] = defaultdict(list)
+
+    def make(self, entries: Sequence[Entry], references: Sequence[Reference], report: Report) -> Report:
+        """Returns what remains to be done by hand."""
+        left = []
+        for entry, reference, finding in zip(entries, references, report.entries, strict=True):
+            may_edit = not (_is_kept(entry) or entry.undefined or entry.key.lower() in self._parents)
+            rest = self._correct(entry, reference, finding) if may_edit else finding
+            awaits_upgrade = rest.verdict == "upgradable" and self._may_upgrade and not _is_kept(entry)
+            if rest.problems or awaits_upgrade:
+                left.append(rest)
+        return replace(report, entries=left)
+
+    def _correct(self, entry: Entry, reference: Reference, finding: Finding) -> Finding:
+        correction = correction_of(entry, reference, finding, may_upgrade=self._may_upgrade)
+        file, block = entry.file, entry.block
+        splices = edit_entry(file, block, correction.kind, correction.values) if correction else []
+        if not correction or not splices:
+            return finding
+        if not file.can_hold("".join(correction.values[name] or "" for name in correction.values)):
+            return replace(finding, notes=(*finding.notes, "The correction needs a file saved as UTF-8."))
+        corrected = file.spliced(splices, block.start, block.end)
+        edit = Edit(
+            finding.key,
+            finding.file,
+            finding.line,
+            correction.summary,
+            corrected,
+            " ".join(correction.doubts),
+        )
+        if edit.doubt and entry.key.lower() not in self._accepted:
+            self.suggestions.append(replace(edit, diff=unified_diff(file, [(block, splices)])))
+            return finding
+        self._splices[file].append((entry, splices))
+        self.edits.append(edit)
+        is_stale = (
+            reference.is_preprint and not correction.is_upgrade and finding.paper and finding.paper.published
+        )
+        duplicates = tuple(problem for problem in finding.problems if problem.field == "key")
+        return replace(finding, problems=duplicates, verdict="upgradable" if is_stale else "ok")
+
+    def touches(self, file: BibFile) -> bool:
+        return file in self._splices
+
+    def text_of(self, file: BibFile) -> str:
+        return file.spliced(splice for _, splices in self._splices.get(file, ()) for splice in splices)
+
+    def diff_of(self, file: BibFile) -> str:
+        return unified_diff(file, [(entry.block, splices) for entry, splices in self._splices.get(file, ())])

@@ -1,4 +1,4 @@
-"""From the evidence to a verdict. Nothing is called wrong that a silent source could explain."""
+"""From what the sources say to a verdict. Nothing is called wrong that a silent source could explain."""
 
 import re
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from datetime import date
 from msgspec.structs import replace
 
 from ..errors import NotFoundError
+from ..lookup.by_id import LIKENESS_OF_RETITLED
 from ..lookup.by_reference import NEAR_TITLE, ReferenceLookup
 from ..lookup.resolver import Resolver
 from ..matching.comparison import Comparison, Problem, compare, is_named
@@ -132,7 +133,8 @@ def _is_meant(lookup: ReferenceLookup, match: Comparison) -> bool:
 def _another_kind(lookup: ReferenceLookup, match: Comparison) -> Finding:
     if lookup.outages:
         return _unchecked(lookup.outages)
-    if problems := _id_problems(lookup, match, is_confirmed=False):
+    problems = _id_problems(lookup, match, is_confirmed=False)
+    if problems:
         return Finding("mismatch", tuple(problems), match.paper, match.record)
     return Finding("skipped", notes=(_NOT_HELD, f"The nearest record is {match.paper}."))
 
@@ -216,7 +218,9 @@ def _is_version(reference: Reference, named: Paper, match: Comparison) -> bool:
         return True
     other = compare(reference, named)
     is_unlinked = named.published != match.record.formal and not (match.paper.arxiv_id and named.arxiv_id)
-    return other.has_authors and (not other.differs_in("title") or (is_unlinked and other.likeness > 0.5))
+    return other.has_authors and (
+        not other.differs_in("title") or (is_unlinked and other.likeness > LIKENESS_OF_RETITLED)
+    )
 
 
 def _fits_link(ref: Id, record: Record) -> bool:

@@ -13,13 +13,14 @@ def worth_telling(report: Report) -> list[Finding]:
 
 def details(finding: Finding) -> list[str]:
     lines = [p.message if p.field == "entry" else f"{p.field}: {p.message}" for p in finding.problems]
-    if (record := finding.record) and finding.verdict in ("mismatch", "retracted"):
-        lines.append(f"Compared with {record.id} ({record.place}).")
+    if finding.record and finding.verdict in ("mismatch", "retracted"):
+        lines.append(f"Compared with {finding.record.id} ({finding.record.place}).")
     return [*lines, *finding.notes]
 
 
 def summary(report: Report) -> str:
     total = len(report.entries)
     counts = ", ".join(f"{count:,} {verdict}" for verdict, count in report.counts.items())
-    missing = f" Cited but missing: {len(report.missing):,}." * bool(report.missing)
-    return f"{total:,} {'entry' if total == 1 else 'entries'}{': ' * bool(counts)}{counts}.{missing}"
+    text = f"{total:,} {'entry' if total == 1 else 'entries'}"
+    text += f": {counts}." if counts else "."
+    return f"{text} Cited but missing: {len(report.missing):,}." if report.missing else text

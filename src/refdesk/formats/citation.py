@@ -122,7 +122,8 @@ def with_unique_keys(batch: "Batch[Citation]") -> "Batch[Citation]":
     taken: set[str] = set()
     results = []
     for outcome in batch.results:
-        if citation := outcome.value:
+        citation = outcome.value
+        if citation:
             record = citation.record
             # Only authors tell apart works that have no id but their title.
             work = (

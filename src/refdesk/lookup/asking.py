@@ -17,6 +17,10 @@ MOST_CANDIDATES = 8
 MOST_NAMESAKES = 24
 
 
+def _look_up(source: BaseSource, refs: Sequence[Ref]) -> Awaitable[list[Answer]]:
+    return source.lookup(refs)
+
+
 class Asker:
     """Each question gives the records of all the sources of a role, or None if one could not be asked."""
 
@@ -48,13 +52,14 @@ class Asker:
         return merge(records, self.sources.authority, asked=asked, pinned=pinned)
 
     async def ask(self, role: Role, *refs: Ref) -> list[Record] | None:
-        return await self._gather(self.sources.of_role(role), refs, _look_up)
+        found = await self._gather(self.sources.of_role(role), refs)
+        return found and distinct(found)
 
     async def ask_in_turn(self, ref: Ref, *roles: Role) -> list[Record]:
         """The records that carry that id or title, from the first source that has any."""
         for role in roles:
             for source in self.sources.of_role(role):
-                named = [r for r in await self._gather([source], [ref], _look_up) or () if names(ref, r)]
+                named = [r for r in await self._gather([source], [ref]) or () if names(ref, r)]
                 if named:
                     return named
         return []
@@ -71,7 +76,7 @@ class Asker:
     async def versions(self, ref: ArxivRef) -> list[Record]:
         """The version asked for, then the latest if that is another. Raises if they cannot be had."""
         failures = len(self.failures)
-        found = await self._gather(self.sources.of_role("archive"), [ref, ArxivRef(ref.id)], _look_up, list)
+        found = await self._gather(self.sources.of_role("archive"), [ref, ArxivRef(ref.id)])
         if found is None:
             raise self.failures.pop(failures)
         archives = self.labels("archive", of=ref)
@@ -86,14 +91,13 @@ class Asker:
 
     async def earlier_versions(self, latest: Record, most: int) -> list[Record] | None:
         refs = [ArxivRef(latest.arxiv_id, number) for number in range(1, min(latest.version or 1, most))]
-        return await self._gather(self.sources.of_role("archive"), refs, _look_up, list)
+        return await self._gather(self.sources.of_role("archive"), refs)
 
     async def _gather(
         self,
         sources: Sequence[BaseSource],
         refs: Sequence[Ref],
-        call: Callable[[BaseSource, Sequence[Ref]], Awaitable[list[Answer]]],
-        collect: Callable[[list[Record]], list[Record]] = distinct,
+        call: Callable[[BaseSource, Sequence[Ref]], Awaitable[list[Answer]]] = _look_up,
     ) -> list[Record] | None:
         answers: list[Answer] = []
         failures: list[ServiceError] = []
@@ -111,7 +115,7 @@ class Asker:
         self._warnings += as_notes(warning for answer in answers for warning in answer.warnings)
         if failures and not answers:
             return None
-        return collect([record for answer in answers for record in answer.records])
+        return [record for answer in answers for record in answer.records]
 
     def give_up(self, absence: str, near: Iterable[Record] = ()) -> NoReturn:
         """Absence is only claimed when everyone has answered, and not from an old or second-hand copy."""
@@ -123,10 +127,6 @@ class Asker:
             raise self.failures[0].reworded(reasons, candidates)
         text = f"Nothing was found, but not every source had its say. {reasons}"
         raise UnavailableError(text, candidates=candidates, service=self.shortfalls[0].service)
-
-
-def _look_up(source: BaseSource, refs: Sequence[Ref]) -> Awaitable[list[Answer]]:
-    return source.lookup(refs)
 
 
 def ambiguity(subject: str, papers: list[Paper]) -> AmbiguousError:

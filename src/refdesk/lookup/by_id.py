@@ -18,7 +18,7 @@ from .asking import Asker, ambiguity
 DAYS_TO_MIRROR = 90
 """A catalogue can take some weeks to list a new preprint."""
 LIKENESS_OF_RETITLED = 0.5
-"""Below this, a team's preprint is not worth a request to see whether it leads to their publication."""
+"""A team's preprint and publication whose titles are less alike are taken for two works."""
 _BORDERS_ON_COMPUTER_SCIENCE = ("stat.", "eess.", "math.OC")
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from math import ceil
 from typing import Any
 
 from msgspec import Struct
@@ -67,7 +68,7 @@ async def search(
         sources = [source for source in sources if "category" in source.profile.filters]
         if not sources:
             raise InvalidInputError("Categories are arXiv's, so that source must be searched.")
-    depth = -(-(offset + limit) // STEP) * STEP
+    depth = ceil((offset + limit) / STEP) * STEP
     deepest = min(depth * MOST_DEEPENING, DEEPEST)
     while True:
         result = await _Pass(resolver, query, sources, depth).result(limit, offset)

@@ -1,4 +1,4 @@
-"""An entry's claim against the known versions of one paper."""
+"""A reference against the known versions of one paper."""
 
 import re
 from typing import Any, Literal
@@ -15,6 +15,9 @@ from .authors import Agreement, compare_authors
 from .title_variants import is_title_of
 from .titles import similarity
 from .venue_names import appeared_in, is_in_dblp
+
+ENOUGH_AUTHORS = 0.5
+"""Of the shorter list. Teams change between a paper's versions, but seldom by more."""
 
 
 class Problem(Struct, frozen=True):
@@ -45,7 +48,7 @@ class Comparison(Struct, frozen=True):
 
     @property
     def has_authors(self) -> bool:
-        return self.shared_authors >= 0.5
+        return self.shared_authors >= ENOUGH_AUTHORS
 
     def differs_in(self, *fields: str) -> bool:
         return any(problem.field in fields for problem in self.problems)
@@ -57,7 +60,10 @@ def compare(reference: Reference, paper: Paper) -> Comparison:
     versions = [record for record in paper.records if is_typed and record.formal != reference.is_preprint]
     record, problems = min(
         ((record, _placing(reference, record, paper)) for record in versions or paper.records),
-        key=lambda pair: (sum(1 + (p.field == "venue") for p in pair[1]), not is_named(reference, pair[0])),
+        key=lambda pair: (
+            sum(2 if p.field == "venue" else 1 for p in pair[1]),
+            not is_named(reference, pair[0]),
+        ),
     )
     lists = [p for p in dict.fromkeys(r.authors or r.editors for r in (record, *paper.records)) if p] or [()]
     agreements = [compare_authors(reference.authors, people) for people in lists]
@@ -72,12 +78,12 @@ def compare(reference: Reference, paper: Paper) -> Comparison:
         problems.insert(0, Problem("title", said, untex(reference.title), record.title))
     shared = max(each.shared for each in agreements)
     likeness = max(similarity(reference.title, version.title) for version in paper.records)
-    if reference.is_preprint and record.formal and has_title and shared >= 0.5:
+    if reference.is_preprint and record.formal and has_title and shared >= ENOUGH_AUTHORS:
         # We have not seen the preprint, which is older than the publication and may have had other authors.
         is_later = (reference.year or 0) > (record.year or 0) + 1
         problems = [p for p in problems if p.field == "year" and is_later]
     return Comparison(
-        paper, record, tuple(problems), (agreement.note,) * bool(agreement.note), likeness, shared
+        paper, record, tuple(problems), (agreement.note,) if agreement.note else (), likeness, shared
     )
 
 
@@ -110,7 +116,7 @@ def _placing(reference: Reference, record: Record, paper: Paper) -> list[Problem
         venue = shorten(untex(reference.venues[0]))
         said = f"It appeared in {record.place}." if record.formal else "Only its preprint was found."
         absent = f'No version in "{venue}" was found.' if record.formal else f'The entry says "{venue}".'
-        problems.append(Problem("venue", f"{said} {absent}", venue, record.venue * record.formal))
+        problems.append(Problem("venue", f"{said} {absent}", venue, record.venue if record.formal else ""))
     if reference.year and record.year and (record.formal or not reference.venues):
         years = (
             _years_of_publication(reference, record, record.year)

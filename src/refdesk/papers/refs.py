@@ -101,7 +101,8 @@ def parse_ref(text: object) -> Ref:
         )
     typed = one_line(text).translate(_INVISIBLE).strip()
     is_marked = typed[:6].lower() == "title:"
-    if not is_marked and (identifier := _identifier(_bare(typed))):
+    identifier = None if is_marked else _identifier(_bare(typed))
+    if identifier:
         return identifier
     title = typed[6:].strip() if is_marked else typed
     if not any(character.isalnum() for character in title):
@@ -120,7 +121,8 @@ def _bare(text: str) -> str:
 
 
 def _identifier(text: str) -> Ref | None:
-    if prefixed := re.fullmatch(r"(?i)(arxiv|doi|dblp|corr)(?: preprint)?( ?: ?| )(\S+(?: \[\S+\])?)", text):
+    prefixed = re.fullmatch(r"(?i)(arxiv|doi|dblp|corr)(?: preprint)?( ?: ?| )(\S+(?: \[\S+\])?)", text)
+    if prefixed:
         scheme, separator, rest = prefixed[1].lower(), prefixed[2], prefixed[3]
         # "DOI Lookup" is a title; "doi:lookup" is a malformed id.
         if ":" in separator or re.search(r"\d\.\d|/", rest):

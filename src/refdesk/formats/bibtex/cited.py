@@ -39,7 +39,8 @@ def cited_keys(path: str | Path, workspace: Workspace, max_bytes: int) -> tuple[
     queue, seen = [main], set()
     for file in queue:
         try:
-            if (located := workspace.locate(file)) in seen:
+            located = workspace.locate(file)
+            if located in seen:
                 continue
             seen.add(located)
             text = decode(workspace.read(file, max_bytes=max_bytes, setting="bib_max_bytes"))

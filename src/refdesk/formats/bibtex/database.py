@@ -99,7 +99,8 @@ def _by_key(entries: list[Entry]) -> dict[str, Entry]:
 
 def _define(block: Block, strings: dict[str, str]) -> None:
     for field in block.fields if block.kind == "string" else ():
-        if (value := _expanded(field, strings)) is not None:
+        value = _expanded(field, strings)
+        if value is not None:
             strings[field.name] = value
 
 

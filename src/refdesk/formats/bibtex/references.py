@@ -28,6 +28,7 @@ _INFORMAL = (
 )
 _UNREGISTERED = r"10\.5555/\d+(\.\d+)?$"
 """ACM's library gives these to works that have no DOI."""
+_LOCATOR_WORD = "preprint|eprint|e|prints?|corr|url|href|https?|org|pdf|available|at|version"
 _LONGEST_TITLE = 1000
 
 
@@ -51,8 +52,8 @@ def read_reference(entry: Entry) -> Reference:
     is_elsewhere = not venues and (bool(places) or is_web_page)
     year = re.search(r"(?<!\d)[12]\d{3}(?!\d)", entry.first("year", "date"))
     title = ": ".join(entry.values[name] for name in ("title", "subtitle") if name in entry.values)
-    if kind == "inbook" and words(chapter := entry.first("chapter"))[1:] and not venues:
-        title = chapter
+    if kind == "inbook" and words(entry.first("chapter"))[1:] and not venues:
+        title = entry.first("chapter")
     return Reference(
         kind=kind,
         title=_text(title) if words(title[:_LONGEST_TITLE]) else "",
@@ -80,7 +81,7 @@ def _text(value: str) -> str:
 
 
 def _link(value: str) -> str:
-    return re.sub(r"\\url|\\textunderscore ?|[\\{}\s]", lambda m: "_" * ("under" in m[0]), value)
+    return re.sub(r"\\url|[\\{}\s]", "", re.sub(r"\\textunderscore ?", "_", value))
 
 
 def _ids(entry: Entry) -> Iterator[tuple[Id, str]]:
@@ -102,32 +103,20 @@ def _ids(entry: Entry) -> Iterator[tuple[Id, str]]:
             continue
         if is_bare or is_numbered or re.search(_ON_ARXIV, text):
             found = re.search(_ARXIV_ID, re.sub(r"(?i)arxiv\.?|abs/", " ", untex(text)))
-            if found and isinstance(ref := identifier_in(found[0]), ArxivRef):
+            ref = identifier_in(found[0]) if found else None
+            if isinstance(ref, ArxivRef):
                 yield ArxivRef(ref.id), field
                 break
     hint = entry.key[5:] if entry.key.startswith("DBLP:") else _link(entry.first("biburl"))
-    if hint and not hint.startswith("journals/corr") and isinstance(ref := identifier_in(hint), DblpRef):
+    ref = identifier_in(hint) if hint and not hint.startswith("journals/corr") else None
+    if isinstance(ref, DblpRef):
         yield ref, "key"
 
 
 def is_only_a_locator(text: str) -> bool:
     """Such as "arXiv:1706.03762 [cs]", with no words of the user's."""
     rest = re.sub(rf"{_ARXIV_ID}|\[[\w\s.,-]*\]", " ", re.sub(r"(?i)arxiv\.?|abs/", " ", text))
-    filler = {
-        "preprint",
-        "eprint",
-        "e",
-        "print",
-        "prints",
-        "corr",
-        "url",
-        "href",
-        "http",
-        "https",
-        "org",
-        "pdf",
-    }
-    return bool(re.search(_ON_ARXIV, text)) and set(words(rest)) <= filler | {"available", "at", "version"}
+    return bool(re.search(_ON_ARXIV, text)) and all(re.fullmatch(_LOCATOR_WORD, word) for word in words(rest))
 
 
 def _bad_ids(entry: Entry, ids: dict[Id, str]) -> Iterator[tuple[str, str]]:
@@ -142,10 +131,7 @@ def _bad_ids(entry: Entry, ids: dict[Id, str]) -> Iterator[tuple[str, str]]:
         return
     for field in ("eprint", *VENUE_FIELDS):
         value = entry.first(field)
-        lead = (
-            "^"
-            if field == "eprint" and "arxiv" in entry.first("archiveprefix", "eprinttype").lower()
-            else "arxiv: ?"
-        )
+        is_arxivs = field == "eprint" and "arxiv" in entry.first("archiveprefix", "eprinttype").lower()
+        lead = "^" if is_arxivs else "arxiv: ?"
         if re.search(rf"(?i){lead}\d{{4}}\.\w", value):
             yield field, value

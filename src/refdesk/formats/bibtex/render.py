@@ -38,9 +38,9 @@ class RenderedEntry(Struct, frozen=True):
 
 def render(record: Record, style: str = "dblp", *, version: int | None = None) -> RenderedEntry:
     """`version` is the arXiv version that a preprint's entry should name."""
-    as_dblp = bool(record.dblp_key) and not record.is_mirror and style == "dblp"
+    as_dblp = record.is_catalogued and not record.is_mirror and style == "dblp"
     year = record.year
-    if record.is_preprint or record.is_mirror:
+    if record.arxiv_id and not record.formal:
         year = preprint_year(record)
         kind, fields = "misc", _preprint_fields(record, version)
     else:
@@ -77,22 +77,25 @@ def _publication_fields(record: Record, as_dblp: bool) -> dict[str, str]:
     def text(value: str) -> str:
         return paired(protected(value, as_dblp=as_dblp))
 
+    def only_for(kind: str, value: str) -> str:
+        return value if record.kind == kind else ""
+
     is_whole_book = record.kind in ("book", "proceedings")
-    booktitle = record.booktitle or record.venue * (record.kind == "inproceedings")
+    booktitle = record.booktitle or only_for("inproceedings", record.venue)
     urns = (link.partition("nbn-resolving.")[2].partition("/")[2] for link in record.links)
     fields = {
         "author": _people(record.authors, record.family_names, as_dblp),
         "editor": _people(record.editors, (), as_dblp),
         "title": _title(record, as_dblp),
         "booktitle": "" if is_whole_book else text(booktitle),
-        "journal": text(record.journal or record.venue * (record.kind == "article")),
+        "journal": text(record.journal or only_for("article", record.venue)),
         "series": text(record.series),
         "volume": text(record.volume),
         "number": text(record.number),
         "pages": "" if is_whole_book else re.sub(r"-+", "--", paired(escape(record.pages))),
         "howpublished": text(record.venue) if record.kind == "misc" and not as_dblp else "",
         "publisher": text(record.publisher),
-        "school": text(record.school or record.publisher * (record.kind == "phdthesis" and not as_dblp)),
+        "school": text(record.school or ("" if as_dblp else only_for("phdthesis", record.publisher))),
         "year": str(record.year or ""),
         "note": ("Withdrawn." if record.dblp_key else "Retracted.") if record.retraction else "",
         "url": address(record.links[0]) if record.links else "",

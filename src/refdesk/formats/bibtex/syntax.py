@@ -81,7 +81,10 @@ def parse(text: str, unclosed: set[int] | None = None) -> Iterator[Block]:
     unclosed = set() if unclosed is None else unclosed
     newline = "\n" if "\n" in text else "\r"
     position, counted, line, horizon, faults = 0, 0, 1, 0, 0
-    while opening := _OPENING.search(text, position):
+    while True:
+        opening = _OPENING.search(text, position)
+        if not opening:
+            return
         position = opening.end()
         if opening["comment"]:
             continue
@@ -202,7 +205,8 @@ def _field(text: str, named: re.Match[str], limit: int) -> Field:
     name, position = sys.intern(named[1].lower()), named.end()
     parts: list[str | Macro] = []
     while True:
-        if simple := _PART.match(text, position, limit):
+        simple = _PART.match(text, position, limit)
+        if simple:
             end, word = simple.end(), simple[3]
             parts.append(
                 Macro(word.lower()) if word and not word.isdigit() else simple[simple.lastindex or 0]

@@ -27,6 +27,8 @@ MOST_IDS = 200
 MOST_QUERY_BYTES = 3600
 """The whole request line may not pass 4,094."""
 HITS_PER_TITLE = 4
+NEAR_TITLE = 0.6
+"""A hit that is less like a title was found for another title of the joint search."""
 FIELD_QUERY = r"(^|\b(AND|OR|ANDNOT) )\(*(?i:all|ti|au|abs|co|jr|cat|rn|id):"
 
 _ATOM, _ARXIV = "{http://www.w3.org/2005/Atom}", "{http://arxiv.org/schemas/atom}"
@@ -160,7 +162,7 @@ def share_out(titles: Sequence[Ask], records: Sequence[Record], *, complete: boo
     answers: dict[Ask, Answer] = {}
     for ask in (ask for ask in titles if isinstance(ask, TitleRef)):
         key = title_key(ask.text)
-        near = [r for r in records if key in title_key(r.title) or similarity(r.title, ask.text) > 0.6]
+        near = [r for r in records if key in title_key(r.title) or similarity(r.title, ask.text) > NEAR_TITLE]
         if (
             complete
             or ask.loose
@@ -203,10 +205,9 @@ def search_expression(query: Query) -> str:
 
 
 def _filters(query: Query) -> list[str]:
-    clauses = []
-    if names := arxiv_names(query):
-        clauses.append(_any_of("au", names))
-    if category := query.category:
+    names, category = arxiv_names(query), query.category
+    clauses = [_any_of("au", names)] if names else []
+    if category:
         clauses.append(
             f"cat:{category}" if is_one_category(category) else f"(cat:{category}.* OR cat:{category})"
         )

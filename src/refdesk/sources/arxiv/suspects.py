@@ -16,7 +16,8 @@ class Suspects:
 
     def next_list(self, waiting: Sequence[ArxivRef]) -> Sequence[ArxivRef]:
         """Ids that are not suspected go first, and then the more innocent part of the rest."""
-        if cleared := [ref for ref in waiting if ref not in self._suspects]:
+        cleared = [ref for ref in waiting if ref not in self._suspects]
+        if cleared:
             return cleared
         highest = max(map(_risk, waiting))
         return [ref for ref in waiting if _risk(ref) < highest] or waiting[: max(len(waiting) // 2, 1)]

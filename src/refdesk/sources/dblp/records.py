@@ -108,7 +108,8 @@ def arxiv_id_of(own: Fields) -> str:
     """Read from the volume or a link, since it cannot be computed from the key."""
     places = [link for link in own.links if "arxiv" in link.lower()]
     for place in [own.volume, *places] if own.journal == "CoRR" else places:
-        if isinstance(ref := identifier_in(place), ArxivRef):
+        ref = identifier_in(place)
+        if isinstance(ref, ArxivRef):
             return ref.id
     return ""
 
