@@ -1,20 +1,15 @@
 """An entry's author list against a record's."""
 
-import re
 from collections.abc import Sequence
 
 from msgspec import Struct
 
-from ..papers.people import AuthorList, author_line, name_parts
+from ..papers.people import AuthorList, author_line, parse_name
 from ..papers.words import words
-from .name_variants import could_be_same
+from .people import FEW, INITIALS, pair_up, same_person
 
-_GROUP = (
-    r"(?i)\b(collaborations?|consortium|team|group|project|contributors|committee|community|workshop|institute"
-    r"|university|inc|labs?|research|foundation|association|organi[sz]ation|developers|anonymous)\b|(?-i:AI\b)"
-)
-_LONG_LIST = 10
-"""Exports cut lists at about this length, and do not always say so."""
+_LONG_LIST = 10  # exports cut lists at about this length, and do not always say so
+_UNORDERED_LIST = 50  # a collaboration's members, whom each source sorts in its own way
 
 
 class Agreement(Struct, frozen=True):
@@ -27,7 +22,7 @@ class Agreement(Struct, frozen=True):
 
 def are_same_people(a: Sequence[str], b: Sequence[str]) -> bool:
     """In the same order, too."""
-    return len(a) == len(b) and all(map(could_be_same, a, b))
+    return len(a) == len(b) and all(same_person(x, y, "variant") for x, y in zip(a, b, strict=True))
 
 
 def compare_authors(claimed: AuthorList, recorded: Sequence[str]) -> Agreement:
@@ -35,11 +30,11 @@ def compare_authors(claimed: AuthorList, recorded: Sequence[str]) -> Agreement:
     ours, theirs = _persons(claimed.names), _persons(recorded)
     if not ours or not theirs:
         return Agreement(float(not set(map(words, claimed.names)).isdisjoint(map(words, recorded))))
-    places = pair_up(ours, theirs)
+    places = pair_up(ours, theirs, "variant")
     note = _pair_renamed(ours, theirs, places)
     found = [place for place in places if place is not None]
     shared = len(found) / min(len(ours), len(theirs))
-    if len(theirs) < len(recorded) and (shared >= 0.5 or len(theirs) < 3):
+    if len(theirs) < len(recorded) and (len(found) >= min(len(ours), len(theirs)) / 2 or len(theirs) < FEW):
         return Agreement(shared)
     extra = [name for name, place in zip(ours, places, strict=True) if place is None]
     has_team = len(ours) < len(claimed.names)
@@ -49,11 +44,12 @@ def compare_authors(claimed: AuthorList, recorded: Sequence[str]) -> Agreement:
         return Agreement(1.0)
     if not found:
         return Agreement(0.0, f"None of them is on the record, which has {author_line(recorded)}.")
-    said = [f"Not on the record: {_listed(extra)}."] * bool(extra)
-    said += [f"Left out: {_listed(missing)}."] * bool(missing)
-    if not said and (found != sorted(found) or (found[0] and not has_team)) and len(theirs) < 5 * _LONG_LIST:
-        return Agreement(shared, f"The record has them in another order: {author_line(theirs, 6)}.")
-    return Agreement(shared, " ".join(said), note)
+    faults = {"Not on the record": extra, "Left out": missing}
+    said = " ".join(f"{fault}: {_listed(names)}." for fault, names in faults.items() if names)
+    is_reordered = found != sorted(found) or (found[0] > 0 and not has_team)
+    if not said and is_reordered and len(theirs) < _UNORDERED_LIST:
+        return Agreement(shared, f"The record has them in another order: {author_line(theirs, shown=6)}.")
+    return Agreement(shared, said, note)
 
 
 def _pair_renamed(ours: Sequence[str], theirs: Sequence[str], places: list[int | None]) -> str:
@@ -61,11 +57,12 @@ def _pair_renamed(ours: Sequence[str], theirs: Sequence[str], places: list[int |
     place = places.index(None) if places.count(None) == 1 else len(theirs)
     if place >= len(theirs) or place in places:
         return ""
-    typed, known = name_parts(ours[place]), name_parts(theirs[place])
-    if typed[-1] != known[-1] or len(ours) < (2 if typed[0][0] == known[0][0] else 3):
+    typed, known = ours[place], theirs[place]
+    is_relative = len(ours) >= FEW and parse_name(typed).parts[-1] == parse_name(known).parts[-1]
+    if not is_relative and not (len(ours) > 1 and same_person(typed, known, "initial")):
         return ""
     places[place] = place
-    return f"The record has {theirs[place]} for {_listed([ours[place]])}."
+    return f"The record has {known} for {_listed([typed])}."
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -73,31 +70,12 @@ def _listed(names: Sequence[str]) -> str:
 
 
 def _persons(names: Sequence[str]) -> list[str]:
-    return [name for name in names if words(name) and not re.search(_GROUP, name)]
-
-
-def pair_up(ours: Sequence[str], theirs: Sequence[str]) -> list[int | None]:
-    """Where each of our names is on their list. Searching on from the last hit keeps long lists cheap."""
-    free = list(range(len(theirs)))
-    places: list[int | None] = []
-    start, patience = 0, 100
-    for name in ours:
-        order = free[start : start + 3] if patience < 0 else free[start:] + free[:start]
-        place = next((place for place in order if could_be_same(name, theirs[place])), None)
-        if place is None:
-            patience -= 1
-        else:
-            start = free.index(place)
-            del free[start]
-        places.append(place)
-    return places
+    return [name for name in names if words(name) and not parse_name(name).may_be_organisation]
 
 
 def _is_run_together(ours: Sequence[str], theirs: Sequence[str]) -> bool:
     """The same people, with an "and" or a comma lost or misplaced."""
-    typed = [
-        part for name in ours for piece in name.split(",") for part in name_parts(piece) if len(part) > 2
-    ]
-    known = {part for name in theirs for part in name_parts(name)}
-    families = [name_parts(name)[-1] for name in theirs]
+    typed = [part for part in parse_name(" ".join(ours).replace(",", " ")).parts if len(part) > INITIALS]
+    known = {part for name in theirs for part in parse_name(name).parts}
+    families = [parse_name(name).parts[-1] for name in theirs]
     return set(typed) <= known and [part for part in typed if part in families] == families

@@ -12,8 +12,7 @@ from ..papers.refs import DblpRef
 from ..tex.decoding import untex
 from ..text import shorten
 from .authors import Agreement, compare_authors
-from .title_variants import is_title_of
-from .titles import similarity
+from .titles import is_title_of, similarity
 from .venue_names import appeared_in, is_in_dblp
 
 ENOUGH_AUTHORS = 0.5

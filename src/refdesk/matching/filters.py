@@ -1,7 +1,7 @@
 """A search's filters, applied to a merged paper, since no source can apply them all."""
 
 from ..papers.paper import Paper
-from ..papers.people import name_parts, split_people
+from ..papers.people import split_people
 from ..papers.query import Query
 from ..papers.record import Record
 from .merging import shown_as
@@ -22,23 +22,10 @@ def passing(paper: Paper, query: Query) -> Paper | None:
 
 
 def has_author(record: Record, query: Query) -> bool:
-    return not query.author or any(_is_meant(query.author, name) for name in record.authors or record.editors)
+    """The filter is one name or a part of one; or several names, one of which must fit."""
+    typed, names = {query.author, *split_people(query.author)}, record.authors or record.editors
+    return not query.author or any(same_person(one, name, "part") for one in typed for name in names)
 
 
 def has_category(record: Record, query: Query) -> bool:
     return not query.category or any(query.category in (c, c.partition(".")[0]) for c in record.categories)
-
-
-def _is_meant(typed: str, name: str) -> bool:
-    """The filter is one name or a part of one; or several names, one of which must fit."""
-    return any(
-        set(name_parts(one)) <= set(name_parts(name))
-        or set(name_parts(_closed_up(one))) <= set(name_parts(_closed_up(name)))
-        or same_person(one, name)
-        for one in {typed, *split_people(typed)}
-    )
-
-
-def _closed_up(name: str) -> str:
-    """O'Roe is also written ORoe."""
-    return name.replace("'", "").replace("’", "")

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 
 from ..papers.paper import Paper
-from ..papers.people import name_parts
 from ..papers.record import Record
 from ..papers.refs import ArxivRef, DblpRef, DoiRef, Ref, TitleRef
-from .people import authors_agree
+from .people import authors_agree, name_keys
 from .titles import same_title, title_key
+
+_KEYED_AUTHORS = 20  # versions of a work share one of their first authors, and some have thousands
 
 
 def names(ref: Ref, record: Record) -> bool:
@@ -62,7 +63,8 @@ def group_works(records: Iterable[Record]) -> list[list[Record]]:
         nearby = {id(group): group for key in keys for group in by_key.get(key, ())}.values()
         group = next((group for group in nearby if _belongs(record, group)), None)
         if group is None:
-            groups.append(group := [])
+            group = []
+            groups.append(group)
         group.append(record)
         for key in keys:
             by_key.setdefault(key, []).append(group)
@@ -72,8 +74,7 @@ def group_works(records: Iterable[Record]) -> list[list[Record]]:
 def _keys(record: Record) -> list[str]:
     """Records of one work share at least one of these. Thousands are called "Editorial"."""
     title = title_key(record.title)
-    people = (name_parts(name) for name in record.authors[:20])
-    signed = (f"{title} {part}" for parts in people for part in (*parts, "".join(parts)) if len(part) > 1)
+    signed = (f"{title} {key}" for name in record.authors[:_KEYED_AUTHORS] for key in name_keys(name))
     return [key for key in (record.arxiv_id, record.dblp_key, record.doi.lower(), *signed) if key]
 
 

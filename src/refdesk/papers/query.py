@@ -1,6 +1,7 @@
 """A search, as every source receives it."""
 
 import re
+from datetime import MAXYEAR
 from typing import Literal, get_args
 
 from msgspec import Struct
@@ -13,6 +14,7 @@ from .words import words
 
 Sort = Literal["relevance", "newest", "oldest"]
 SORTS: tuple[Sort, ...] = get_args(Sort)
+MOST_NAME_WORDS = 6  # more than a name has, and few enough to keep a request short
 
 
 class Query(Struct, frozen=True, kw_only=True):
@@ -32,7 +34,7 @@ class Query(Struct, frozen=True, kw_only=True):
     def author_words(self) -> list[str]:
         """What a source can search for: the first person named, without initials."""
         people = split_people(self.author)
-        return [word for word in words(people[0]) if len(word) > 1][:6] if people else []
+        return [word for word in words(people[0]) if len(word) > 1][:MOST_NAME_WORDS] if people else []
 
     @property
     def direction(self) -> int:
@@ -42,7 +44,7 @@ class Query(Struct, frozen=True, kw_only=True):
     def allows_year(self, year: int | None) -> bool:
         if self.first_year is None and self.last_year is None:
             return True
-        return year is not None and (self.first_year or 0) <= year <= (self.last_year or 9999)
+        return year is not None and (self.first_year or 0) <= year <= (self.last_year or MAXYEAR)
 
 
 def make_query(
@@ -55,18 +57,14 @@ def make_query(
     sort: str = "",
 ) -> Query:
     """Checks what a user typed. `year` is 2020, 2019-2022, 2019- or -2022."""
-    for name, value in {
-        "query": text,
-        "author": author,
-        "venue": venue,
-        "category": category,
-        "sort": sort,
-    }.items():
+    typed = {"query": text, "author": author, "venue": venue, "category": category, "sort": sort}
+    for name, value in typed.items():
         if not isinstance(value, str) or len(value) > MAX_LENGTH:
             raise InvalidInputError(f"The {name} must be text of at most {MAX_LENGTH:,} characters.")
     if not (words(text) or words(author) or words(venue) or category.strip()):
         raise InvalidInputError("The query is empty. Give some words, an author, a venue or a category.")
-    if dated := re.fullmatch(r"(.*\S) ((?:19|20)\d\d)", venue.strip()):  # "NeurIPS 2020", as we print it
+    dated = re.fullmatch(r"(.*\S) ((?:19|20)\d\d)", venue.strip())  # "NeurIPS 2020", as we print it
+    if dated:
         venue, year = dated[1], year or dated[2]
     first_year, last_year = _years(year)
     return Query(
@@ -87,7 +85,7 @@ def _years(year: object) -> tuple[int | None, int | None]:
     if match and (match[1] or match[3]) and (match[2] or not match[3]):
         first = int(match[1]) if match[1] else None
         last = (int(match[3]) if match[3] else None) if match[2] else first
-        if (first or 0) <= (last or 9999):
+        if (first or 0) <= (last or MAXYEAR):
             return first, last
     raise InvalidInputError(f"The year {shorten(str(year))!r} is not like 2020, 2019-2022, 2019- or -2022.")
 

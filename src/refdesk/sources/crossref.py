@@ -10,6 +10,7 @@ import msgspec
 from ..cache import DAY, WEEK
 from ..matching.titles import content_words
 from ..net.messages import Request, Response
+from ..papers.people import parse_name
 from ..papers.query import Query
 from ..papers.record import Record
 from ..papers.refs import DoiRef, TitleRef
@@ -21,6 +22,7 @@ from .protocol import Answer, Profile
 
 MOST_DOIS = 70
 SEARCH_ROWS = 200
+TITLE_ROWS = 20  # reviews and reposts of a paper may rank above it
 _SELECT = (
     "DOI,title,subtitle,author,editor,type,issued,container-title,volume,issue,page,article-number,"
     "publisher,updated-by,published-print"
@@ -98,9 +100,9 @@ class Crossref(BatchingSource):
         return isinstance(ask, DoiRef | TitleRef)
 
     def _pick(self, asks: Sequence[Ask]) -> Sequence[Ask]:
-        return (
-            [ask for ask in asks if _fits_a_filter(ask)][:MOST_DOIS] if _fits_a_filter(asks[0]) else [asks[0]]
-        )
+        if not _fits_a_filter(asks[0]):
+            return [asks[0]]
+        return [ask for ask in asks if _fits_a_filter(ask)][:MOST_DOIS]
 
     def _compose(self, batch: Sequence[Ask]) -> Request:
         first, url = batch[0], self.service.url + "/works"
@@ -114,10 +116,8 @@ class Crossref(BatchingSource):
             }
             params |= {name: value for name, value in wanted.items() if value} | {"rows": SEARCH_ROWS}
         elif isinstance(first, TitleRef):
-            params |= {
-                "query.bibliographic": " ".join(words(" ".join((first.text, *first.authors[:2])))),
-                "rows": 20,
-            }
+            cited = " ".join((first.text, *first.authors[:2]))
+            params |= {"query.bibliographic": " ".join(words(cited)), "rows": TITLE_ROWS}
         elif isinstance(first, DoiRef) and not _fits_a_filter(first):
             url, params = f"{url}/{quote(first.doi)}", {}
         else:
@@ -142,7 +142,7 @@ class Crossref(BatchingSource):
         answers: dict[Ask, Answer] = {DoiRef(record.doi.lower()): Answer((record,)) for record in records}
         is_cut = isinstance(first, Query) and listed.total_results > len(works)
         warning = f"Crossref matches any one word, so only its first {len(works)} hits were sifted."
-        return answers | {first: Answer(tuple(records), len(records), (warning,) * is_cut)}
+        return answers | {first: Answer(tuple(records), len(records), (warning,) if is_cut else ())}
 
     def _lifetime(self, ask: Ask, answer: Answer) -> float:
         """A record also says whether the work was retracted, which can change."""
@@ -160,10 +160,9 @@ def _names(people: list[_Person]) -> tuple[str, ...]:
 
 def _family_name(person: _Person) -> str:
     """Publishers also split "The ATLAS Collaboration" into a given and a family name."""
-    is_organisation = (
-        person.name or not person.family or person.family.lower() in ("collaboration", "consortium")
-    )
-    return _names([person])[0] if is_organisation else plain(person.family)
+    (whole,) = _names([person])
+    is_organisation = person.name or not person.family or parse_name(whole).is_organisation
+    return whole if is_organisation else plain(person.family)
 
 
 def _retraction(work: _Work, title: str) -> str:

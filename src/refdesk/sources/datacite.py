@@ -25,6 +25,7 @@ from .terms import datacite_names, search_terms, title_phrases
 
 MOST_DOIS = 100
 MOST_TITLES = 20
+TITLE_ROWS = 5 * MOST_TITLES  # a title is also a phrase in other titles
 MOST_QUERY_BYTES = 7000
 """Web servers commonly refuse a request line of over 8 KB."""
 LARGEST_PAGE = 1000
@@ -112,7 +113,7 @@ class DataCite(BatchingSource):
         if isinstance(first, Query):
             params |= _search_params(first)
         elif isinstance(first, TitleRef):
-            params |= {"query": _titles_query(batch), "page[size]": 100}
+            params |= {"query": _titles_query(batch), "page[size]": TITLE_ROWS}
         else:
             params = {"ids": ",".join(dict.fromkeys(map(_doi_of, batch))), "page[size]": len(batch)}
         return Request(
@@ -235,11 +236,10 @@ def _record(attributes: _Attributes) -> Record:
         return _as_preprint(common, ref, attributes)
     container, general = attributes.container or {}, (attributes.types or {}).get("resourceTypeGeneral", "")
     kind, venue = _KINDS.get(general, "misc"), plain(str(container.get("title") or ""))
+    subtitles = _values(attributes.titles, "title", titleType="Subtitle")
     return msgspec.structs.replace(
         common,
-        title=plain(
-            ": ".join([common.title, *_values(attributes.titles, "title", titleType="Subtitle")[:1]])
-        ),
+        title=plain(": ".join([common.title, *subtitles[:1]])),
         family_names=tuple(family for _, family in names),
         doi=attributes.doi,
         links=(f"https://doi.org/{attributes.doi}",),

@@ -15,15 +15,14 @@ from typing import TypeVar
 
 from ..matching.titles import STOP_WORDS
 from ..papers.people import split_people
-from ..papers.query import Query
+from ..papers.query import MOST_NAME_WORDS, Query
 from ..papers.refs import TitleRef
 from ..papers.words import fold, words
 from ..tex.decoding import untex
 
 T = TypeVar("T")
 
-MOST_WORDS = 40
-MOST_NAME_WORDS = 6
+MOST_WORDS = 40  # more than a title has, and few enough to keep a request short
 FEWEST_WORDS_TO_HALVE = 4
 """A half of one word would match too many titles."""
 
@@ -40,13 +39,10 @@ _ELIDED = ("o", "d", "l")
 _CONSONANT = "[b-df-hj-np-tv-z]"
 _UMLAUTS = {"ae": "ä", "oe": "ö", "ue": "ü"}
 _UMLAUT_SPELLED_OUT = rf"(?<=[b-df-hj-npr-tv-z])[aou]e(?={_CONSONANT}\w)"
-_ACCENTED = dict(
-    zip(
-        "acdegilnorsuyz",
-        "áàâäãåăą çčć đ éèêëěę ğ íîïı ł ñńň óòôöõøő ř šśş úüůű ý žżź".split(),  # noqa: SIM905
-        strict=True,
-    )
-)
+_ACCENTED = {
+    "a": "áàâäãåăą", "c": "çčć", "d": "đ", "e": "éèêëěę", "g": "ğ", "i": "íîïı", "l": "ł", "n": "ñńň",
+    "o": "óòôöõøő", "r": "ř", "s": "šśş", "u": "úüůű", "y": "ý", "z": "žżź",
+}  # fmt: skip
 
 
 def search_terms(text: str) -> list[list[str]]:

@@ -7,12 +7,13 @@ from collections import Counter
 
 from msgspec import Struct
 
+from ...papers.people import parse_name, split_outside_braces
 from .citations import add_reference, drop_references_heading
 from .counters import spell, step
 from .engine import Engine, command
 from .inline import without_fonts
 from .paper import Reference
-from .tokens import Tokens, pairs, split, tokenize, untokenize, without_marks
+from .tokens import Tokens, pairs, untokenize, without_marks
 
 _IN_ORDER_OF_CITATION = (
     r"(?i)unsrt|ieee(?!trans)|aps|aip|elsarticle-num|jhep|utphys|nature|science|vancouver|iopart"
@@ -50,8 +51,7 @@ def _bibliography(tex: Engine, _: str) -> None:
 def _putbib(tex: Engine, _: str) -> None:
     tex.optional()
     step(tex, "bibunit")
-    if path := tex.sources.find(f"bu{tex.counters['bibunit']}", ".bbl"):
-        _read_bbl(tex, path)
+    _read_bbl(tex, tex.sources.find(f"bu{tex.counters['bibunit']}", ".bbl"))
 
 
 @command("printbibliography")
@@ -61,12 +61,11 @@ def _printbibliography(tex: Engine, _: str) -> None:
 
 @command("@bbl")
 def _bbl(tex: Engine, _: str) -> None:
-    if path := tex.sources.find(tex.name(), ""):
-        _read_bbl(tex, path)
+    _read_bbl(tex, tex.sources.find(tex.name(), ""))
 
 
-def _read_bbl(tex: Engine, path: str) -> None:
-    if path in tex.sources.seen:
+def _read_bbl(tex: Engine, path: str | None) -> None:
+    if not path or path in tex.sources.seen:
         return
     source = tex.load(path)
     if "\\entry{" in source:
@@ -85,8 +84,7 @@ def read_references(tex: Engine) -> None:
         return
     stem = posixpath.splitext(posixpath.basename(sources.main))[0]
     stems = [stem, *(name.removesuffix(".bib") for name in paper.bib_files), "main", "ms", "output"]
-    if path := next(filter(None, (sources.find(name, ".bbl") for name in stems)), None):
-        _read_bbl(tex, path)
+    _read_bbl(tex, next(filter(None, (sources.find(name, ".bbl") for name in stems)), None))
     if not paper.references:
         _read_bib_files(tex)
 
@@ -135,8 +133,7 @@ def _amsrefs_entry(tex: Engine, _: str) -> None:
     tex.argument()
     for key, value in pairs(tex.argument()):
         if key == "author":
-            family, _, given = untokenize(value).partition(",")
-            entry.names.append((given, family))
+            entry.names += _names(untokenize(value))
         elif key in ("book", "conference"):
             entry.fields["booktitle"] = untokenize(dict(pairs(value)).get("title", value))
         else:
@@ -162,7 +159,8 @@ def _read_bib_files(tex: Engine) -> None:
         )
     entries = []
     for key in paper.cited:
-        if entry := found.pop(key.lower(), None):
+        entry = found.pop(key.lower(), None)
+        if entry:
             entry.key = key
             entries.append(entry)
     entries += found.values()
@@ -194,15 +192,12 @@ def _cited_entries(source: str, cited: dict[str, None]) -> list[_Entry]:
     from ...formats.bibtex.file import BibFile
 
     wanted = {key.lower() for key in cited}
-    parents = {key.lower() for key in re.findall(r"crossref *= *[{\"]([^{}\"\s]+)", source)}
+    needed = wanted | {key.lower() for key in re.findall(r"crossref *= *[{\"]([^{}\"\s]+)", source)}
     starts = list(re.finditer(r"@ *(\w+) *[{(]\s*+([^\s,=@]*+)", source))
     chosen = [
         source[start.start() : end]
         for start, end in zip(starts, [*(start.start() for start in starts[1:]), len(source)], strict=False)
-        if start[1].lower() == "string"
-        or "*" in wanted
-        or (key := start[2].lower()) in wanted
-        or key in parents
+        if start[1].lower() == "string" or "*" in wanted or start[2].lower() in needed
     ]
     return [
         _Entry(entry.key, _names(entry.first("author", "editor")), entry.values)
@@ -212,16 +207,11 @@ def _cited_entries(source: str, cited: dict[str, None]) -> list[_Entry]:
 
 
 def _names(field: str) -> list[tuple[str, str]]:
-    """BibTeX's `Given von Family` and `von Family, Given`, joined by `and`."""
-    names = []
-    for person in split(tokenize(" ".join(field.split()).replace(" AND ", " and ")), " and "):
-        family, *given = split(person, ",")
-        if given:
-            names.append((untokenize(given[-1]), untokenize(family)))
-        elif words := [untokenize(word) for word in split(person, " ") if word]:
-            start = next((index for index, word in enumerate(words) if index and word[0].islower()), -1)
-            names.append((" ".join(words[:start]), " ".join(words[start:])))
-    return names
+    from ...formats.bibtex.names import AND
+
+    names = split_outside_braces(" ".join(field.split()), AND)
+    people = [parse_name(name.strip()).given_family_suffix for name in names]
+    return [(given, f"{family} {suffix}".strip()) for given, family, suffix in people if family]
 
 
 def _plain(tex: Engine, source: str) -> str:
@@ -233,7 +223,8 @@ def _add_entries(tex: Engine, entries: list[_Entry]) -> None:
     namesakes = Counter((reference.authors, reference.year) for reference in references)
     letters: Counter[tuple[str, str]] = Counter()
     for reference in references:
-        if namesakes[label := (reference.authors, reference.year)] > 1:
+        label = (reference.authors, reference.year)
+        if namesakes[label] > 1:
             letters[label] += 1
             reference.year += spell(letters[label], "alph")
         add_reference(tex, reference)
@@ -246,20 +237,19 @@ def _reference(tex: Engine, entry: _Entry) -> Reference:
     short = (
         " and ".join(families) if len(families) < 3 and "others" not in families else f"{families[0]} et al."
     )
-    people = ", ".join(f"{given} {family}".strip() for given, family in entry.names).replace(
-        ", others", " et al."
-    )
+    people = ", ".join(" ".join(name).strip() for name in entry.names).replace(", others", " et al.")
     title, *details = (
         fields.get(name, "").strip().replace("%", "\\%").replace("\\\\%", "\\%") for name in _FIELDS
     )
     parts = [tex.render(tex.lex(part)) for part in (people, title, ", ".join(filter(None, details)))]
     eprint = fields.get("eprint", "")
     if eprint and eprint not in parts[2]:
-        parts.append(
-            _plain(tex, f"{fields.get('eprinttype') or fields.get('archiveprefix', 'arXiv')}:{eprint}")
-        )
-    if link := fields.get("doi") or fields.get("url"):
-        parts.append(tex.render(tex.lex(f"{'doi:' * ('://' not in link)}\\url{{{link.strip()}}}")))
+        archive = fields.get("eprinttype") or fields.get("archiveprefix", "arXiv")
+        parts.append(_plain(tex, f"{archive}:{eprint}"))
+    link = fields.get("doi") or fields.get("url")
+    if link:
+        scheme = "" if "://" in link else "doi:"
+        parts.append(tex.render(tex.lex(f"{scheme}\\url{{{link.strip()}}}")))
     text = " ".join(
         part if without_fonts(part).endswith((".", "?")) else part + "." for part in parts if part
     )

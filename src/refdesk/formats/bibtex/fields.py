@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from urllib.parse import quote
 
+from ...papers.people import parse_name
 from ...tex.decoding import untex
 from ...tex.escaping import escape, paired
 
@@ -15,11 +16,11 @@ _TAGS = {
     "sup": (r"\({}^{\mbox{", r"}}\)"),
     "sub": (r"\({}_{\mbox{", r"}}\)"),
 }
-_DEEPEST_TAG = 8
+_DEEPEST_TAG = 8  # TeX limits how deep groups nest
 _NICKNAME = r"^((?:[A-Z]\S* )+)\{\(\}([A-Z][^ ()]*)\{\)\} (?=[A-Z])"
 """Among the given names, where brackets do no harm."""
-_SUFFIX = r",? ((?:Jr|Sr)\.?|II|III|IV)$"
-_ORGANISATION = r"(?i)\b(collaborations?|consortium|team|group|project)$|\band\b|,.*,|^,|,$"
+_MISREAD = r"(?i)\band\b|,.*,|^,|,$"
+"""BibTeX would take this for several names, or stop."""
 
 
 def protected(text: str, *, as_dblp: bool = False, opens: bool = True, closes: bool = True) -> str:
@@ -60,31 +61,26 @@ def person(name: str, family: str = "", *, as_dblp: bool = False) -> str:
     whole = " ".join(untex(name).split())
     if re.fullmatch(r"(?i)et\.? al\.?|others", whole):
         return "others"
-    name, suffix = _without_suffix(whole) if family != whole else (whole, "")
-    if suffix:  # anywhere but in the three-part form, BibTeX takes it for the family name
-        family = re.sub(_SUFFIX, "", family) or family_name(name)
+    name, suffix = whole, ""
+    given, surname, ending = parse_name(whole).given_family_suffix
+    # Anywhere but in the three-part form, BibTeX takes a suffix for the family name.
+    if ending and family != whole:
+        name, suffix = f"{given} {surname}", ending
+        family = family.removesuffix(suffix).rstrip(", ") or family_name(name)
     if family and name.endswith(" " + family):
         parts = filter(None, (family, suffix, name.removesuffix(family).strip()))
         latex = ", ".join(_name_part(part, whole=bool(re.search(r"(?i),|\band\b", part))) for part in parts)
     else:
-        latex = _name_part(whole, whole=whole == family or bool(re.search(_ORGANISATION, whole)))
+        latex = _name_part(whole, whole=whole == family or _is_indivisible(whole))
     return re.sub(_NICKNAME, r"\1(\2) ", latex).replace("-", "{-}") if as_dblp else latex
 
 
 def family_name(name: str) -> str:
-    """As BibTeX would read it: the last word, or all from the first that starts with a small letter."""
-    if re.search(_ORGANISATION, name):
-        return name
-    parts = _without_suffix(name)[0].split()
-    start = next((place for place, part in enumerate(parts) if place and part[0].islower()), -1)
-    return " ".join(parts[start:])
+    return name if _is_indivisible(name) else parse_name(name).given_family_suffix[1]
 
 
-def _without_suffix(name: str) -> tuple[str, str]:
-    found = re.search(_SUFFIX, name)
-    if found and " " in name[: found.start()]:
-        return name[: found.start()], found[1]
-    return name, ""
+def _is_indivisible(name: str) -> bool:
+    return parse_name(name).is_organisation or bool(re.search(_MISREAD, name))
 
 
 def _name_part(text: str, *, whole: bool) -> str:

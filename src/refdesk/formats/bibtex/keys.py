@@ -3,12 +3,12 @@
 import re
 
 from ...matching.titles import content_words
-from ...papers.people import SUFFIXES
+from ...papers.people import SUFFIXES, TEAM_WORDS
 from ...papers.record import Record
 from ...papers.words import fold, words
 
-_NOT_A_NAME = SUFFIXES | {"the", "collaboration", "consortium", "team"}
-_LONGEST_PART = 24
+_NOT_A_NAME = SUFFIXES | TEAM_WORDS | {"the"}
+_LONGEST_PART = 24  # letters: people type keys
 
 
 def readable_key(record: Record, year: int | None) -> str:

@@ -1,4 +1,4 @@
-"""Asks the word index for entries' numbers. Queries are built from terms, so no text is read as syntax."""
+"""Asks the word index for records' numbers. Queries are built from terms, so no text is read as syntax."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -11,12 +11,17 @@ from tantivy import Query as Clause
 
 from ....matching.titles import content_words
 from ....matching.venues import mentions, venue_aliases
-from ....papers.people import name_parts, split_people
+from ....papers.people import parse_name, split_people
 from ....papers.query import Query, Sort
 from ....papers.words import words
-from .terms import PREPRINT_VENUE, folded, person_term
+from .layout import LONGEST_EXACT_WORD, PREPRINT_VENUE, folded, person_term
 
 _MOST_WORDS = 40
+_MOST_SURNAMES = 3  # enough to pick out a team
+_MOST_NAME_PARTS = 6  # more are not one person's name
+_LAST_YEAR = 9999
+_USUAL_OUTPUT = 200  # few teams have more papers, and those cost a second query
+_TITLES_PER_SLIP = 500_000  # among millions of titles, a few have the same typo
 _LONGEST_WORD = 40
 """In a pattern, which tantivy refuses if it is too large."""
 _OUTSIDE_THE_TITLE = 0.1
@@ -43,7 +48,7 @@ class WordIndex:
         self._searcher = index.searcher()
 
     def matching(self, query: Query) -> tuple[list[int], int]:
-        """The best of the entries that have all the words and pass the filters, and their count."""
+        """The best of the records that have all the words and pass the filters, and their count."""
         clauses = [self._anywhere(word) for word in _searched_words(query.text)]
         phrases = (words(phrase) for phrase in re.findall(r'["“]([^"“”]+)["”]', query.text))
         clauses += [Clause.phrase_query(self._schema, "title", list(p)) for p in phrases if len(p) > 1]
@@ -51,7 +56,7 @@ class WordIndex:
         return self._top(_all([*clauses, *self._filters(query)]), query.limit, sort, count=True)
 
     def resembling(self, query: Query, *, all_words: bool) -> list[int]:
-        """Entries with the most telling of the words that pass the filters. Up to `limit` of each kind.
+        """Records with the most telling of the words that pass the filters. Up to `limit` of each kind.
 
         With `all_words`, only the kind that has them all, some misspelt, which is the quickest.
         """
@@ -59,26 +64,27 @@ class WordIndex:
         in_title = _any(self._term("title", word) for word in found)
         kinds = [_all(map(self._perhaps_misspelt, found)), *([] if all_words else [in_title])]
         # A citation's authors pick it out where its title is short or common.
-        if not all_words and (surnames := self._likely_names(found)):
+        surnames = [] if all_words else self._likely_names(found)
+        if surnames:
             by_them = _any(self._term("names", name) for name in surnames)
             kinds.append(Clause.boolean_query([(Occur.Must, by_them), (Occur.Should, in_title)]))
         clauses = (_all([kind, *filters]) if filters else kind for kind in kinds)
         return list(dict.fromkeys(n for clause in clauses for n in self._top(clause, query.limit)[0]))
 
     def by_team(self, authors: Sequence[str], *, since: int = 0, preprints: bool = False) -> list[int]:
-        """The first or second author's entries that may have a teammate. For a pair, all the first's."""
+        """The first or second author's records that may have a teammate. For a pair, all the first's."""
         teams = []
         for lead in authors[:2]:
             person, own = self._term("people", person_term(folded(lead))), set(words(lead))
             others = ({word for word in words(name) if word.isalpha()} for name in authors if name != lead)
-            marks = {word for name in others for word in name - own or name}
-            teams.append(_all([person, _any(self._term("names", mark) for mark in marks)]))
+            teammates = {word for name in others for word in name - own or name}
+            teams.append(_all([person, _any(self._term("names", name) for name in teammates)]))
         clauses = [_any(teams) if len(authors) > 2 else self._term("people", person_term(folded(authors[0])))]
         if since:
-            clauses.append(self._years(since, 9999))
+            clauses.append(self._years(since, _LAST_YEAR))
         if preprints:
             clauses.append(self._term("venue", PREPRINT_VENUE))
-        numbers, total = self._top(_all(clauses), 200, count=True)
+        numbers, total = self._top(_all(clauses), _USUAL_OUTPUT, count=True)
         return numbers if len(numbers) == total else self._top(_all(clauses), total)[0]
 
     def _top(
@@ -110,36 +116,35 @@ class WordIndex:
         return _any([self._term("title", word), *scored]) if scored else self._term("title", word)
 
     def _perhaps_misspelt(self, word: str) -> Clause:
-        # Among millions of titles, a few have the same slip.
-        rare = self._searcher.num_docs / 500_000
-        if 3 < len(word) <= _LONGEST_WORD and self._frequency("title", word) <= rare:
+        rare = self._searcher.num_docs / _TITLES_PER_SLIP
+        if LONGEST_EXACT_WORD < len(word) <= _LONGEST_WORD and self._frequency("title", word) <= rare:
             return _any([self._anywhere(word), Clause.fuzzy_term_query(self._schema, "title", word)])
         return self._term("title", word)
 
     def _likely_names(self, found: Sequence[str]) -> list[str]:
         """The rarest of the words that name people more often than they stand in a title."""
         counts = {word: self._frequency("names", word) for word in found if len(word) > 1}
-        return sorted((w for w in counts if counts[w] > self._frequency("title", w)), key=counts.__getitem__)[
-            :3
-        ]
+        likely = [word for word, count in counts.items() if count > self._frequency("title", word)]
+        return sorted(likely, key=counts.__getitem__)[:_MOST_SURNAMES]
 
     def _filters(self, query: Query) -> list[Clause]:
         clauses = []
-        if people := split_people(query.author):
+        people = split_people(query.author)
+        if people:
             clauses.append(self._author(people[0]))
         if query.venue:
-            clauses.append(
-                Clause.term_set_query(self._schema, "venue", self._venues_called(venue_aliases(query.venue)))
-            )
-        if query.first_year or query.last_year or query.sort == "oldest":  # an entry without a year has 0
-            clauses.append(self._years(query.first_year or 1, query.last_year or 9999))
+            venues = self._venues_called(venue_aliases(query.venue))
+            clauses.append(Clause.term_set_query(self._schema, "venue", venues))
+        if query.first_year or query.last_year or query.sort == "oldest":  # a record without a year has 0
+            clauses.append(self._years(query.first_year or 1, query.last_year or _LAST_YEAR))
         return [Clause.const_score_query(clause, 0.0) for clause in clauses]
 
     def _author(self, typed: str) -> Clause:
         """The name as typed, in either order. If nobody has it, other forms of the given name."""
-        if self._frequency("people", exact := person_term(folded(typed))) and typed[-1].isdigit():
+        exact = person_term(folded(typed))
+        if self._frequency("people", exact) and typed[-1].isdigit():
             return self._term("people", exact)
-        parts = [part[:_LONGEST_WORD] for part in name_parts(typed)[:6]]
+        parts = [part[:_LONGEST_WORD] for part in parse_name(typed).parts[:_MOST_NAME_PARTS]]
         if len(parts) < 2:
             return _all(self._spelt("names", _with_umlauts(part)) for part in parts)
         given, family, joined = map(_with_umlauts, (parts[0], parts[-1], "".join(parts[:-1])[:_LONGEST_WORD]))
@@ -151,7 +156,7 @@ class WordIndex:
         if self._top(strict, 1)[0]:
             return strict
         shortened = self._spelt("people", f"{family},({parts[0][0]}(,.*)?|{_with_umlauts(parts[0][:3])}.*)")
-        return _any([shortened, _all(self._term("names", word) for word in words(typed)[:6])])
+        return _any([shortened, _all(self._term("names", word) for word in words(typed)[:_MOST_NAME_PARTS])])
 
     def _spelt(self, field: str, pattern: str) -> Clause:
         return Clause.regex_query(self._schema, field, pattern)
@@ -159,10 +164,8 @@ class WordIndex:
     @cached_property
     def _venues(self) -> dict[str, str]:
         """Each formal venue, with its folded name."""
-        venues = [
-            venue for venue, _ in self._searcher.terms_with_prefix("venue", "") if venue != PREPRINT_VENUE
-        ]
-        return {venue: folded(venue) for venue in venues}
+        terms = self._searcher.terms_with_prefix("venue", "")
+        return {venue: folded(venue) for venue, _ in terms if venue != PREPRINT_VENUE}
 
     def _venues_called(self, names: Sequence[str]) -> list[str]:
         found = []
