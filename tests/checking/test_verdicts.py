@@ -7,7 +7,7 @@ from fakes import Deposit, Listing
 from refdesk.errors import InvalidInputError
 from refdesk.formats.bibtex.names import read_authors
 from refdesk.matching.authors import compare_authors
-from refdesk.matching.venue_names import appeared_in
+from refdesk.matching.venues import appeared_in
 from refdesk.papers.record import Record
 
 FUSION = {"kind": "article", "title": "Cold Fusion in Teacups", "author": "B. Foe", "year": "2010"}

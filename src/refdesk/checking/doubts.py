@@ -8,8 +8,7 @@ from ..formats.bibtex.references import ARXIV_FIELDS
 from ..matching.authors import are_same_people
 from ..matching.comparison import has_other_locator, is_named
 from ..matching.titles import same_title
-from ..matching.venue_names import is_in_dblp
-from ..matching.venues import is_brief, names_venue_of, says_it_appeared, years_in
+from ..matching.venues import is_brief, is_in_dblp, names_venue_of, says_it_appeared, years_in
 from ..papers.paper import Paper
 from ..papers.record import Record
 from ..papers.reference import Reference

@@ -11,8 +11,7 @@ from ..lookup.by_id import LIKENESS_OF_RETITLED
 from ..lookup.by_reference import NEAR_TITLE, ReferenceLookup
 from ..lookup.resolver import Resolver
 from ..matching.comparison import Comparison, Problem, compare, is_named
-from ..matching.venue_names import is_announced, is_workshop
-from ..matching.venues import years_in
+from ..matching.venues import is_announced, is_workshop, years_in
 from ..matching.works import is_carried, is_one
 from ..notes import Note, worded
 from ..papers.paper import Paper

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ..errors import AmbiguousError, RefdeskError, ServiceError
 from ..matching.comparison import Comparison, compare
 from ..matching.titles import content_words
-from ..matching.venue_names import is_in_dblp
+from ..matching.venues import is_in_dblp
 from ..matching.works import is_carried, is_one, same_work
 from ..notes import Note
 from ..papers.paper import Paper

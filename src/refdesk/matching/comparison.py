@@ -13,7 +13,7 @@ from ..tex.decoding import untex
 from ..text import shorten
 from .authors import Agreement, compare_authors
 from .titles import is_title_of, similarity
-from .venue_names import appeared_in, is_in_dblp
+from .venues import appeared_in, is_in_dblp
 
 ENOUGH_AUTHORS = 0.5
 """Of the shorter list. Teams change between a paper's versions, but seldom by more."""

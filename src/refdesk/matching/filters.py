@@ -6,7 +6,7 @@ from ..papers.query import Query
 from ..papers.record import Record
 from .merging import shown_as
 from .people import same_person
-from .venues import is_at
+from .venues import mentions
 
 
 def passing(paper: Paper, query: Query) -> Paper | None:
@@ -16,7 +16,8 @@ def passing(paper: Paper, query: Query) -> Paper | None:
     if not any(has_category(record, query) for record in paper.records):
         return None
     for record in (paper.best, *paper.other_versions):
-        if query.allows_year(record.year) and (not query.venue or is_at(record, query.venue)):
+        is_at_venue = not query.venue or (record.formal and mentions(record.venue, query.venue))
+        if query.allows_year(record.year) and is_at_venue:
             return paper if record is paper.best else shown_as(paper, record)
     return None
 

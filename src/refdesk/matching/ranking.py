@@ -8,6 +8,8 @@ from ..papers.paper import Paper
 from ..papers.query import Query
 from .titles import title_key
 
+RANK_OFFSET = 5  # fifth place in two lists outranks first place in one
+
 
 class Hit(Struct):
     paper: Paper
@@ -21,7 +23,7 @@ def rank(hits: Sequence[Hit], query: Query) -> list[Paper]:
 
     def order(hit: Hit) -> tuple[bool, float]:
         is_exact = any(title_key(record.title) == wanted for record in hit.paper.records)
-        return not is_exact, -sum(1 / (5 + place) for place in hit.places)
+        return not is_exact, -sum(1 / (RANK_OFFSET + place) for place in hit.places)
 
     return in_date_order([hit.paper for hit in sorted(hits, key=order)], query)
 

@@ -1,71 +1,178 @@
-"""Recognising a venue in what people write."""
+"""Recognising venues: strictly those in `venues.txt`, whose names are much alike, and leniently the rest."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
+from pathlib import Path
 
 from ..papers.record import Record
 from ..papers.words import words
+from ..tex.decoding import untex
 
-_ALIASES = (
-    ("NeurIPS", "NIPS", "Neural Information Processing Systems"),
-    ("ICML", "International Conference on Machine Learning"),
-    ("ICLR", "International Conference on Learning Representations"),
-    ("CVPR", "Computer Vision and Pattern Recognition"),
-    ("ICCV", "International Conference on Computer Vision"),
-    ("ECCV", "European Conference on Computer Vision"),
-    ("NAACL", "NAACL-HLT", "HLT-NAACL"),
-    ("KDD", "SIGKDD"),
-    ("WWW", "TheWebConf", "The Web Conference"),
-    ("ACM Multimedia", "ACM MM", "ACMMM"),
-    ("SIGMOD", "SIGMOD Conference"),
-    ("VLDB", "PVLDB", "Proc. VLDB Endow."),
-    ("JMLR", "J. Mach. Learn. Res."),
-    ("TMLR", "Trans. Mach. Learn. Res."),
-    ("JAIR", "J. Artif. Intell. Res."),
-    ("TACL", "Trans. Assoc. Comput. Linguistics"),
-    ("TPAMI", "PAMI", "IEEE Trans. Pattern Anal. Mach. Intell."),
-    ("IJCV", "Int. J. Comput. Vis."),
-    ("TKDE", "IEEE Trans. Knowl. Data Eng."),
-    ("CACM", "Commun. ACM"),
-    ("JACM", "J. ACM"),
+WORDS_OF_A_TOPIC = 2  # so short a name starts others: "…on Machine Learning and Applications" is not ICML
+SHARE_OF_A_NAME = 0.75  # one word in four may be a place, a date or a subtitle
+WORDS_OF_A_SISTER = 3  # up to here, adding to one word makes another venue: "Nature Physics"
+FEWEST_INITIALS = 3  # two fit by chance
+PAGES_OF_AN_ABSTRACT = 3  # a full paper has more
+
+_FILLERS = re.compile(r"of|the|on|and|in|for|an?|to|at|its|de|und|der")
+_GENERIC = re.compile(
+    r"procs?|proceedings?|intl?|international|conf|conference|annual|annu|symp|symposium|meeting|ieee|acm|cvf"
+    r"|rsj|vol|volume|papers?|long|short|part|track|main|advances|adv|joint|journal|st|nd|rd|th|[ivx]+|\d+|.?"
+    r"|first|second|third|\w*(four|fif|six|seven|eigh|nin|ten|teen|leven|tie)th|twenty|thirty|forty|fifty|pp"
+    r"|twelfth|appear|press"
 )
-_FILLERS = frozenset({"of", "the", "on", "and", "in", "for"})
-_SIDE_TRACK = (
-    r"(?i)workshop|@|companion|adjunct|abstract|\bdemo|student|doctoral|tutorial|tiny papers|challenge"
-    r"|^CVPRW|^ICCVW|posters\b"
-)
+_OFFSHOOTS = re.compile(r"j|journal|rec|record|explor|explorations|forum|chapter|semantic")
+"""Beside a venue's name, these make another's: "VLDB J.", "Semantic Web Conference"."""
+_SERIES = r"^(lncs|lnai|pmlr|ceur)\b|lect\w* notes|proc\w* mach\w* learn\w* res|conf\w* proc\w* series"
+_WORKSHOP = r"(?i)workshop|\bws\b|@|tutorial|late.breaking|\bdemo|abstracts?\b|\b(CVPR|ICCV)W"
+_SIDE_TRACK = _WORKSHOP + r"|companion|adjunct|student|doctoral|challenge|posters\b"
+_LINES = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines()
+_TABLE = [tuple(line.split(" | ")) for line in _LINES if line and not line.startswith("#")]
+
+
+@lru_cache(maxsize=5000)
+def _words(text: str) -> tuple[str, ...]:
+    """A year that is glued on, as in "CVPR2019", is split off."""
+    parts = re.findall(r"\d+|[^\d ]+", " ".join(words(text)))
+    return tuple(part for part in parts if not _FILLERS.fullmatch(part))
+
+
+@lru_cache(maxsize=5000)
+def _telling(text: str) -> list[str]:
+    return [word for word in _words(text) if not _GENERIC.fullmatch(word)]
+
+
+def _abbreviates(a: str, b: str) -> bool:
+    """Either way round. Both "Trans." and "Natl." count."""
+    short, long = sorted((a, b), key=len)
+    letters = iter(long)
+    return long.startswith(short) or (short[:2] == long[:2] and all(letter in letters for letter in short))
+
+
+def _share(name: str, other: str) -> float:
+    """How much of the name the other has, in any order."""
+    wanted, found = _telling(name), _telling(other)
+    return sum(any(_abbreviates(a, b) for b in found) for a in wanted) / max(len(wanted), 1)
+
+
+def _neighbours(text: str, name: str) -> Iterator[tuple[str, str]]:
+    """The words before and after each mention. An acronym is not abbreviated: "ACM MM", "ACM MMSys"."""
+    wanted, found = _words(name), ("", *_words(text), "")
+    is_acronym = len(wanted) <= 1 or (name.isupper() and len(wanted) <= WORDS_OF_A_TOPIC)
+    for start in range(1, len(found) - len(wanted)):
+        if not wanted or found[start][0] != wanted[0][0]:
+            continue
+        run = found[start : start + len(wanted)]
+        if run == wanted or (not is_acronym and all(map(_abbreviates, run, wanted))):
+            yield found[start - 1], found[start + len(wanted)]
+
+
+def _is_named_strictly(text: str, name: str) -> bool:
+    is_there = any(_neighbours(text, name))
+    if not is_there or len(_telling(name)) > WORDS_OF_A_TOPIC:
+        return is_there
+    for phrase in re.split(r"[,:;()–]| -|(?<=\w{8})\.", untex(text)):
+        for before, after in _neighbours(phrase, name):
+            goes_on = len(_words(name)) > 1 and _telling(after) and not is_workshop(after)
+            if not (goes_on or _OFFSHOOTS.fullmatch(before) or _OFFSHOOTS.fullmatch(after)):
+                return True
+    return False
+
+
+@lru_cache(maxsize=5000)
+def _listed(text: str) -> frozenset[tuple[str, ...]]:
+    """The table's rows that the text names."""
+    return frozenset(row for row in _TABLE if any(_is_named_strictly(text, name) for name in row))
 
 
 @lru_cache(maxsize=1000)
 def venue_aliases(name: str) -> tuple[str, ...]:
-    def is_it(alias: str) -> bool:
-        return mentions(name, alias) and len(_venue_words(name)) == len(_venue_words(alias))
-
-    group = next((group for group in _ALIASES if any(map(is_it, group))), ())
-    return tuple(dict.fromkeys((name, *group)))
+    """The name, then the table's names for it. "EMNLP (Findings)" says more than "EMNLP", so it has none."""
+    rows = [row for row in _listed(name) if not _telling(name) or _share(name, " ".join(row)) == 1]
+    return (name, *rows[0]) if len(rows) == 1 else (name,)
 
 
-def _venue_words(text: str) -> list[str]:
-    """A year that is glued on, as in "CVPR2019", is split off."""
-    return [part for word in words(text) for part in re.findall(r"\d+|\D+", word) if part not in _FILLERS]
-
-
-def mentions(text: str, name: str) -> bool:
-    """Whether a venue's name is in the text. In a name of several words, either side may abbreviate them."""
-    wanted, found = _venue_words(name), _venue_words(text)
-    if len(wanted) <= 1:
-        return bool(wanted) and wanted[0] in found
-    return any(
-        all(a.startswith(b) or b.startswith(a) for a, b in zip(wanted, found[start:], strict=False))
-        for start in range(len(found) - len(wanted) + 1)
-    )
+def mentions(text: str, venue: str) -> bool:
+    """Whether a record's venue or free text holds any name of the venue. Its workshops do."""
+    listed = venue_aliases(venue)[1:]
+    return any(_is_named_strictly(text, name) for name in listed) if listed else any(_neighbours(text, venue))
 
 
 def names_venue_of(text: str, record: Record) -> bool:
     """Whether free text, such as arXiv's comment, names the place where the record appeared."""
     short = re.sub(r" \(.*| Workshops?$| Datasets and Benchmarks$", "", record.venue)
-    names = [alias for part in {short, *short.split("/")} for alias in venue_aliases(part)]
-    return any(mentions(text, name) for name in names)
+    return any(mentions(text, part) for part in {short, *short.split("/")})
+
+
+def is_announced(venue: str, comment: str) -> bool:
+    """Whether arXiv's comment or journal reference says that the paper appeared there."""
+    if not says_it_appeared(comment):
+        return False
+    if _listed(venue):
+        return bool(_listed(venue) & _listed(comment))
+    return _share(venue, comment) >= SHARE_OF_A_NAME or _has_acronym_of(comment, venue)
+
+
+def appeared_in(venue: str, record: Record) -> bool:
+    """Whether the venue that a reference gives can be the record's."""
+    stream = "".join(record.dblp_key.split("/")[1:2])
+    names = [name for name in (record.venue.partition(" (")[0], record.booktitle or record.journal) if name]
+    if not names or re.fullmatch(r"\{?\\[A-Za-z]+\}?", venue):  # a macro such as \apj
+        return True
+    ours, theirs = _listed(venue), frozenset().union(*map(_listed, names))
+    if record.dblp_key.startswith("conf/"):  # a journal may have a conference's stream name
+        theirs |= _listed(stream)
+    if ours and theirs:
+        return bool(ours & theirs)
+    if not _telling(venue):  # "To appear" names no venue, but "Proceedings of the IEEE" does
+        return not {"acm", "ieee"} & set(_words(venue)) or any(mentions(name, venue) for name in names)
+    if _share(record.series, venue) == 1 or re.search(_SERIES, " ".join(_words(venue))):
+        return True  # a series in place of the proceedings is no rival venue
+    if not ours and _telling(venue) in ([stream], list(_words(record.venue)[:1])):
+        return True
+    if ours or theirs:
+        return any(_share(venue, name) == _share(name, venue) == 1 for name in names)
+    return any(_is_alike(venue, name) for name in names) or _has_acronym_of(stream.upper(), venue)
+
+
+def _is_alike(a: str, b: str) -> bool:
+    if _has_acronym_of(a, b) or _has_acronym_of(b, a):
+        return True
+    fewer, more = sorted((len(_telling(a)), len(_telling(b))))
+    if fewer == 1 and more <= WORDS_OF_A_SISTER:
+        return _share(a, b) == _share(b, a) == 1
+    return max(_share(a, b), _share(b, a)) >= SHARE_OF_A_NAME
+
+
+def _has_acronym_of(text: str, name: str) -> bool:
+    """One that is a word of the name, or is made of its initials and skips at most one word."""
+    for acronym in _telling(" ".join(re.findall(r"\b\w*[A-Z]\w*[A-Z]\w*", untex(text)))):
+        initials = iter(word[0] for word in _words(name))
+        is_long_enough = len(acronym) >= max(FEWEST_INITIALS, len(_telling(name)) - 1)
+        if acronym in _words(name) or (is_long_enough and all(letter in initials for letter in acronym)):
+            return True
+    return False
+
+
+def is_in_dblp(venue: str) -> bool:
+    """Whether dblp would have any paper that appeared there."""
+    return bool(_listed(venue)) and not is_workshop(venue)
+
+
+def is_workshop(venue: str) -> bool:
+    return bool(re.search(_WORKSHOP, venue))
+
+
+def is_brief(record: Record) -> bool:
+    pages = re.fullmatch(r"(\d+)-+(\d+)", record.pages)
+    return bool(pages and 0 <= int(pages[2]) - int(pages[1]) < PAGES_OF_AN_ABSTRACT)
+
+
+def is_side_track(record: Record) -> bool:
+    """A workshop paper, an abstract or the like, which a full paper of the same title outranks."""
+    is_aside = bool(re.search(_SIDE_TRACK, record.venue)) or "Workshop" in record.booktitle
+    return is_aside or is_brief(record) or record.kind not in ("inproceedings", "article")
 
 
 def says_it_appeared(comment: str) -> bool:
@@ -78,22 +185,3 @@ def says_it_appeared(comment: str) -> bool:
 def years_in(text: str) -> set[int]:
     """The years that free text names, also when glued to a venue."""
     return {int(year) for year in re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", text)}
-
-
-def is_at(record: Record, venue: str) -> bool:
-    """For a search filter."""
-    return record.formal and any(mentions(record.venue, name) for name in venue_aliases(venue))
-
-
-def is_brief(record: Record) -> bool:
-    pages = re.fullmatch(r"(\d+)-+(\d+)", record.pages)
-    return bool(pages and 0 <= int(pages[2]) - int(pages[1]) < 3)
-
-
-def is_side_track(record: Record) -> bool:
-    """A workshop paper, an abstract or the like, which a full paper of the same title outranks."""
-    return (
-        is_brief(record)
-        or record.kind not in ("inproceedings", "article")
-        or bool(re.search(_SIDE_TRACK, record.venue) or "Workshop" in record.booktitle)
-    )
