@@ -85,9 +85,7 @@ async def test_a_text_is_never_shelved_under_another_version(desk, world, make, 
     assert (f"{ID}v2" in text.origin, "later draft" in text.markdown) == (True, False)
 
 
-async def test_a_text_that_is_on_the_shelf_under_its_version_is_not_fetched_again(
-    desk, make, offer, downloads
-):
+async def test_a_text_that_is_cached_under_its_version_is_not_fetched_again(desk, make, offer, downloads):
     offer(src=make.source())
     await desk.read("conf/iclv/RoeP21")
     assert (await desk.read(ID)).source == "arxiv-source"

@@ -5,8 +5,8 @@ from fakes import REFUSALS, Reply
 
 from refdesk.desk import Desk
 from refdesk.errors import ExtractionError, FulltextUnavailableError, InvalidInputError, ServiceError
-from refdesk.full_text.landing import Page, link_in_answer
-from refdesk.full_text.pdf_links import pdf_by_rule
+from refdesk.full_text.landing import ParsedPage, link_in_answer
+from refdesk.full_text.web import pdf_by_rule
 
 DOI, TITLE = "10.5555/jgt.12.1", "Counting Paths in Garden Mazes"
 PRESS = "press.example.org"
@@ -239,7 +239,7 @@ async def test_the_landing_page(desk, publish, ref):
     ['{"pdfUrl": "https:\\/\\/press.example.org\\/a.pdf"}', "[PDF](/a.pdf)", "`../a.pdf`", "See /a.pdf."],
 )
 def test_a_link_is_taken_from_free_text(answer):
-    assert link_in_answer(answer, Page(LANDING, b"")) == f"https://{PRESS}/a.pdf"
+    assert link_in_answer(answer, ParsedPage(LANDING, b"")) == f"https://{PRESS}/a.pdf"
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,7 @@ def test_an_archive_cannot_plant_what_a_program_acts_on(tmp_path, name):
     assert warnings == [f"Left out, as only TeX, bibliographies and tables are saved: {name}"]
 
 
-def test_a_folder_with_an_unversioned_ledger_is_recognised(tmp_path):
+def test_a_folder_with_an_unversioned_manifest_is_recognised(tmp_path):
     names = ("paper.md", "main.tex", "model_test.py")
     for name in names:
         (tmp_path / name).write_text("Old")
@@ -136,7 +136,7 @@ def test_a_folder_with_an_unversioned_ledger_is_recognised(tmp_path):
     assert json.loads((tmp_path / ".refdesk.json").read_text())["version"] == 2
 
 
-def test_a_newer_ledger_is_left_alone(tmp_path):
+def test_a_newer_manifest_is_left_alone(tmp_path):
     (tmp_path / ".refdesk.json").write_text('{"version": 3}')
     with pytest.raises(InvalidInputError, match="newer refdesk"):
         write_files(tmp_path, "New", {})

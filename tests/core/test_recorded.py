@@ -13,7 +13,7 @@ from refdesk.errors import BlockedError, FulltextUnavailableError, RateLimitedEr
 from refdesk.formats.bibtex.database import read_entries
 from refdesk.formats.bibtex.file import BibFile
 from refdesk.full_text import web
-from refdesk.full_text.landing import Page
+from refdesk.full_text.landing import ParsedPage
 from refdesk.matching.merging import at_version, merge
 from refdesk.net.messages import Response
 from refdesk.net.refusals import refusal_in
@@ -384,4 +384,4 @@ def test_a_page_that_declares_none(name, title, guess):
 
 def page_of(start):
     (name,) = named(f"{start}*.html")
-    return Page("https://example.invalid/page", recorded(name))
+    return ParsedPage("https://example.invalid/page", recorded(name))

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from refdesk.convert.document import Caption, Code, Formula, Heading, Items, Labelled, Paragraph, Table
-from refdesk.convert.html import read_html
+from refdesk.convert.html.page import read_html
 from refdesk.convert.markdown import to_markdown
 from refdesk.errors import ExtractionError
 from refdesk.papers.reference import Reference

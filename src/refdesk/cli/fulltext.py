@@ -57,7 +57,7 @@ def read(ref: str, section: str | None, find: str | None, page: int | None, whol
 
     FILE is a PDF, an HTML page, a .tex file or an archive of TeX source.
     """
-    from ..full_text.excerpts import Excerpt, check_choice, excerpt
+    from ..full_text.paper_text import Excerpt, check_choice, excerpt
 
     if whole and (section, find, page) != (None, None, None):
         raise click.UsageError("Give --all without --section, --find or --page.")

@@ -8,6 +8,7 @@ from functools import partial
 from typing import IO, cast
 
 from ..errors import ExtractionError
+from .document import CutOffError
 
 _NOT_TEXT = re.compile(r"\.(?:pdf|e?ps[if]?|png|jpe?g|gif|tiff?|bmp|svg|webp|fig|mp4|zip|gz|[ot]tf)$")
 _UNSAFE_ON_WINDOWS = re.compile(r'[\x00-\x1f<>:"|?*]|[. ]$')
@@ -21,7 +22,8 @@ _FOREIGN = {
 }
 _SNIFF = 1024
 _CHUNK = 1 << 20
-_MAX_NAME = 240
+_KEPT_IN_MEMORY = 32 * _CHUNK  # a larger archive is unzipped a second time instead
+_MAX_NAME = 240  # file systems allow 255
 
 _Member = tuple[str, int, Callable[[], IO[bytes] | None] | None]
 """A name, a size and how to open it; folders and links cannot be opened."""
@@ -41,8 +43,8 @@ def unpack(data: bytes, *, max_bytes: int, max_members: int) -> dict[str, bytes]
     if _is_tar(head):
         return _text_files(_tar_members(stream), max_bytes, max_members)
     opening = head.lstrip(b"\xef\xbb\xbf \t\r\n").lower()
-    for mark, kind in _FOREIGN.items():
-        if opening.startswith(mark):
+    for signature, kind in _FOREIGN.items():
+        if opening.startswith(signature):
             raise ExtractionError(f"The source is {kind}, not TeX.")
     if not opening or not _is_text(head):
         raise ExtractionError("The source is neither TeX nor a tar, gzip or zip archive.")
@@ -56,7 +58,7 @@ def _too_large(max_bytes: int) -> ExtractionError:
 
 
 def _broken(cause: object) -> ExtractionError:
-    return ExtractionError(f"The source archive is cut off or damaged: {cause}.")
+    return CutOffError(f"The source archive is cut off or damaged: {cause}.")
 
 
 def _gunzip(data: bytes, max_bytes: int) -> IO[bytes]:
@@ -67,15 +69,15 @@ def _gunzip(data: bytes, max_bytes: int) -> IO[bytes]:
     size = 0
     chunks = []
     try:
-        while chunk := stream.read(_CHUNK):
+        for chunk in iter(partial(stream.read, _CHUNK), b""):
             size += len(chunk)
             if size > max_bytes:
                 raise _too_large(max_bytes)
-            if size <= 32 * _CHUNK:
+            if size <= _KEPT_IN_MEMORY:
                 chunks.append(chunk)
     except (EOFError, OSError, zlib.error) as error:
         raise _broken(error) from error
-    if size <= 32 * _CHUNK:
+    if size <= _KEPT_IN_MEMORY:
         return io.BytesIO(b"".join(chunks))
     stream.seek(0)
     return cast("IO[bytes]", stream)
@@ -97,11 +99,8 @@ def _tar_members(stream: IO[bytes]) -> Iterator[_Member]:
     try:
         with tarfile.open(fileobj=stream, mode="r:", encoding="utf-8", errors="replace") as archive:
             for member in archive:
-                yield (
-                    member.name,
-                    member.size,
-                    partial(archive.extractfile, member) if member.isreg() else None,
-                )
+                opener = partial(archive.extractfile, member) if member.isreg() else None
+                yield member.name, member.size, opener
             # tarfile takes a missing or unreadable header for the end of the archive.
             stream.seek(archive.offset)
             if stream.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
@@ -133,9 +132,10 @@ def _text_files(members: Iterator[_Member], max_bytes: int, max_members: int) ->
                     f"The source has more than {max_members:,} members (archive_max_members)."
                 )
             safe = _safe_name(name)
-            if safe and not _NOT_TEXT.search(safe.lower()) and opener and (file := opener()):
-                with file:
-                    if _is_text(head := file.read(_SNIFF)):
+            if safe and opener and not _NOT_TEXT.search(safe.lower()):
+                with cast("IO[bytes]", opener()) as file:
+                    head = file.read(_SNIFF)
+                    if _is_text(head):
                         files[safe] = head + file.read(size)
     except ExtractionError:
         raise

@@ -11,6 +11,7 @@ from typing import Literal
 from msgspec import Struct
 
 from ..errors import ExtractionError, InvalidInputError, RefdeskError
+from ..papers.reference import Reference
 from ..settings import Settings
 from ..text import decode, printable, shorten
 from ..workspace import Workspace
@@ -29,6 +30,9 @@ class Conversion(Struct, kw_only=True):
     title: str = ""
     warnings: list[str] = []
     damaged: bool = False
+    cut_off: bool = False
+    references: list[Reference] | None = None
+    """None if they were not read: from plain text, or by release 0.1, whose texts the cache still holds."""
     files: dict[str, bytes] = {}
     """The text files of a source archive."""
 
@@ -53,14 +57,12 @@ def convert(data: bytes, settings: Settings, path: str = "") -> Conversion:
     except RefdeskError:
         raise
     except MemoryError:
-        raise out_of_memory() from None
+        raise ExtractionError(
+            "Converting the file takes too much memory (setting convert_max_bytes)."
+        ) from None
     except Exception as problem:  # One reader's fault must not keep the next copy from being tried.
         cause = shorten(f"{type(problem).__name__}: {problem}")
         raise ExtractionError(f"The file could not be converted ({cause}).") from problem
-
-
-def out_of_memory() -> ExtractionError:
-    return ExtractionError("Converting the file takes too much memory (setting convert_max_bytes).")
 
 
 def _convert(data: bytes, settings: Settings, path: Path | None) -> Conversion:
@@ -72,7 +74,7 @@ def _convert(data: bytes, settings: Settings, path: Path | None) -> Conversion:
 
             return _written(read_pdf(data, max_pages=settings.pdf_max_pages))
         case "html":
-            from .html import read_html
+            from .html.page import read_html
 
             return _written(read_html(data))
         case "text" if path and path.suffix.lower() in PLAIN_SUFFIXES:
@@ -104,6 +106,8 @@ def _written(document: Document, files: Mapping[str, bytes] = {}) -> Conversion:
         title=document.title,
         warnings=[shorten(warning, 300) for warning in document.warnings],
         damaged=document.damaged,
+        cut_off=document.cut_off,
+        references=document.references,
         files=dict(files),
     )
 
@@ -135,7 +139,7 @@ class _Neighbours(Mapping[str, bytes]):
         try:
             return self._folder.read(path, TEX_PART, max_bytes=self._max_bytes, setting="download_max_bytes")
         except InvalidInputError as problem:
-            raise ExtractionError(problem.message) from None
+            raise ExtractionError(problem.text) from None
 
     def __iter__(self) -> Iterator[str]:
         """The folder could be a whole home, so it is never walked."""

@@ -12,6 +12,7 @@ from ..errors import ExtractionError
 from ..settings import MB, Settings
 from . import worker
 from .conversion import Conversion, convert
+from .document import CutOffError
 
 _MOST_AT_ONCE = 2
 _LARGE = 20 * MB
@@ -35,26 +36,27 @@ class Converter:
         async with self._slots:
             if not self._isolated:
                 return await asyncio.to_thread(convert, data, self._settings, path)
-            outcome = await self._in_worker(worker.Job(data, self._settings, path))
-        if isinstance(outcome, str):
-            raise ExtractionError(outcome)
-        return outcome
+            outcome = await self._in_worker(worker.ConversionRequest(data, self._settings, path))
+        if isinstance(outcome, Conversion):
+            return outcome
+        text, is_cut_off = outcome
+        raise CutOffError(text) if is_cut_off else ExtractionError(text)
 
     async def close(self) -> None:
         while self._idle:
             await _stop(self._idle.pop())
 
-    async def _in_worker(self, job: worker.Job) -> worker.Outcome:
+    async def _in_worker(self, request: worker.ConversionRequest) -> worker.Outcome:
         process, reusable = await self._worker(), False
         assert process.stdin
         assert process.stdout
         try:
             async with asyncio.timeout(self._settings.convert_timeout):
-                process.stdin.write(worker.framed(job))
+                process.stdin.write(worker.framed(request))
                 await process.stdin.drain()
                 length = int.from_bytes(await process.stdout.readexactly(worker.LENGTH_BYTES))
                 reply = await process.stdout.readexactly(length)
-            reusable = len(job.data) + length < _LARGE
+            reusable = len(request.data) + length < _LARGE
         except TimeoutError:
             raise InterruptedConversionError(
                 f"Conversion took over {self._settings.convert_timeout:g} s (setting convert_timeout)."
@@ -74,7 +76,8 @@ class Converter:
     async def _worker(self) -> Process:
         """Workers are kept between papers, because starting one takes longer than most conversions."""
         while self._idle:
-            if (process := self._idle.pop()).returncode is None:
+            process = self._idle.pop()
+            if process.returncode is None:
                 return process
             await _stop(process)
         try:

@@ -6,7 +6,12 @@ Fields called `text`, `title` or `caption`, and table cells, hold inline Markdow
 
 from msgspec import Struct
 
+from ..errors import ExtractionError
 from ..papers.reference import Reference
+
+
+class CutOffError(ExtractionError):
+    """The end of the file is missing, so another download may be whole."""
 
 
 class Heading(Struct):
@@ -76,3 +81,5 @@ class Document(Struct):
     """What the reader could not carry over, in words for the user."""
     damaged: bool = False
     """The input is visibly cut off or a failed conversion, so another copy should be preferred."""
+    cut_off: bool = False
+    """The damage is that of a download that broke off."""

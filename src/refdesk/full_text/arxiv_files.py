@@ -32,7 +32,7 @@ _FORMATS = {"src": ("archive", "text", "pdf"), "html": ("html",), "pdf": ("pdf",
 _MOST_BROKEN_DOWNLOADS = 2
 
 
-class _LackError(FulltextUnavailableError):
+class _NoFileError(FulltextUnavailableError):
     def __init__(self, message: str, *, moved: bool = False, private: bool = False) -> None:
         super().__init__(message)
         self.moved = moved
@@ -62,8 +62,8 @@ class SourceDownload:
         """Raises as the download did. None if the answer may be about another version."""
         try:
             response = await self._task
-        except _LackError as lack:
-            if ref == self._ref or lack.moved or lack.private:
+        except _NoFileError as absence:
+            if ref == self._ref or absence.moved or absence.private:
                 raise
             return None
         return response if ref.version in (self._ref.version, _version_of(response)) else None
@@ -83,42 +83,42 @@ async def find_copy(
 ) -> Copy | None:
     """Without `vouched`, the id is only a guess, and the title must bear it out."""
     export, main = client.services.arxiv_files, client.services.arxiv_web
-    lacking: list[Form] = []
+    missing: list[Form] = []
     try:
         for form in _ON_EXPORT:
             outcome = await _try(client, export, form, ref, search, vouched, source)
             if isinstance(outcome, Copy):
                 return outcome
             if outcome == "moved":
-                lacking += _ON_EXPORT[_ON_EXPORT.index(form) :]
+                missing += _ON_EXPORT[_ON_EXPORT.index(form) :]
                 break
-            if outcome == "lacking":
-                lacking.append(form)
+            if outcome == "missing":
+                missing.append(form)
             if outcome == "only form":
                 return None
         # Every paper has a PDF, so a host that has it has all there is.
-        for form in _ON_MAIN if "pdf" in lacking else ():
-            if form in lacking and isinstance(
-                copy := await _try(client, main, form, ref, search, vouched), Copy
-            ):
-                return copy
+        for form in _ON_MAIN:
+            if form in missing and "pdf" in missing:
+                outcome = await _try(client, main, form, ref, search, vouched)
+                if isinstance(outcome, Copy):
+                    return outcome
     except ServiceError as refusal:
-        search.missed("arXiv", refusal)
+        search.failed("arXiv", refusal, at_arxiv=True)
     return None
 
 
 async def probe(client: Client, route: Literal["export", "main"], arxiv_id: str) -> str:
     """Fetches the best form that the route has of a paper, and says what came. Raises `RefdeskError`."""
     service = client.services.arxiv_files if route == "export" else client.services.arxiv_web
-    lacks = []
+    reasons = []
     for form in _ON_EXPORT if route == "export" else _ON_MAIN:
         try:
             response = await _download(client, service, form, arxiv_id)
-        except _LackError as lack:
-            lacks.append(f"{_NAMES[form]}: {lack.message}")
+        except _NoFileError as absence:
+            reasons.append(f"{_NAMES[form]}: {absence.text}")
         else:
             return f"{_NAMES[form]} of {arxiv_id}, {len(response.body):,} bytes"
-    raise FulltextUnavailableError(f"{service.label} has no file of {arxiv_id}. {' '.join(lacks)}")
+    raise FulltextUnavailableError(f"{service.label} has no file of {arxiv_id}. {' '.join(reasons)}")
 
 
 async def _try(
@@ -129,27 +129,28 @@ async def _try(
     search: CopySearch,
     vouched: bool,
     source: SourceDownload | None = None,
-) -> Copy | Literal["lacking", "moved", "unusable", "only form"]:
+) -> Copy | Literal["missing", "moved", "unusable", "only form"]:
     """Raises the `ServiceError` after which nothing more may be asked of arXiv."""
-    place = f"arXiv's {_NAMES[form]}" + " on the main site" * (service is client.services.arxiv_web)
+    where = f"arXiv's {_NAMES[form]}"
+    if service is client.services.arxiv_web:
+        where += " on the main site"
     try:
         response = await source.response_for(ref) if source and form == "src" else None
         response = response or await _download(client, service, form, ref.versioned)
-    except _LackError as lack:
-        search.lacked(place, lack.message)
-        return "moved" if lack.moved else "lacking"
+    except _NoFileError as absence:
+        search.found_nothing(where, absence.text, at_arxiv=True)
+        return "moved" if absence.moved else "missing"
     except ServiceError as problem:
-        if isinstance(problem, RateLimitedError | UnavailableError) and not isinstance(
-            problem, TimedOutError
-        ):
+        is_refusal = isinstance(problem, RateLimitedError | UnavailableError)
+        if is_refusal and not isinstance(problem, TimedOutError):
             raise
-        search.missed(place, problem)
+        search.failed(where, problem, at_arxiv=True)
         return "unusable"
     is_pdf_only = form == "src" and format_of(response.body) == "pdf"
     name = "PDF" if is_pdf_only else _NAMES[form]
     address = ArxivRef(ref.id, ref.version or _version_of(response)).versioned
-    copy = await search.judge(place, response.body, f"arxiv-{name.lower()}", address, vouched=vouched)
-    return copy or ("only form" if is_pdf_only and not search.misses[-1].may_pass else "unusable")
+    copy = await search.try_file(where, response.body, f"arxiv-{name.lower()}", address, vouched=vouched)
+    return copy or ("only form" if is_pdf_only and not search.failures[-1].is_transient else "unusable")
 
 
 def _version_of(response: Response) -> int | None:
@@ -160,7 +161,7 @@ def _version_of(response: Response) -> int | None:
 async def _download(
     client: Client, service: Service, form: Form, name: str, *, patient: bool = True
 ) -> Response:
-    """Raises `_LackError` or `ServiceError`."""
+    """Raises `_NoFileError` or `ServiceError`."""
     folder = f"{service.url}/{form}/"
     arxiv_origins = (origin_of(service.url), origin_of(client.services.arxiv_web.url))
     responses: list[Response] = []
@@ -206,11 +207,11 @@ async def _download(
 def _checked(response: Response, service: Service, form: Form) -> Response:
     if response.redirect:
         moved = origin_of(response.redirect) != origin_of(service.url)
-        raise _LackError("It is only on the main site." if moved else "There is none.", moved=moved)
+        raise _NoFileError("It is only on the main site." if moved else "There is none.", moved=moved)
     if response.status == 403:
-        raise _LackError("The authors keep it private.", private=True)
+        raise _NoFileError("The authors keep it private.", private=True)
     if response.status in (404, 410):
-        raise _LackError("There is none.")
+        raise _NoFileError("There is none.")
     if response.status != 200:
         raise ServiceError(f"{service.label} could not serve it (HTTP {response.status}).")
     if not response.body or format_of(response.body) not in _FORMATS[form]:

@@ -15,7 +15,7 @@ from ..convert.converter import Converter
 from ..errors import FulltextUnavailableError, RateLimitedError, RefdeskError, ServiceError
 from ..lookup.resolver import Resolver
 from ..matching.merging import at_version, merge
-from ..notes import as_notes
+from ..notes import Note, as_notes
 from ..papers.paper import Paper
 from ..papers.refs import ArxivRef, DoiRef, Ref, UrlRef, identifier_in, parse_ref
 from ..sources.arxiv.source import Arxiv
@@ -25,20 +25,19 @@ from ..workspace import Workspace
 from ..workspace.kinds import MARKDOWN
 from . import arxiv_files, web
 from .arxiv_files import SourceDownload
-from .copies import Copy, CopySearch
+from .copies import ARXIV_FORMS, Copy, CopySearch
 from .identity import Wanted
-from .landing import LandingPage, Page
+from .landing import LandingPage, ParsedPage
 from .local import local_file, read_bytes, text_of
 from .open_copies import LinkPicker, OpenCopies
 from .paper_text import PaperText
 from .saving import PAPER, SavedText, folder_name, write_files
-from .text_cache import TextCache
+from .text_cache import TextCache, stale_note
 
 _DEFAULT_FOLDER = "literature"
 _TEXTS_IN_MEMORY = 8
 _SECONDS_IN_MEMORY = 600.0
 _NOT_WRITTEN = "No file was written: this server writes none for remote callers."
-_FORMS = {"arxiv-source": "LaTeX source", "arxiv-html": "HTML", "arxiv-pdf": "PDF"}
 
 
 class FullTexts:
@@ -58,15 +57,17 @@ class FullTexts:
         await self._converter.close()
 
     async def text(self, ref: str | Path, workspace: Workspace, pick_link: LinkPicker | None) -> PaperText:
-        if not (path := local_file(ref, workspace)):
+        path = local_file(ref, workspace)
+        if not path:
             parsed = parse_ref(ref)
-            return self._recalled(str(parsed)) or (await self._fetched(parsed, pick_link))[0]
+            return self._from_memory(str(parsed)) or (await self._fetched(parsed, pick_link))[0]
         data = await asyncio.to_thread(read_bytes, path, workspace, self._settings)
         name = f"{path} {hashlib.sha256(data).hexdigest()}"
-        if not (text := self._recalled(name)):
+        text = self._from_memory(name)
+        if not text:
             text = text_of(path, data, await self._converter.convert(data, str(path)))
             if format_of(data) != "text":  # the files that TeX includes may change
-                self._remember(name, text, _SECONDS_IN_MEMORY)
+                self._keep_in_memory(name, text, _SECONDS_IN_MEMORY)
         return text
 
     async def save(
@@ -75,7 +76,8 @@ class FullTexts:
         parent = Path(out or _DEFAULT_FOLDER) if workspace.root or out else None
         if parent:  # so that a refusal comes before any request is spent
             workspace.locate_for_writing(parent / PAPER, MARKDOWN)
-        if path := local_file(ref, workspace):
+        path = local_file(ref, workspace)
+        if path:
             data = await asyncio.to_thread(read_bytes, path, workspace, self._settings)
             conversion = await self._converter.convert(data, str(path))
             text, sources = text_of(path, data, conversion), conversion.files
@@ -83,11 +85,11 @@ class FullTexts:
             text, sources = await self._fetched(parse_ref(ref), pick_link)
         summary = text.summary(self._settings.summary_max_chars)
         if parent is None:
-            return SavedText(text, [], summary, [_NOT_WRITTEN, *text.warnings])
+            return SavedText(text, [], summary, [Note(_NOT_WRITTEN), *text.notes])
         folder = workspace.locate(parent / folder_name(text.id))
         async with self._writing:
             files, warnings = await asyncio.to_thread(write_files, folder, text.markdown, sources)
-        return SavedText(text, files, summary, [*warnings, *text.warnings])
+        return SavedText(text, files, summary, [*as_notes(warnings), *text.notes])
 
     async def landing_page(self, ref: str) -> LandingPage:
         parsed = parse_ref(ref)
@@ -100,15 +102,13 @@ class FullTexts:
             url = parsed.url
         else:
             raise FulltextUnavailableError(f"No publisher's page is known for {shorten(ref)}.")
-        response = (
-            None
-            if web.is_reference_site(url)
-            else await web.get(self._client, url, from_doi=isinstance(parsed, DoiRef))
-        )
+        response = None
+        if not web.is_reference_site(url):
+            response = await web.get(self._client, url, from_doi=isinstance(parsed, DoiRef))
         if not response or format_of(response.body) != "html" or response.redirect:
             raise FulltextUnavailableError(f"{shorten(url)} is no publisher's page. Ask for its full text.")
         limit = self._settings.landing_page_max_chars
-        return await asyncio.to_thread(lambda: Page(response.url, response.body).minified(limit))
+        return await asyncio.to_thread(lambda: ParsedPage(response.url, response.body).minified(limit))
 
     async def _fetched(self, ref: Ref, pick_link: LinkPicker | None) -> tuple[PaperText, dict[str, bytes]]:
         """The text, and the source's files."""
@@ -123,18 +123,18 @@ class FullTexts:
             paper, copy = await self._of_paper(await self._resolver.for_reading(ref), ref, pick_link)
         if paper:
             # The arXiv id would not lead back to a publisher's copy.
-            name = paper.id if copy.source in _FORMS else paper.best.id
+            name = paper.id if copy.source in ARXIV_FORMS else paper.best.id
         remarks = _remarks(paper) if paper else []
-        warnings = [*remarks, *copy.warnings, *copy.conversion.warnings]
         text = PaperText(
             copy.conversion.markdown,
             id=name,
             source=copy.source,
             origin=_origin(copy, paper),
-            warnings=list(dict.fromkeys(warnings)),
+            warnings=[*remarks, *copy.warnings, *copy.conversion.warnings],
+            references=copy.conversion.references,
         )
         for key in (str(ref), name):
-            self._remember(key, text, min(self._cache.lifetime(copy), _SECONDS_IN_MEMORY))
+            self._keep_in_memory(key, text, min(self._cache.lifetime(copy), _SECONDS_IN_MEMORY))
         return text, copy.conversion.files
 
     async def _by_arxiv_id(self, ref: ArxivRef, pick_link: LinkPicker | None) -> tuple[Paper | None, Copy]:
@@ -143,18 +143,19 @@ class FullTexts:
         source = None if cached else SourceDownload(self._client, ref, patient=bool(ref.version))
         try:
             try:
-                paper = await self._described(ref, source)
+                paper = await self._paper_for(ref, source)
             except ServiceError as problem:
                 if not cached:
                     raise
                 # Offline, or while the metadata services are down, the newest version at hand stands in.
-                return None, _with_warning(cached.value, f"There may be a newer version than this. {problem}")
+                stale = stale_note("There may be a newer version than this.", problem)
+                return None, _with_warning(cached.value, stale)
             return await self._of_paper(paper, ref, pick_link, source)
         finally:
             if source:
                 source.cancel()
 
-    async def _described(self, ref: ArxivRef, source: SourceDownload | None) -> Paper:
+    async def _paper_for(self, ref: ArxivRef, source: SourceDownload | None) -> Paper:
         """DataCite's record will do if it is of the very version at hand. Otherwise arXiv must say."""
         is_known = self._resolver.is_remembered(ArxivRef(ref.id))
         record = None if is_known else await self._arxiv.quick_record(ref)
@@ -172,8 +173,8 @@ class FullTexts:
         """Also gives the paper, of which more may have become known."""
         search = CopySearch(self._converter, Wanted.of(paper))
         may_leave_arxiv = paper.published and not isinstance(ref, ArxivRef)
-        settled = may_leave_arxiv and (entry := self._cache.peek(_as_published(paper))) and entry.fresh
-        if paper.arxiv_id and not settled:
+        published = self._cache.peek(_as_published(paper)) if may_leave_arxiv else None
+        if paper.arxiv_id and not (published and published.fresh):
             try:
                 return paper, await self._from_arxiv(paper, search, source, patient=bool(paper.version))
             except RateLimitedError:
@@ -199,7 +200,7 @@ class FullTexts:
                     f"arXiv is turning requests away, so this is the published version "
                     f"({shorten(paper.best.place)}), which may differ from arXiv:{paper.arxiv_id}."
                 )
-                return paper, _with_warning(copy, which)
+                return paper, _with_warning(copy, Note(which, "stand-in"))
         search.forget_arxiv()
         return paper, await self._from_arxiv(paper, search, None, patient=True)
 
@@ -211,27 +212,27 @@ class FullTexts:
         async def fetch() -> Copy:
             download = source or SourceDownload(self._client, ref, patient=patient)
             copy = await arxiv_files.find_copy(self._client, ref, search, source=download)
-            return search.concluded(copy, paper.id, _remarks(paper))
+            return search.result(copy, paper.id, _remarks(paper))
 
         return await self._cache.get(str(ref), fetch)
 
     async def _from_publisher(self, paper: Paper, search: CopySearch, pick_link: LinkPicker | None) -> Copy:
         async def fetch() -> Copy:
             copy = await OpenCopies(self._client, self._resolver.sources, search, pick_link).of_paper(paper)
-            return search.concluded(copy, paper.id, _remarks(paper))
+            return search.result(copy, paper.id, _remarks(paper))
 
         return await self._cache.get(_as_published(paper), fetch)
 
     async def _at_link(self, url: str, pick_link: LinkPicker | None) -> Copy:
         search = CopySearch(self._converter, Wanted())
         copy = await OpenCopies(self._client, self._resolver.sources, search, pick_link).at_link(url)
-        return search.concluded(copy, shorten(url), [])
+        return search.result(copy, shorten(url), [])
 
-    def _recalled(self, name: str) -> PaperText | None:
+    def _from_memory(self, name: str) -> PaperText | None:
         text, expires = self._recent.get(name, (None, 0.0))
         return text if time.monotonic() < expires else None
 
-    def _remember(self, name: str, text: PaperText, seconds: float) -> None:
+    def _keep_in_memory(self, name: str, text: PaperText, seconds: float) -> None:
         self._recent[name] = text, time.monotonic() + seconds
         self._recent.move_to_end(name)
         while len(self._recent) > 2 * _TEXTS_IN_MEMORY:  # most have two names
@@ -244,25 +245,23 @@ def _on_arxiv(paper: Paper) -> ArxivRef:
 
 
 def _as_published(paper: Paper) -> str:
-    """With the arXiv id in its name on the shelf, a publisher's copy gives way once a preprint is known."""
+    """With the arXiv id in its cache key, a publisher's copy gives way once a preprint is known."""
     return f"{paper.best.id} {paper.arxiv_id} as published"
 
 
-def _with_warning(copy: Copy, warning: str) -> Copy:
+def _with_warning(copy: Copy, warning: Note) -> Copy:
     return replace(copy, warnings=(warning, *copy.warnings))
 
 
-def _remarks(paper: Paper) -> list[str]:
-    withdrawals = (note.text for note in as_notes(paper.notes) if note.kind == "withdrawal")
-    return list(filter(None, (paper.retraction, paper.withdrawal, *withdrawals, *paper.warnings)))
+def _remarks(paper: Paper) -> list[Note]:
+    withdrawals = (note for note in as_notes(paper.notes) if note.kind == "withdrawal")
+    return as_notes(filter(None, (paper.retraction, paper.withdrawal, *withdrawals, *paper.shortfalls)))
 
 
 def _origin(copy: Copy, paper: Paper | None) -> str:
-    if copy.source not in _FORMS:
+    if copy.source not in ARXIV_FORMS:
         return f"From {shorten(copy.address, 200)}"
-    origin = f"From the {_FORMS[copy.source]} of arXiv:{copy.address}."
+    origin = f"From the {ARXIV_FORMS[copy.source]} of arXiv:{copy.address}."
     if paper and paper.published:
-        return (
-            f"{origin} This arXiv copy may differ from the published version ({shorten(paper.best.place)})."
-        )
+        origin += f" This arXiv copy may differ from the published version ({shorten(paper.best.place)})."
     return origin

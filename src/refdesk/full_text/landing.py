@@ -54,7 +54,7 @@ class LandingPage(Struct, frozen=True):
         }
 
 
-class Page:
+class ParsedPage:
     def __init__(self, url: str, body: bytes) -> None:
         self.url = url
         flat = body[:_MOST_BYTES]
@@ -92,7 +92,7 @@ class Page:
         return self.absolute(target[1]) if target else ""
 
     def declared_links(self) -> list[str]:
-        """Those that the page marks as its paper's PDF."""
+        """Those that the page attributes as its paper's PDF."""
         links = (self.absolute(node.attributes.get("content") or "") for node in self._tree.css(_DECLARED))
         return list(dict.fromkeys(filter(None, links)))
 
@@ -126,16 +126,17 @@ class Page:
     def _anchors(self) -> Iterator[tuple[int, str]]:
         own_words = " ".join(self.titles).lower()
         for node in self._tree.css(_LINKING):
-            marks = node.attributes
-            link = marks.get("href") or marks.get("src") or marks.get("data") or ""
+            attributes = node.attributes
+            link = attributes.get("href") or attributes.get("src") or attributes.get("data") or ""
             label = " ".join(
-                [_text(node), *(marks.get(name) or "" for name in ("title", "aria-label", "type"))]
+                [_text(node), *(attributes.get(name) or "" for name in ("title", "aria-label", "type"))]
             )
             # A file is often named for its paper, whose title may well speak of policy or citation.
             if any(m[0].lower() not in own_words for m in re.finditer(_NOT_THE_PAPER, f"{label} {link}")):
                 continue
             is_pdf = 2 * bool(re.search(_PDF_ADDRESS, link)) + 2 * bool(re.search(r"(?i)\bpdf\b", label))
-            if is_pdf and (target := self.absolute(link)):
+            target = self.absolute(link) if is_pdf else ""
+            if target:
                 yield is_pdf + bool(re.search(r"(?i)download|full.?text|paper|article", label)), target
 
 
@@ -148,7 +149,7 @@ def link_prompt(page: LandingPage, title: str) -> str:
     )
 
 
-def link_in_answer(answer: str, page: Page) -> str:
+def link_in_answer(answer: str, page: ParsedPage) -> str:
     """A model may wrap the link in prose, JSON or Markdown, or copy a relative one."""
     text = html.unescape(answer[:10_000].replace("\\/", "/"))
     found = re.search(r"""https?://[^\s"'<>`\]]+|(?<![^\s"'`(])\.{0,2}/[^\s"'<>`]+|[\w%/-]+\.pdf\b""", text)
@@ -158,7 +159,8 @@ def link_in_answer(answer: str, page: Page) -> str:
 
 def _joined(base: str, link: str) -> str:
     with suppress(ValueError):
-        if link.strip() and re.match(r"(?i)https?://", url := urldefrag(urljoin(base, link.strip())).url):
+        url = urldefrag(urljoin(base, link.strip())).url
+        if link.strip() and re.match(r"(?i)https?://", url):
             return url
     return ""
 

@@ -36,7 +36,13 @@ def read_bytes(path: Path, workspace: Workspace, settings: Settings) -> bytes:
 def text_of(path: Path, data: bytes, conversion: Conversion) -> PaperText:
     kind = format_of(data)
     source = f"local-{kind if kind in ('pdf', 'html') else 'source'}"
-    return PaperText(conversion.markdown, id=str(path), source=source, warnings=conversion.warnings)
+    return PaperText(
+        conversion.markdown,
+        id=str(path),
+        source=source,
+        warnings=conversion.warnings,
+        references=conversion.references,
+    )
 
 
 def read_local(path: Path, workspace: Workspace, settings: Settings) -> PaperText:

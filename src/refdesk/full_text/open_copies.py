@@ -17,26 +17,27 @@ from ..papers.refs import ArxivRef, DoiRef, identifier_in
 from ..sources.registry import Sources
 from ..text import shorten
 from . import arxiv_files, web
-from .copies import Copy, CopySearch, WallError
-from .landing import Page, link_in_answer, link_prompt
-from .pdf_links import pdf_by_rule
+from .copies import AccessDeniedError, Copy, CopySearch
+from .landing import ParsedPage, link_in_answer, link_prompt
+from .web import pdf_by_rule
 
 LinkPicker = Callable[[str], Awaitable[str]]
 """Puts a prompt to a model that has no tools, and gives its answer as free text."""
 
 _MOST_LINKS = 3
 """Tried from one record, one page or OpenAlex."""
-_MOST_VISITS = 16
+_MOST_VISITS = 16  # pages link to pages without end
+_PARAGRAPH = 300  # characters; shorter lines are menus, captions and the like
 _WHOLE_ARTICLE = 15_000
 """Characters before the references, fewer than which a web page may be a preview."""
 
 
-class _Lead(Struct, frozen=True):
+class _Candidate(Struct, frozen=True):
     url: str
     vouched: bool
     """The record, the user or the publisher says that this is the paper. Otherwise its title must."""
     may_be_page: bool = True
-    """False for a link to a file, where a web page can only be a wall."""
+    """False for a link to a file, where a web page can only be a paywall or a sign-in page."""
     from_doi: bool = False
 
 
@@ -53,7 +54,7 @@ class OpenCopies:
         self._visited: set[str] = set()
         self._doubted: set[str] = set()
         """Files whose title did not bear out a guess. The publisher's word may yet."""
-        self._pages: list[tuple[Page, bytes]] = []
+        self._pages: list[tuple[ParsedPage, bytes]] = []
 
     async def of_paper(self, paper: Paper) -> Copy | None:
         if paper.arxiv_id:
@@ -61,88 +62,88 @@ class OpenCopies:
         # Another publication of the work, such as its journal version, is another text.
         records = [record for record in paper.records if record not in paper.other_versions]
         open_links = [record.open_link for record in records if record.open_link]
-        links = [f"https://doi.org/{quote(paper.doi)}"] * bool(paper.doi) + list(
-            paper.best.links[:_MOST_LINKS]
-        )
+        links = list(paper.best.links[:_MOST_LINKS])
+        if paper.doi:
+            links.insert(0, f"https://doi.org/{quote(paper.doi)}")
         direct = [pdf_by_rule(link) or link for link in open_links] + list(map(pdf_by_rule, links))
         return (
-            await self._first([_Lead(link, vouched=True) for link in direct if link])
+            await self._first([_Candidate(link, vouched=True) for link in direct if link])
             or await self._from_sources(paper.doi)
-            or await self._first([_Lead(link, vouched=True) for link in (*open_links, *links)])
+            or await self._first([_Candidate(link, vouched=True) for link in (*open_links, *links)])
             or await self._from_model()
         )
 
     async def at_link(self, url: str) -> Copy | None:
         """Raises `InvalidInputError` if the link itself may not be followed."""
-        leads = [_Lead(link, vouched=True) for link in (pdf_by_rule(url), url) if link]
-        copy = await self._first(leads)
+        copy = await self._first([_Candidate(link, vouched=True) for link in (pdf_by_rule(url), url) if link])
         if not copy and not self._pages:
-            for miss in self._search.misses:
-                if isinstance(miss.error, InvalidInputError):
-                    raise miss.error
+            for failure in self._search.failures:
+                if isinstance(failure.error, InvalidInputError):
+                    raise failure.error
         return copy or await self._from_model() or await self._page_itself()
 
-    async def _first(self, leads: list[_Lead]) -> Copy | None:
-        for lead in leads:
+    async def _first(self, candidates: list[_Candidate]) -> Copy | None:
+        for candidate in candidates:
             try:
-                if copy := await self._visit(lead):
+                copy = await self._visit(candidate)
+                if copy:
                     return copy
             except RefdeskError as problem:
-                self._search.missed(shorten(lead.url), problem)
+                self._search.failed(shorten(candidate.url), problem)
         return None
 
-    async def _visit(self, lead: _Lead) -> Copy | None:
-        ref = identifier_in(lead.url)
-        name = str(ref or urldefrag(lead.url).url)
-        if name in self._visited and not (lead.vouched and name in self._doubted):
+    async def _visit(self, candidate: _Candidate) -> Copy | None:
+        ref = identifier_in(candidate.url)
+        name = str(ref or urldefrag(candidate.url).url)
+        if name in self._visited and not (candidate.vouched and name in self._doubted):
             return None
         if len(self._visited) >= _MOST_VISITS:
             raise FulltextUnavailableError(f"Left out, after {_MOST_VISITS} other addresses.")
         self._visited.add(name)
         self._doubted.discard(name)
         if isinstance(ref, ArxivRef):
-            return await arxiv_files.find_copy(self._client, ref, self._search, vouched=lead.vouched)
+            return await arxiv_files.find_copy(self._client, ref, self._search, vouched=candidate.vouched)
         if isinstance(ref, DoiRef):
             target = await web.target_of_doi(self._client, ref.doi)
             links = filter(None, (pdf_by_rule(target), target))
-            return await self._first([replace(lead, url=link, from_doi=True) for link in links])
-        if web.is_reference_site(lead.url):
+            return await self._first([replace(candidate, url=link, from_doi=True) for link in links])
+        if web.is_reference_site(candidate.url):
             raise FulltextUnavailableError("It is no link to a paper's text.")
-        response = await web.get(self._client, lead.url, from_doi=lead.from_doi)
+        response = await web.get(self._client, candidate.url, from_doi=candidate.from_doi)
         if response.redirect:
-            return await self._first([replace(lead, url=response.redirect)])
+            return await self._first([replace(candidate, url=response.redirect)])
         self._visited.add(response.url)
-        return await self._read(lead, response)
+        return await self._read(candidate, response)
 
-    async def _read(self, lead: _Lead, response: Response) -> Copy | None:
+    async def _read(self, candidate: _Candidate, response: Response) -> Copy | None:
         kind = format_of(response.body)
         if kind == "pdf":
-            place = shorten(lead.url)
-            if not lead.vouched:
-                self._doubted.add(lead.url)
-            return await self._search.judge(
-                place, response.body, "publisher-pdf", response.url, vouched=lead.vouched
+            where = shorten(candidate.url)
+            if not candidate.vouched:
+                self._doubted.add(candidate.url)
+            return await self._search.try_file(
+                where, response.body, "publisher-pdf", response.url, vouched=candidate.vouched
             )
         if kind != "html":
             raise FulltextUnavailableError("It is neither a PDF nor a web page.")
-        if not lead.may_be_page:
-            raise WallError(
+        if not candidate.may_be_page:
+            raise AccessDeniedError(
                 "The site sent a web page in place of the PDF: probably a paywall or a sign-in page."
             )
-        page = await asyncio.to_thread(Page, response.url, response.body)
+        page = await asyncio.to_thread(ParsedPage, response.url, response.body)
         declared, guessed = page.declared_links(), await asyncio.to_thread(page.guessed_links)
         if page.refresh and not declared and not guessed:
-            return await self._first([replace(lead, url=page.refresh)])
+            return await self._first([replace(candidate, url=page.refresh)])
         self._pages.append((page, response.body))
         if page.declared_title:
             self._expect((page.declared_title,))
-        copy = await self._first(_files(declared, lead))
+        copy = await self._first(_files(declared, candidate))
         self._expect(page.titles)
         if not declared and not guessed:
             raise FulltextUnavailableError("The page links no PDF.")
         if not copy and len(guessed) > 1 and not self._search.wanted.titles:
             raise FulltextUnavailableError("The page links several PDFs, and names no paper.")
-        return copy or await self._first(_files(guessed, replace(lead, vouched=False)))
+        return copy or await self._first(_files(guessed, replace(candidate, vouched=False)))
 
     def _expect(self, titles: tuple[str, ...]) -> None:
         """For a bare link, the page's title is all there is to check a file against."""
@@ -156,49 +157,51 @@ class OpenCopies:
             try:
                 found = await source.open_copies(doi)
             except ServiceError as problem:
-                self._search.missed(source.label, problem)
+                self._search.failed(source.label, problem)
                 continue
             if found == {}:
-                self._search.lacked(source.label, "It knows no open copy.")
+                self._search.found_nothing(source.label, "It knows no open copy.")
             links = links | (found or {})
         # The DOI's own page is for the next step, where the publisher's word counts.
         elsewhere = [link for link in links if identifier_in(link) != DoiRef(doi.lower())]
         return await self._first(
-            [_Lead(link, vouched=False, may_be_page=not links[link]) for link in elsewhere[:_MOST_LINKS]]
+            [_Candidate(link, vouched=False, may_be_page=not links[link]) for link in elsewhere[:_MOST_LINKS]]
         )
 
     async def _from_model(self) -> Copy | None:
         if not self._pick_link or not self._pages:
             return None
-        page, settings, place = self._pages[-1][0], self._client.settings, "A model's reading of the page"
+        page, settings, where = self._pages[-1][0], self._client.settings, "A model's reading of the page"
         short = await asyncio.to_thread(page.minified, settings.landing_page_max_chars)
         try:
             async with asyncio.timeout(settings.download_timeout):
                 answer = await self._pick_link(link_prompt(short, next(iter(self._search.wanted.titles), "")))
         except Exception as problem:  # The host's model can fail in any way, and is only a last resort.
-            self._search.lacked(place, f"It failed ({shorten(str(problem) or type(problem).__name__)}).")
+            self._search.found_nothing(
+                where, f"It failed ({shorten(str(problem) or type(problem).__name__)})."
+            )
             return None
         link = link_in_answer(answer, page)
         if not link or link in self._visited:
-            self._search.lacked(place, "It found no other link.")
+            self._search.found_nothing(where, "It found no other link.")
             return None
-        return await self._first([_Lead(link, vouched=False, may_be_page=False)])
+        return await self._first([_Candidate(link, vouched=False, may_be_page=False)])
 
     async def _page_itself(self) -> Copy | None:
-        """Some articles are only web pages. Behind a wall, a long page is a preview with its references."""
-        if not self._pages or any(isinstance(miss.error, WallError) for miss in self._search.misses):
+        """Some articles are only web pages. Behind a paywall, a long page is a preview with references."""
+        if not self._pages or self._search.was_denied:
             return None
         page, body = self._pages[-1]
         trial = self._search.afresh()
-        copy = await trial.judge(page.url, body, "publisher-html", page.url, vouched=False)
+        copy = await trial.try_file(page.url, body, "publisher-html", page.url, vouched=False)
         if not copy:
             return None
         text = re.split(r"(?im)^#+ (?:\d+\.? )?(?:references|bibliography)", copy.conversion.markdown)[0]
-        prose = sum(len(line) for line in text.splitlines() if len(line) > 300)
+        prose = sum(len(line) for line in text.splitlines() if len(line) > _PARAGRAPH)
         if prose < _WHOLE_ARTICLE or "section snippets" in text.lower():
             return None
         return replace(copy, warnings=("No PDF was found, so this is the text of the web page itself.",))
 
 
-def _files(links: list[str], like: _Lead) -> list[_Lead]:
+def _files(links: list[str], like: _Candidate) -> list[_Candidate]:
     return [replace(like, url=pdf_by_rule(link) or link, may_be_page=False) for link in links[:_MOST_LINKS]]

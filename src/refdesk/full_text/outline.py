@@ -34,7 +34,7 @@ class Section(Struct, frozen=True):
 
 
 def headings(markdown: str) -> Iterator[re.Match[str]]:
-    """Group 1 is the marks, group 2 the words. Comments in code listings are no headings."""
+    """Group 1 is the # signs, group 2 the words. Comments in code listings are no headings."""
     fence = ""
     for match in re.finditer(_HEADING_OR_FENCE, markdown):
         if not match[3]:
@@ -93,7 +93,8 @@ def _by_name(sections: Sequence[Section], wanted: str) -> list[Section]:
 
     for name in (wanted, *(other for names in _OTHER_NAMES if _is_one_of(wanted, names) for other in names)):
         scores = [_fit(words(name), words(s.heading), words(_split(s.heading)[1])) for s in sections]
-        if best := max(scores, default=0):
+        best = max(scores, default=0)
+        if best:
             return [section for section, score in zip(sections, scores, strict=True) if score == best]
     return []
 

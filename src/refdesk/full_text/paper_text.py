@@ -1,4 +1,4 @@
-"""A paper's Markdown, and the ways to read a part of it."""
+"""A paper's Markdown, and the ways to read a part of it, for the command line and the tool alike."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -6,15 +6,21 @@ from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
+from msgspec import Struct
+
 from ..errors import InvalidInputError, NotFoundError
+from ..notes import Note, as_notes, worded
 from ..text import shorten
 from .outline import Section, headings, matching, sections_of
 
 if TYPE_CHECKING:
+    from ..papers.reference import Reference
     from .passages import Passage, Passages
 
 PAGE_CHARS = 17_000
 """With its notices, a page stays within the 20,000 characters that an answer may have."""
+_PAGE_BYTES = 45_000  # DeepSeek Harness cuts an answer at 50,000 bytes, which Chinese can pass
+_MOST_RIVALS = 5
 
 
 class PaperText:
@@ -25,7 +31,8 @@ class PaperText:
         id: str,  # noqa: A002
         source: str,
         origin: str = "",
-        warnings: Sequence[str] = (),
+        warnings: Sequence[Note | str] = (),
+        references: "list[Reference] | None" = None,
     ) -> None:
         self.markdown = markdown
         self.id = id
@@ -34,7 +41,14 @@ class PaperText:
         """`arxiv-source`, `arxiv-html`, `arxiv-pdf`, `publisher-pdf`, `publisher-html`, or `local-…`."""
         self.origin = origin
         """Which copy this is, as a sentence. Empty for a local file."""
-        self.warnings = list(warnings)
+        self.notes = as_notes(warnings)
+        self.references = references
+        """In the paper's order. None if they were not read, as in a text that release 0.1 cached."""
+
+    @property
+    def warnings(self) -> list[str]:
+        """Worded when asked for, since a text is kept in memory and a time to try again runs down."""
+        return worded(self.notes)
 
     @cached_property
     def title(self) -> str:
@@ -58,7 +72,8 @@ class PaperText:
 
     def sections(self, wanted: str) -> list[Section]:
         """Those that fit a number or an approximate name, likeliest first. Raises `NotFoundError`."""
-        if found := matching(self.outline, wanted):
+        found = matching(self.outline, wanted)
+        if found:
             return found
         if not self.outline:
             raise NotFoundError("This text has no headings. Read it by page, or search it for words.")
@@ -104,7 +119,8 @@ class PaperText:
 
     def _outline_within(self, limit: int) -> str:
         pages = len(self.pages)
-        head = f"Outline ({len(self.markdown):,} characters on {pages} page{'s' * (pages != 1)}):"
+        unit = "page" if pages == 1 else "pages"
+        head = f"Outline ({len(self.markdown):,} characters on {pages} {unit}):"
         if not self.outline:
             return f"{head} no headings were found."
         for depth in range(max(section.level for section in self.outline), 0, -1):
@@ -117,9 +133,8 @@ class PaperText:
             if fitting == len(lines):
                 break
         left_out = len(self.outline) - fitting
-        return "\n".join(
-            [head, *lines[:fitting], *[f"({left_out:,} more headings not shown)"] * bool(left_out)]
-        )
+        ending = [f"({left_out:,} more headings not shown)"] if left_out else []
+        return "\n".join([head, *lines[:fitting], *ending])
 
     @cached_property
     def _page_ends(self) -> list[int]:
@@ -134,26 +149,81 @@ class PaperText:
 
 def paginate(text: str) -> list[str]:
     """Pages end before a heading if one is near, or else with a paragraph or a line."""
-    pages, start = [], 0
-    while (end := start + _room(text[start : start + PAGE_CHARS])) < len(text):
-        for mark, kept in (("\n\n##", 2), ("\n\n", 2), ("\n", 1), (" ", 1)):
-            if (found := text.rfind(mark, end - (end - start) // 4, end)) > 0:
+    pages: list[str] = []
+    start = 0
+    while True:
+        end = start + _room(text[start : start + PAGE_CHARS])
+        if end >= len(text):
+            return [*pages, text[start:]]
+        for separator, kept in (("\n\n##", 2), ("\n\n", 2), ("\n", 1), (" ", 1)):
+            found = text.rfind(separator, end - (end - start) // 4, end)
+            if found > 0:
                 end = found + kept
                 break
         pages.append(text[start:end])
         start = end
-    return [*pages, text[start:]]
 
 
 def _room(text: str) -> int:
-    """How much of it fits on a page.
-
-    DeepSeek Harness cuts an answer at 50,000 bytes, which Chinese can pass.
-    """
-    return len(text.encode(errors="replace")[:45_000].decode(errors="ignore"))
+    """How much of it fits on a page."""
+    return len(text.encode(errors="replace")[:_PAGE_BYTES].decode(errors="ignore"))
 
 
 def page_among(pages: Sequence[str], number: int) -> str:
     if not 1 <= number <= len(pages):
         raise InvalidInputError(f"There is no page {number}: pages run from 1 to {len(pages)}.")
     return pages[number - 1]
+
+
+class Excerpt(Struct, frozen=True):
+    text: str
+    """The paper's words, and nothing of ours but the outline and the labels of passages."""
+    note: str = ""
+    details: dict[str, Any] = {}
+    """With `page` and `pages`, if the text is one page of the paper or of a section."""
+
+    def to_json(self, paper: PaperText) -> dict[str, Any]:
+        note = {"note": self.note} if self.note else {}
+        return paper.to_json() | {"text": self.text} | self.details | note
+
+
+def excerpt(
+    paper: PaperText, *, section: str | None, find: str | None, page: int | None, outline_chars: int
+) -> Excerpt:
+    """Asked for nothing, the abstract and the outline. With `section`, `page` counts within that section."""
+    if section is not None:
+        return _section(paper, section, page)
+    if find is not None:
+        return _passages(paper, find)
+    if page is not None:
+        return Excerpt(paper.page(page), details={"page": page, "pages": len(paper.pages)})
+    return Excerpt(paper.summary(outline_chars))
+
+
+def check_choice(section: str | None, find: str | None, page: int | None) -> None:
+    if find is not None and (section is not None or page is not None):
+        raise InvalidInputError("find searches the whole paper, so give it without section or page.")
+
+
+def _section(paper: PaperText, wanted: str, page: int | None) -> Excerpt:
+    chosen, *rivals = paper.sections(wanted)
+    listed = [f"{shorten(s.heading, 60)} (page {paper.page_of(s.start)})" for s in rivals[:_MOST_RIVALS]]
+    if len(rivals) > _MOST_RIVALS:
+        listed.append("…")
+    note = "Other sections fit as well: " + "; ".join(listed)
+    text, details = paper.markdown[chosen.start : chosen.end], dict[str, Any](section=chosen.heading)
+    if page is not None:
+        pages = paginate(text)
+        text, details = page_among(pages, page), details | {"page": page, "pages": len(pages)}
+    return Excerpt(text, note if rivals else "", details)
+
+
+def _passages(paper: PaperText, words: str) -> Excerpt:
+    passages = paper.find(words)
+    places = [{"section": passage.section, "page": paper.page_of(passage.start)} for passage in passages]
+    text = "\n\n".join(
+        f"[{shorten(passage.section) or 'Front matter'}; page {place['page']}]\n{passage.text}"
+        for passage, place in zip(passages, places, strict=True)
+    )
+    note = "" if passages else f"The paper has none of the words {shorten(words)!r}."
+    return Excerpt(text, note, {"passages": places})

@@ -77,7 +77,8 @@ def _spans(markdown: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         cut = markdown.find("\n\n", start + _SHORTEST, limit)
         # A formula or a table belongs to the words before it.
         while cut > 0 and markdown.startswith(("$$", "|"), cut + 2):
-            if (further := markdown.find("\n\n", cut + 2, limit)) < 0:
+            further = markdown.find("\n\n", cut + 2, limit)
+            if further < 0:
                 break
             cut = further
         if cut < 0 and limit < end:

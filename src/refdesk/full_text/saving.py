@@ -1,27 +1,85 @@
 """Writing a paper's files into the workspace, never over what the user has edited."""
 
+import hashlib
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 
 from ..convert.markdown import MAX_LINE
 from ..errors import InvalidInputError
-from ..notes import Note, as_notes
+from ..notes import Note, worded
 from ..text import decode, shorten
 from ..workspace import Workspace, failing_to, rewriting
 from ..workspace.kinds import MARKDOWN, SAVED_SOURCE, TEX_SUFFIXES
 from ..workspace.locking import locked
-from .ledger import Ledger, digest
 from .paper_text import PaperText
 
+_MANIFEST = ".refdesk.json"
+_MANIFEST_VERSION = 2
+"""`{"version": 2, "files": {name: [digest, ...]}}`. The first format is a bare `{name: digest}`."""
 PAPER = "paper.md"
 _KINDS = {".tex": "tex", ".ltx": "tex", ".bib": "bib", ".bbl": "bib", ".md": "markdown"}
 _LONGEST_FOLDER_NAME = 80
 _LONGEST_LIST = 300
 """Characters of names in one warning, which must fit a tool's answer."""
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+class Manifest:
+    """What refdesk wrote into a folder, which tells its stale copy from an edit. Use it under the lock."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / _MANIFEST
+        if self._path.is_symlink():
+            raise InvalidInputError(f"Cannot write {self._path}: it is a link.")
+        rewriting.recover(self._path)
+        self._stored = self._read()
+        self._digests = dict(self._stored)
+
+    def names(self) -> list[str]:
+        return sorted(self._digests)
+
+    def knows(self, name: str, data: bytes) -> bool:
+        return digest(data) in self._digests.get(name, ())
+
+    def announce(self, contents: Mapping[str, bytes]) -> None:
+        """Before any file changes, so that after a kill its old and new content are both known as ours."""
+        for name, data in contents.items():
+            if not self.knows(name, data):
+                self._digests[name] = [*self._digests.get(name, ()), digest(data)]
+        self.store()
+
+    def confirm(self, name: str, data: bytes) -> None:
+        self._digests[name] = [digest(data)]
+
+    def store(self) -> None:
+        if self._digests != self._stored:
+            rewriting.replace(
+                self._path, msgspec.json.encode({"version": _MANIFEST_VERSION, "files": self._digests})
+            )
+            self._stored = dict(self._digests)
+
+    def _read(self) -> dict[str, list[str]]:
+        """A damaged manifest knows nothing, so that every file counts as the user's."""
+        try:
+            stored = msgspec.json.decode(self._path.read_bytes(), type=dict[str, Any])
+            version = stored.get("version")
+            if not isinstance(version, int):
+                return {name: [str(known)] for name, known in stored.items()}
+            if version > _MANIFEST_VERSION:
+                raise InvalidInputError(
+                    f"{self._path.parent} was saved by a newer refdesk. Upgrade this one."
+                )
+            return msgspec.convert(stored.get("files"), dict[str, list[str]])
+        except (FileNotFoundError, UnicodeError, msgspec.DecodeError):
+            return {}
 
 
 class SavedFile(Struct, frozen=True):
@@ -36,15 +94,15 @@ class SavedText(Struct, frozen=True):
     """`paper.md` first. None, where the caller has no workspace."""
     summary: str
     """The abstract and the outline."""
-    warnings: list[str]
+    shortfalls: list[Note]
 
     @property
     def source(self) -> str:
         return self.text.source
 
     @property
-    def shortfalls(self) -> list[Note]:
-        return as_notes(self.warnings)
+    def warnings(self) -> list[str]:
+        return worded(self.shortfalls)
 
     def to_json(self) -> dict[str, Any]:
         files = [{"path": str(file.path), "kind": file.kind} for file in self.files]
@@ -80,9 +138,9 @@ def write_files(
     with failing_to("write", folder):
         folder.mkdir(parents=True, exist_ok=True)
         with locked(folder):
-            ledger = Ledger(folder)
-            edited, failed = _put_all(folder, contents, ledger)
-    unwanted = [name for name in ledger.names() if name != PAPER and not SAVED_SOURCE.includes(name)]
+            manifest = Manifest(folder)
+            edited, failed = _put_all(folder, contents, manifest)
+    unwanted = [name for name in manifest.names() if name != PAPER and not SAVED_SOURCE.includes(name)]
     remarks = {
         "Edited since saving, so left as they are (delete one to get a fresh copy)": edited,
         "Not saved": list(failed.values()),
@@ -107,26 +165,28 @@ def _listed(names: list[str]) -> str:
     return f"{shorten(whole, _LONGEST_LIST)} ({len(names):,} in all)"
 
 
-def _put_all(folder: Path, contents: Mapping[str, bytes], ledger: Ledger) -> tuple[list[str], dict[str, str]]:
+def _put_all(
+    folder: Path, contents: Mapping[str, bytes], manifest: Manifest
+) -> tuple[list[str], dict[str, str]]:
     """The names of the files that the user has edited, and why others could not be written."""
     for scratch in folder.rglob(rewriting.SCRATCH_NAMES):
         scratch.unlink()
     inside = Workspace(folder)  # also stops a link that someone left in the folder
     edited, failed = [], {}
-    ledger.announce(contents)
+    manifest.announce(contents)
     for name, data in contents.items():
         try:
-            if not _put(inside, name, data, ledger):
+            if not _put(inside, name, data, manifest):
                 edited.append(name)
         except InvalidInputError as problem:
             if name == PAPER:
                 raise
-            failed[name] = problem.message
-    ledger.store()
+            failed[name] = problem.text
+    manifest.store()
     return edited, failed
 
 
-def _put(folder: Workspace, name: str, data: bytes, ledger: Ledger) -> bool:
+def _put(folder: Workspace, name: str, data: bytes, manifest: Manifest) -> bool:
     """False if another's file is in the way."""
     kind = MARKDOWN if name == PAPER else SAVED_SOURCE
     path = folder.locate_for_writing(name, kind)
@@ -134,10 +194,10 @@ def _put(folder: Workspace, name: str, data: bytes, ledger: Ledger) -> bool:
         rewriting.recover(path)
         present = path.read_bytes() if path.exists() else None
     if present != data:
-        if present is not None and not ledger.knows(name, present):
+        if present is not None and not manifest.knows(name, present):
             return False
         folder.write(name, data, kind)
-    ledger.confirm(name, data)
+    manifest.confirm(name, data)
     return True
 
 
@@ -152,16 +212,16 @@ def _with_short_lines(text: str, *, is_tex: bool) -> str:
 def _broken(line: str, is_tex: bool) -> Iterator[str]:
     """At spaces if possible. In TeX, `%` joins the parts of a word, or carries a comment on."""
     comment = re.search(r"(?<!\\)(?:\\\\)*%", line) if is_tex else None
-    start, width, lead = 0, MAX_LINE - 2, ""
+    start, width, prefix = 0, MAX_LINE - 2, ""
     while len(line) - start > width:
         end = line.rfind(" ", start + width // 2, start + width)
         if end > 0:
-            yield lead + line[start:end]
+            yield prefix + line[start:end]
             start = end + 1
         else:
             command = line.rfind("\\", start + width // 2, start + width)
             end = command - (line[command - 1] == "\\") if is_tex and command > 0 else start + width
-            yield lead + line[start:end] + "%" * is_tex
+            yield prefix + line[start:end] + ("%" if is_tex else "")
             start = end
-        lead = "%" if comment and start >= comment.end() else ""
-    yield lead + line[start:]
+        prefix = "%" if comment and start >= comment.end() else ""
+    yield prefix + line[start:]

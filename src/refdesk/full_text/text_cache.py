@@ -10,11 +10,14 @@ from msgspec.structs import replace
 from ..cache import DAY, MONTH, Cache, Cached
 from ..convert.conversion import CONVERTER_VERSION
 from ..errors import ServiceError
+from ..notes import Note
 from ..papers.refs import ArxivRef, identifier_in
-from ..settings import VERSION, Settings
+from ..settings import Settings
 from .copies import Copy
 
-_LIMITS = ("download_max", "archive_max", "pdf_max", "convert_max")
+_KEY_START = "text 0.1.0"
+"""Not the current release: a change here, or in the limits that follow it, would lose every cached text."""
+_LIMITS = "download_max_bytes archive_max_bytes archive_max_members convert_max_bytes pdf_max_pages"
 _RETRY_AFTER = 300.0
 """Seconds before the better route is asked again. Meanwhile, a call that timed out can collect its copy."""
 
@@ -24,8 +27,8 @@ class TextCache:
         self._cache = cache
         self._settings = settings
         # Raising a limit can bring a better form within reach.
-        limits = [getattr(settings, name) for name in settings.__struct_fields__ if name.startswith(_LIMITS)]
-        self._prefix = f"text {VERSION} {CONVERTER_VERSION} {limits} "
+        limits = [getattr(settings, name) for name in _LIMITS.split()]
+        self._prefix = f"{_KEY_START} {CONVERTER_VERSION} {limits} "
         self._locks = WeakValueDictionary[str, asyncio.Lock]()
 
     async def get(self, name: str, fetch: Callable[[], Awaitable[Copy]]) -> Copy:
@@ -40,7 +43,7 @@ class TextCache:
             except ServiceError as problem:
                 if not cached:
                     raise
-                stale = f"This copy was fetched {cached.age_in_words} ago. {problem}"
+                stale = stale_note(f"This copy was fetched {cached.age_in_words} ago.", problem)
                 return replace(cached.value, warnings=(*cached.value.warnings, stale), provisional=True)
             self._put(name, copy)
             return copy
@@ -76,3 +79,7 @@ class TextCache:
             if ref.version > (self._newest_version(ref.id) or 0):
                 self._cache.put(f"{self._prefix}newest {ref.id}", ref.version, MONTH)
         self._cache.put(self._prefix + name, copy, self.lifetime(copy))
+
+
+def stale_note(text: str, outage: ServiceError) -> Note:
+    return replace(outage.note, text=f"{text} {outage.text}", kind="stale")

@@ -11,8 +11,7 @@ from .base import Call, Result, Tool, fitting
 from .params import Params
 
 if TYPE_CHECKING:
-    from ..full_text.excerpts import Excerpt
-    from ..full_text.paper_text import PaperText
+    from ..full_text.paper_text import Excerpt, PaperText
     from ..full_text.saving import SavedText
 
 _OUTLINE_CHARS = 8000
@@ -92,7 +91,7 @@ def _file_lines(saved: "SavedText") -> list[str]:
 
 
 async def _read(desk: Desk, arguments: ReadArguments, call: Call) -> Result:
-    from ..full_text.excerpts import check_choice, excerpt
+    from ..full_text.paper_text import check_choice, excerpt
 
     section, find, page = arguments.section.strip() or None, arguments.find.strip() or None, arguments.page
     if find and page == 1:  # models fill in defaults

@@ -1,5 +1,1 @@
 """Read a paper from HTML: LaTeXML's pages (arXiv, ar5iv) in detail, and any other article as plain HTML."""
-
-from .page import read_html
-
-__all__ = ["read_html"]

@@ -59,6 +59,7 @@ def read_html(data: bytes) -> Document:
     _number_levels(document.blocks)
     if _is_cut_off(source):
         _mark_damaged(document, "The HTML file is cut off: the end of the paper is missing.")
+        document.cut_off = True
     return document
 
 

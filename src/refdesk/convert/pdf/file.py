@@ -6,6 +6,7 @@ import pypdfium2 as pdfium
 from msgspec import Struct
 
 from ...errors import ExtractionError
+from ..document import CutOffError
 from .lines import read_lines
 from .model import Bookmark, Page
 
@@ -51,7 +52,7 @@ def _check_whole(data: bytes) -> None:
     # pdfium would read what there is of a cut-off file, and pass it off as the whole.
     end = data.rfind(b"%%EOF")
     if end < 0 or data.find(b" obj", end) >= 0:
-        raise ExtractionError("The PDF is cut off: its end is missing. Download it again.")
+        raise CutOffError("The PDF is cut off: its end is missing. Download it again.")
 
 
 def _page(pdf: pdfium.PdfDocument, index: int) -> Page:

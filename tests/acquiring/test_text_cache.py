@@ -1,0 +1,67 @@
+"""What is kept with a text, in the cache and across the worker's pipe."""
+
+import time
+
+import pytest
+
+from refdesk.cache import DAY, Cache
+from refdesk.convert.converter import Converter
+from refdesk.convert.document import CutOffError
+from refdesk.desk import Desk
+from refdesk.errors import ExtractionError, RateLimitedError
+from refdesk.full_text.copies import CopySearch
+from refdesk.full_text.identity import Wanted
+from refdesk.full_text.paper_text import PaperText
+from refdesk.full_text.text_cache import stale_note
+from refdesk.papers.reference import Reference
+from refdesk.settings import Settings
+
+ID = "2101.00001v2"
+CITING = (
+    r"\section{One} " + "Lanterns are counted. " * 20
+) + r"\begin{thebibliography}{1}\bibitem{a} J. Roe.\end{thebibliography}"
+CITED = [Reference(label="1", text="J. Roe.")]
+
+
+async def read_afresh(world, **options):
+    async with Desk(transport=world.transport(), **options) as desk:
+        return await desk.read(ID)
+
+
+@pytest.mark.parametrize(("body", "references"), [(CITING, CITED), ("", [])])
+async def test_references_survive_the_worker_and_the_cache(world, make, offer, downloads, body, references):
+    offer(src=make.source(body=body))
+    assert (await read_afresh(world, isolated=True)).references == references
+    assert (await read_afresh(world)).references == references
+    assert len(downloads()) == 1
+
+
+async def test_a_text_of_the_first_release_is_served_with_its_references_unknown(world, desk, downloads):
+    key = f"text 0.1.0 1 [100000000, 1000000000, 20000, 4000000000, 3000] arxiv:{ID}"
+    conversion = {"markdown": "# Old\n", "title": "Old", "warnings": ["Odd."], "damaged": False, "files": {}}
+    copy = {"source": "arxiv-pdf", "address": ID, "conversion": conversion, "warnings": ["Poor."]}
+    cache = Cache(desk.client.settings)
+    cache.put(key, copy, DAY)
+    cache.close()
+    text = await read_afresh(world)
+    assert (text.markdown, text.warnings, text.references) == ("# Old\n", ["Poor.", "Odd."], None)
+    assert downloads() == []
+
+
+@pytest.mark.parametrize("isolated", [False, True])
+async def test_only_a_file_that_is_cut_off_is_worth_another_download(make, isolated):
+    converter = Converter(Settings(), isolated=isolated)
+    search = CopySearch(converter, Wanted())
+    for data in (make.source()[:150], make.pdf()[:-8], make.html()[:-60], b" "):
+        await search.try_file("There", data, "publisher-pdf", "", vouched=True)
+    await converter.close()
+    assert [failure.is_transient for failure in search.failures] == [True, True, True, False]
+    assert [type(search.failures[n].error) for n in (0, 3)] == [CutOffError, ExtractionError]
+
+
+def test_the_time_to_wait_runs_down_in_a_text_that_is_kept(monkeypatch):
+    now = time.time()
+    note = stale_note("Old.", RateLimitedError("Busy.", retry_at=now + 100))
+    text = PaperText("", id=ID, source="arxiv-pdf", warnings=[note])
+    monkeypatch.setattr(time, "time", lambda: now + 60)
+    assert text.warnings == ["Old. Busy. Try again in 40 s."]
