@@ -23,7 +23,7 @@ _NO_UMLAUT = re.compile(r"(?<=[aou])e$|(?<=[xy]u)e")  # as in Bae, Xue and Yueli
 _DAMAGE = r"[^\x00-\x7f]|\?"  # what encodings make of an accent
 _NICKNAMES = (
     "william bill", "robert bob", "richard dick rick", "michael mike misha", "james jim jamie", "thomas tom",
-    "anthony tony", "edward ted", "joseph joe", "andrew andy drew", "john jack jon", "elizabeth liz beth",
+    "anthony tony", "edward ted", "andrew andy drew", "john jack jon", "elizabeth liz beth",
     "katherine kate katie kathy", "alexander sasha", "margaret meg maggie", "nicholas nick", "stephen steve",
     "charles chuck", "lawrence larry", "henry harry", "jacob jake", "david dave", "gerald jerry",
     "geoffrey jeff", "ioannis yannis john",
@@ -42,7 +42,7 @@ def same_person(a: str, b: str, leeway: Leeway = "strict") -> bool:
     if leeway != "variant":
         return False
     if ours[-1] == theirs[-1]:
-        return _is_given_variant(ours[0], theirs[0])
+        return _is_given_variant(first.words[0], second.words[0])
     return _is_shortened(ours, theirs) or _is_shortened(theirs, ours) or _is_family_variant(a, b)
 
 
