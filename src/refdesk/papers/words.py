@@ -4,20 +4,23 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from ..tex.decoding import GREEK, untex
+from ..tex.decoding import untex
+from ..tex.symbols import GREEK
 
 _UNDECOMPOSED = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
-_TO_LATIN = str.maketrans(GREEK | _UNDECOMPOSED | {"∞": "infty"})
+_TO_LATIN = str.maketrans({letter: name for name, letter in GREEK.items()} | _UNDECOMPOSED | {"∞": "infty"})
 
 _WORD = re.compile(r"[^\W_]+")
 
 
 def fold(text: str) -> str:
-    """Lower case, without TeX or accents, and with Greek letters spelled out."""
-    text = untex(text)
-    if text.isascii():
-        return text.lower()
-    letters = unicodedata.normalize("NFKD", text).casefold().translate(_TO_LATIN)
+    """Lower case, without TeX or accents, and with Greek letters spelled out. Indexes are filed under it."""
+    plain = untex(text)
+    if "\\" in text:  # An escaped brace parts words no more than a bare one does.
+        plain = plain.replace("{", "").replace("}", "")
+    if plain.isascii():
+        return plain.lower()
+    letters = unicodedata.normalize("NFKD", plain).casefold().translate(_TO_LATIN)
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 

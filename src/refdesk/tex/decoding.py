@@ -1,59 +1,73 @@
-"""TeX as plain text."""
+r"""TeX as plain text.
+
+Letters are decoded wherever they stand, and other symbols where they are wrapped as `escape` and dblp wrap
+them: `{\(\pm\)}` is "±", but `$\pm$` is "pm". Some of dblp's titles hold TeX of the second kind, and an index
+files them under these words, so decoding more would take a new index format.
+"""
 
 import re
 import unicodedata
 
 from ..text import printable
+from .symbols import ACCENTS, CHARACTERS, GREEK, GREEK_CAPITALS, LETTERS, T1_LETTERS, character_of
 
-_ACCENT_MARKS = dict(
-    zip(
-        "'`\"^~=.cvHrukdb",
-        "\u0301\u0300\u0308\u0302\u0303\u0304\u0307\u0327\u030c\u030b\u030a\u0306\u0328\u0323\u0331",
-        strict=True,
+_DECODED_ANYWHERE = {*LETTERS, *T1_LETTERS, *GREEK, *GREEK_CAPITALS}
+_DECODED_ANYWHERE |= {"ell", "infty", "times", "textendash", "textemdash", "textquotesingle"}
+_SCRIPTS = {
+    "^": str.maketrans("0123456789+-=()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾"),
+    "_": str.maketrans("0123456789+-=()", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎"),
+}
+_STRIKE = "\u0338"
+_ACCENT = r"\\(['`\"^~=.]|[cvHrukdb](?![A-Za-z]))"
+_TEX = "|".join(
+    (
+        # One character, as `escape` spells it.
+        r"(?:\{\\\(|\{\\ensuremath\{(?=\\[lr]brace))\\(?P<formula>[A-Za-z]+)(?:\\\)|\})\}",
+        r"(?:\\UseTextSymbol\{T1\}\{\\|\{\\(?=text))(?P<sign>[A-Za-z]+)\}",
+        r"\{\\\(\{(?P<script>[_^])(?P<small>.)\}\\\)\}|\{\\\(\\not (?P<struck>.)\\\)\}",
+        r"\{\\(?P<caret>\^)\{\}\}",
+        # What our own entries wrap around a rare character, so that they compile without packages.
+        r"\\providecommand\{\\[A-Za-z]+\}\{\\[A-Za-z]+\}|\\UseText(?:Symbol|Accent)\{T1\}",
+        r"\\ifdefined\\Uchar|\\else\?\\fi",
+        # A letter under one or two accents.
+        rf"(?P<accents>(?:{_ACCENT}\}}?\s*\{{?\s*(?:\\UseTextAccent\{{T1\}}\{{)?){{1,2}})\\?(?P<letter>[A-Za-z])",
+        r"\\unicode\{(?P<code>\d{1,5})\}|\\(?P<command>[A-Za-z]+)(?P<gap> ?)|\\(?P<escaped>[&%#_${}])",
+        r"(?P<space>~|\\[ ,;\\])|\\.|[{}$]",
     )
-)
-_TEX_LETTERS = dict(
-    pair.split("=")
-    for pair in "o=ø O=Ø l=ł L=Ł ss=ß ae=æ AE=Æ oe=œ OE=Œ aa=å AA=Å i=i j=j dh=ð DH=Ð dj=đ DJ=Đ th=þ TH=Þ "  # noqa: SIM905
-    "ng=ŋ NG=Ŋ ell=ℓ infty=∞ times=× textendash=– textemdash=— textquotesingle='".split()
-)
-GREEK = dict(
-    zip(
-        "αβγδεζηθικλμνξπρστυφχψω",
-        "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon "  # noqa: SIM905
-        "phi chi psi omega".split(),
-        strict=True,
-    )
-)
-_TEX_LETTERS |= {name: letter for letter, name in GREEK.items()}
-_TEX_LETTERS |= {name.title(): letter.upper() for letter, name in GREEK.items()}
-
-# What our own entries wrap around a rare character, so that they compile without packages.
-_GUARDS = (
-    r"\\providecommand\{\\[A-Za-z]+\}\{\\[A-Za-z]+\}|\\UseText(?:Symbol|Accent)\{T1\}"
-    r"|\\ifdefined\\Uchar|\\else\?\\fi"
-)
-_TEX = (
-    _GUARDS + r"|\\(?P<accent>['`\"^~=.]|[cvHrukdb](?![A-Za-z]))\}?\s*\{?\s*\\?(?P<letter>[A-Za-z])"
-    r"|\\unicode\{(?P<code>\d{1,5})\}|\\(?P<command>[A-Za-z]+)(?P<gap> ?)|\\(?P<symbol>.)|[{}$~]"
 )
 _STYLING = r"(text|math)[a-z]*|emph|em|it|bf|rm|sc|tt|sf|sl|cal|bm|[mh]box|ensuremath|boldsymbol|url|relax"
 
 
-def _untexed(match: re.Match[str]) -> str:
-    if match["accent"]:
-        return unicodedata.normalize("NFC", match["letter"] + _ACCENT_MARKS[match["accent"]])
+def untex(text: str) -> str:
+    """Accents, letters and symbols decoded; braces, dollars and font commands dropped."""
+    return re.sub(_TEX, _decoded, text) if any(mark in text for mark in "\\{$~") else text
+
+
+def _decoded(match: re.Match[str]) -> str:
+    if match["accents"]:
+        marks = [ACCENTS[name] for name in reversed(re.findall(_ACCENT, match["accents"]))]
+        return unicodedata.normalize("NFC", match["letter"] + "".join(marks))
+    if match["command"]:
+        return _word(match["command"], match["gap"])
+    wrapped = match["formula"] or match["sign"]
+    if wrapped:
+        return character_of(wrapped) or _word(wrapped)
+    if match["script"]:
+        return match["small"].translate(_SCRIPTS[match["script"]])
+    if match["struck"]:
+        return unicodedata.normalize("NFC", match["struck"] + _STRIKE)
     if match["code"]:
         return printable(chr(int(match["code"])))
-    if command := match["command"]:
-        if letter := _TEX_LETTERS.get(command.removeprefix("var")):
-            return letter
-        return "" if re.fullmatch(_STYLING, command) else command + match["gap"]
-    if symbol := match["symbol"]:
-        return symbol if symbol in "&%#_$" else " " * (symbol in " ,;\\")
-    return " " * (match[0] == "~")
+    if match["space"]:
+        return " "
+    return match["escaped"] or match["caret"] or ""
 
 
-def untex(text: str) -> str:
-    """Accents and letters decoded; braces, dollars and font commands dropped."""
-    return re.sub(_TEX, _untexed, text) if any(mark in text for mark in "\\{$~") else text
+def _word(command: str, gap: str = "") -> str:
+    """A letter, nothing for a change of font, or else the command's name."""
+    name = command.removeprefix("var")
+    if name in _DECODED_ANYWHERE:
+        return CHARACTERS[name]
+    if name == "j":  # Without its dot it would not compare equal to the letter.
+        return name
+    return "" if re.fullmatch(_STYLING, command) else command + gap

@@ -5,57 +5,25 @@ import unicodedata
 from functools import lru_cache
 
 from .commands import MATH_SYMBOLS, T1_SYMBOLS, TEXT_SYMBOLS
+from .symbols import ACCENTS, CHARACTERS, LETTERS, command_of, named_texts
 
 UNICODE_ONLY = r"\ifdefined\Uchar"
 """Opens text that XeLaTeX and LuaLaTeX print, and that would stop pdfLaTeX."""
 
-_ACCENTS = dict(
-    zip(
-        "\u0301\u0300\u0308\u0302\u0303\u0304\u0307\u030c\u030b\u030a\u0306\u0327\u0326\u0328\u0323\u0331",
-        "'`\"^~=.vHrucckdb",
-        strict=True,
-    )
-)
+_COMMA_BELOW = "\u0326"
+_ACCENT_NAMES = {mark: name for name, mark in ACCENTS.items()} | {_COMMA_BELOW: "c"}
+# Where a character has several commands, these are dblp's.
+_IN_TEXT = "& % # _ textdollar textbackslash textasciitilde textless textgreater textdegree texttimes"
+_IN_FORMULAS = "vert lambda Lambda in pm cdot surd rightarrow"
 _COMMON = {
-    **{mark: rf"{{\{mark}}}" for mark in "&%#_"},
-    **{
-        letter: rf"{{\{name}}}"
-        for letter, name in zip("øØłŁßæÆœŒåÅı", "o O l L ss ae AE oe OE aa AA i".split(), strict=True)  # noqa: SIM905
-    },
-    **dict.fromkeys("‐‑−‒", "-"),
-    **dict.fromkeys("’ʼ´", "'"),
+    **{CHARACTERS[name]: rf"{{\{name}}}" for name in (*LETTERS, *_IN_TEXT.split())},
+    **{CHARACTERS[name]: rf"{{\(\{name}\)}}" for name in _IN_FORMULAS.split()},
+    **named_texts(r"{ \{ } \} ^ {\^{}} İ {\.I} µ {\(\mathrm{\mu}\)}"),
+    # Dashes and quotes, as one types them in TeX.
+    **named_texts("‐ - ‑ - − - ‒ - – -- — --- ― --- ’ ' ʼ ' ´ ' ‘ ` ʻ ` “ `` ” ''"),
+    # Characters that TeX prints with the one that they look like.
+    **named_texts(r"ϵ {\(\epsilon\)} ∊ {\(\in\)} ∆ {\(\Delta\)} ✱ *"),
     **dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True)),
-    "$": r"{\textdollar}",
-    "\\": r"{\textbackslash}",
-    "{": r"\{",
-    "}": r"\}",
-    "^": r"{\^{}}",
-    "~": r"{\textasciitilde}",
-    "<": r"{\textless}",
-    ">": r"{\textgreater}",
-    "|": r"{\(\vert\)}",
-    "İ": r"{\.I}",
-    "‘": "`",
-    "ʻ": "`",
-    "“": "``",
-    "”": "''",
-    "–": "--",
-    "—": "---",
-    "―": "---",
-    "°": r"{\textdegree}",
-    "×": r"{\texttimes}",
-    "µ": r"{\(\mathrm{\mu}\)}",
-    "ε": r"{\(\epsilon\)}",
-    "ϵ": r"{\(\epsilon\)}",
-    "∊": r"{\(\in\)}",
-    "λ": r"{\(\lambda\)}",
-    "Λ": r"{\(\Lambda\)}",
-    "∆": r"{\(\Delta\)}",
-    "±": r"{\(\pm\)}",
-    "·": r"{\(\cdot\)}",
-    "√": r"{\(\surd\)}",
-    "→": r"{\(\rightarrow\)}",
-    "✱": "*",
 }
 _SPECIAL = re.compile(r"[&%#_$\\{}^~<>|]|[A-Za-z][\u0300-\u036f]+|[^ -~]")
 _UNSPELLED = r"[^ -~](?:[^!-~]*[^ -~])?"
@@ -112,12 +80,13 @@ def _accented(letter: str, marks: list[str]) -> str:
     """Vietnamese hooks and horns, which no default font has, are left off."""
     if not letter.isalpha():  # a struck-out sign, such as ≠
         return rf"{{\(\not {letter}\)}}"
-    accents = [_ACCENTS[mark] for mark in marks if mark in _ACCENTS]
+    accents = [_ACCENT_NAMES[mark] for mark in marks if mark in _ACCENT_NAMES]
     latex = rf"\{letter}" if letter in "ij" and set(accents) - set("ckdb") else letter
     for accent in accents:
         latex = rf"\UseTextAccent{{T1}}{{\k}}{{{latex}}}" if accent == "k" else rf"\{accent}{{{latex}}}"
-    braces = bool(accents) + ("k" in accents)  # see `text_symbol`
-    return "{" * braces + latex + "}" * braces
+    if "k" in accents:  # see `text_symbol`
+        return "{{" + latex + "}}"
+    return "{" + latex + "}" if accents else latex
 
 
 def _by_name(character: str) -> str:
@@ -125,11 +94,8 @@ def _by_name(character: str) -> str:
     if greek:
         name = greek[2].lower() if greek[1] == "SMALL" else greek[2].title()
     else:
-        from pylatexenc.latexencode import get_builtin_uni2latex_dict
-
-        spelling = get_builtin_uni2latex_dict().get(ord(character), "")
-        command = re.fullmatch(r"(?:\\ensuremath\{)?\\([A-Za-z]+)\}?", spelling)
-        name = command[1] if command else ""
+        command = command_of(character)
+        name = command[1:] if command.startswith("\\") else ""
     if name in TEXT_SYMBOLS or name in T1_SYMBOLS:
         return text_symbol(name)
     return rf"{{\(\{name}\)}}" if name in MATH_SYMBOLS else ""

@@ -6,6 +6,7 @@ from .floats import open_float
 from .macros import Macro, compile_rule, parse_table
 from .tokens import FROZEN
 
+_MAX_INDENT = 20  # Deeper than any real algorithm: its blocks are not being closed.
 _STATEMENTS = parse_table(r"""
 State STATE : - \@line
 Statex item : o \par #1\space
@@ -92,10 +93,11 @@ def _open_listing(tex: Engine, listing: Listing) -> None:
 @command("@line @indent @dedent")
 def _line(tex: Engine, token: str) -> None:
     tex.end_paragraph()
-    if not (listing := tex.context.listing):
+    listing = tex.context.listing
+    if not listing:
         return
     if token != "\\@line":
-        listing.depth = min(max(listing.depth + (1 if token == "\\@indent" else -1), 0), 20)
+        listing.depth = min(max(listing.depth + (1 if token == "\\@indent" else -1), 0), _MAX_INDENT)
     else:
         listing.counts_this_line = True
 
@@ -103,7 +105,8 @@ def _line(tex: Engine, token: str) -> None:
 @command("@unnumbered")
 def _unnumbered(tex: Engine, _: str) -> None:
     tex.end_paragraph()
-    if listing := tex.context.listing:
+    listing = tex.context.listing
+    if listing:
         listing.counts_this_line = False
 
 
@@ -112,7 +115,7 @@ def _unnumbered(tex: Engine, _: str) -> None:
     "SetKwComment SetKwRepeat"
 )
 def _keyword(tex: Engine, token: str) -> None:
-    kind = token[6:]
+    kind = token.removeprefix("\\SetKw")
     name = tex.name().lstrip("\\")
     count = {"For": 3, "Prog": 3, "Block": 2, "Comment": 2, "Repeat": 2}.get(kind, 1)
     first, second, third = [*(tex.render_plain(tex.argument()) for _ in range(count)), "", ""][:3]

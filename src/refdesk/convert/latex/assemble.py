@@ -17,11 +17,17 @@ from ..document import (
     Table,
 )
 from .citations import label_of
-from .engine import Engine
+from .engine import Engine, text_of
 from .inline import BOLD, BREAK, RUN_IN, SIZE_STEP, Pieces, font_runs, without_fonts
 
-_FRONT_BLOCKS = 25
-_NAMES_SHOWN = 8
+# What a title page laid out by hand looks like. Lengths are in characters.
+_FRONT_BLOCKS = 25  # Title and abstract come before this.
+_TITLE_LENGTHS = range(9, 400)  # Shorter is a report number, and longer a paragraph.
+_MAX_TITLE_LINES = 3  # More in the same font are the authors.
+_MAX_HEADING = 120  # A bold line that is longer is a sentence.
+_MIN_ABSTRACT = 100  # A shorter paragraph that starts with "Abstract" is only its heading.
+_MAX_ABSTRACT_BLOCKS = 6  # If no heading comes within these, the abstract is one paragraph.
+_NAMES_SHOWN, _NAME_LENGTH = 8, 60  # Keeps a warning short.
 
 
 def assemble(tex: Engine) -> Document:
@@ -64,7 +70,7 @@ def assemble(tex: Engine) -> Document:
 def _some(names: list[str]) -> str:
     names = list(dict.fromkeys(names))
     more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
-    return ", ".join(name[:60] for name in names[:_NAMES_SHOWN]) + more
+    return ", ".join(name[:_NAME_LENGTH] for name in names[:_NAMES_SHOWN]) + more
 
 
 def _fonts(text: str) -> list[int]:
@@ -77,14 +83,15 @@ def _take_title(blocks: list[Block]) -> str:
     for block in blocks[: min(_FRONT_BLOCKS, len(blocks) - 1)]:
         if isinstance(block, Heading) or _is_abstract_heading(block):
             break
-        fits = isinstance(block, Paragraph) and 8 < len(block.text) < 400
-        font = min(_fonts(block.text), default=0) if fits and isinstance(block, Paragraph) else 0
+        font = 0
+        if isinstance(block, Paragraph) and len(block.text) in _TITLE_LENGTHS:
+            font = min(_fonts(block.text), default=0)
         ranks.append((font // SIZE_STEP, font & BOLD))
     best = max(ranks, default=(0, 0))
     if best == (0, 0):
         return ""
     start = end = ranks.index(best)
-    while end < min(len(ranks), start + 3) and ranks[end] == best:
+    while end < min(len(ranks), start + _MAX_TITLE_LINES) and ranks[end] == best:
         end += 1
     lines = [block.text for block in blocks[start:end] if isinstance(block, Paragraph)]
     del blocks[start:end]
@@ -93,7 +100,7 @@ def _take_title(blocks: list[Block]) -> str:
 
 def _as_heading(block: Block) -> Block:
     """In a paper without sectioning commands, a short line in bold is a heading."""
-    if isinstance(block, Paragraph) and len(block.text) < 120 and RUN_IN not in block.text:
+    if isinstance(block, Paragraph) and len(block.text) < _MAX_HEADING and RUN_IN not in block.text:
         title = without_fonts(block.text)
         if min((font & BOLD for font in _fonts(block.text)), default=0):
             match = re.fullmatch(r"(?:(\d+(?:\.\d+)*|[IVX]+(?=\.))\.? +)?(.*)", title)
@@ -103,18 +110,18 @@ def _as_heading(block: Block) -> Block:
 
 
 def _is_abstract_heading(block: Block) -> bool:
-    text = block.title if isinstance(block, Heading) else block.text if isinstance(block, Paragraph) else ""
-    return bool(re.match(r"(?i)abstract(?:$|[.:])", without_fonts(text[:60].partition(BREAK)[0])))
+    first_line = text_of(block)[:_MAX_HEADING].partition(BREAK)[0]
+    return bool(re.match(r"(?i)abstract(?:$|[.:])", without_fonts(first_line)))
 
 
 def _take_abstract(blocks: list[Block]) -> list[Block]:
     for start, block in enumerate(blocks[:_FRONT_BLOCKS]):
         if not _is_abstract_heading(block):
             continue
-        if isinstance(block, Paragraph) and len(block.text) > 100:
+        if isinstance(block, Paragraph) and len(block.text) > _MIN_ABSTRACT:
             del blocks[start]
             return [Paragraph(re.sub("(?i)abstract[.:]?", "", block.text, count=1))]
-        following = blocks[start + 1 : start + 7]
+        following = blocks[start + 1 : start + 1 + _MAX_ABSTRACT_BLOCKS]
         count = next((i for i, other in enumerate(following) if isinstance(other, Heading)), 1)
         del blocks[start : start + 1 + count]
         return following[:count]

@@ -2,8 +2,8 @@
 
 import re
 
-from ..document import Heading, Paragraph
-from .engine import ENTRY, Engine, command, environment
+from ..document import Paragraph
+from .engine import ENTRY, Engine, command, environment, text_of
 from .inline import CLOSE, OPEN, without_fonts
 from .macros import compile_rule
 from .paper import Paper, Reference
@@ -65,7 +65,9 @@ def _citation_style(tex: Engine, token: str) -> None:
     tex.optional()
     if token == "\\bibpunct":
         tex.paper.numeric_citations = [tex.name() for _ in range(6)][3] in ("n", "s")
-    elif style := re.search("author-?year|numbers|numeric|super", tex.name()):
+        return
+    style = re.search("author-?year|numbers|numeric|super", tex.name())
+    if style:
         tex.paper.numeric_citations = not style[0].startswith("author")
 
 
@@ -80,9 +82,8 @@ def _read_label(tex: Engine, reference: Reference, tokens: Tokens) -> None:
         reference.authors, reference.year = parts[1:] if parts[2] else parts[:2]
         return
     label = tex.render_plain(tokens)
-    if match := re.match(r"(.+?) ?\(([^()]*)\)", label) or re.fullmatch(
-        r"(.+?),? ((?:19|20)\d\d[a-z]?)", label
-    ):
+    match = re.match(r"(.+?) ?\(([^()]*)\)", label) or re.fullmatch(r"(.+?),? ((?:19|20)\d\d[a-z]?)", label)
+    if match:
         reference.authors, reference.year = match[1], match[2]
         if not match[2]:  # natbib falls back to numbers as soon as one year is missing.
             tex.paper.numeric_citations = tex.paper.numeric_citations is not False
@@ -154,7 +155,5 @@ def _keep_loose_entries(tex: Engine) -> None:
 
 def drop_references_heading(tex: Engine) -> None:
     """The writer gives the reference list its own."""
-    last = tex.blocks[-1] if tex.blocks else None
-    title = last.title if isinstance(last, Heading) else last.text if isinstance(last, Paragraph) else ""
-    if without_fonts(title).lower() in ("references", "bibliography"):
+    if tex.blocks and without_fonts(text_of(tex.blocks[-1])).lower() in ("references", "bibliography"):
         tex.blocks.pop()

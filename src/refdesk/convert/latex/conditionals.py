@@ -1,14 +1,18 @@
-"""Conditionals: TeX's, and those of the kernel, ifthen, etoolbox and xparse."""
+"""Conditionals and loops: TeX's, and those of the kernel, ifthen, etoolbox and xparse."""
 
 import operator
+import re
 from collections.abc import Callable
 
 from .definitions import meaning, take_csname
 from .engine import Engine, assignment, expandable
 from .macros import NO_VALUE, Macro
-from .tokens import FROZEN, Tokens
+from .stream import A_PAGE, AN_OPTION, SLOW_STEP
+from .tokens import FROZEN, Tokens, split, tokenize, unbrace, untokenize
 
 _TRUE, _FALSE = Macro(["\\iftrue" + FROZEN]), Macro(["\\iffalse" + FROZEN])
+_BEFORE_EQUALS = 3  # Tokens: only a colon and spaces part the variable from its list.
+_MAX_RANGE = 200  # Longer loops draw; they do not define macros.
 _RELATIONS = {"<": operator.lt, ">": operator.gt}
 
 
@@ -67,7 +71,8 @@ def skip_branch(tex: Engine, stops: tuple[str, ...] = ("\\else", "\\fi")) -> str
         token = stack[index]
         if token[0] != "\\":
             continue
-        if (macro := tex.macros.get(token)) and len(macro.body) == 1 and macro.body[0].endswith(FROZEN):
+        macro = tex.macros.get(token)
+        if macro and len(macro.body) == 1 and macro.body[0].endswith(FROZEN):
             token = macro.body[0].removesuffix(FROZEN)
         if not depth and token in stops:
             del stack[index:]
@@ -79,7 +84,7 @@ def skip_branch(tex: Engine, stops: tuple[str, ...] = ("\\else", "\\fi")) -> str
             depth += (
                 token in _TESTS or token == "\\ifcase" or is_foreign_conditional(tex, token, stack[index - 1])
             )
-    tex.charge(10 * len(stack))
+    tex.charge(SLOW_STEP * len(stack))
     return "\\fi"
 
 
@@ -135,8 +140,8 @@ def _flag(tex: Engine, prefix: str = "\\if") -> bool:
 def _expression(tex: Engine) -> bool:
     """The test of ifthen, which has no precedence."""
     value = _operand(tex)
-    while (word := tex.skip_spaces().lower()) in ("\\and", "\\or"):
-        tex.token()
+    while tex.skip_spaces().lower() in ("\\and", "\\or"):
+        word = tex.token().lower()
         other = _operand(tex)
         value = value and other if word == "\\and" else value or other
     return value
@@ -174,6 +179,11 @@ def _within(tex: Engine, tokens: Tokens, test: Callable[[Engine], bool]) -> bool
         return test(tex)
 
 
+def _file_exists(tex: Engine) -> bool:
+    name = tex.name()
+    return name.endswith(".sty") or bool(tex.sources.find(name, "", ".tex"))
+
+
 _CHOICES: dict[str, Callable[[Engine], bool]] = {
     "\\ifthenelse": lambda tex: _within(tex, tex.argument(), _expression),
     "\\iftoggle": lambda tex: _flag(tex, "\\iftoggle@"),
@@ -185,9 +195,7 @@ _CHOICES: dict[str, Callable[[Engine], bool]] = {
     "\\ifcsdef": lambda tex: tex.is_defined("\\" + tex.name()),
     "\\notblank": lambda tex: bool(_spelling(tex)),
     "\\ifnumcomp": lambda tex: _within(tex, [*tex.argument(), *tex.argument(), *tex.argument()], _operand),
-    "\\IfFileExists": lambda tex: (
-        (name := tex.name()).endswith(".sty") or bool(tex.sources.find(name, "", ".tex"))
-    ),
+    "\\IfFileExists": _file_exists,
     "\\IfBooleanTF": lambda tex: _spelling(tex) == "\\BooleanTrue",
     "\\IfNoValueTF": lambda tex: _spelling(tex) == NO_VALUE,
     "\\IfValueTF": lambda tex: _spelling(tex) != NO_VALUE,
@@ -216,3 +224,59 @@ def _look_ahead(tex: Engine, token: str) -> None:
     yes, no = tex.argument(), tex.argument()
     holds = tex.take("*") if token == "\\@ifstar" else wanted in (tex.skip_spaces(), tex.upcoming())
     tex.push(yes if holds else no)
+
+
+def _values(tokens: Tokens) -> list[Tokens]:
+    """The entries of a comma-separated list, with ranges such as `A,...,Z` filled in."""
+
+    def fill(match: re.Match[str]) -> str:
+        first, last = match.groups()
+        if first.isdigit() and last.isdigit():
+            return ",".join(map(str, range(int(first), int(last) + 1)[:_MAX_RANGE]))
+        return ",".join(map(chr, range(ord(first[0]), ord(last[0]) + 1)))
+
+    text = re.sub(r"\b(\d{1,6}|[A-Za-z]) *, *\.\.\. *, *(\d{1,6}|[A-Za-z])\b", fill, untokenize(tokens))
+    return [unbrace(tokenize(untokenize(part).strip())) for part in split(tokenize(text), ",") if part]
+
+
+def _repeat(tex: Engine, token: str, rounds: list[Tokens], body: Tokens) -> None:
+    tex.charge(len(rounds) * len(body))
+    tex.call(token, Macro([token for start in rounds for token in (*start, *body)]))
+
+
+@assignment("foreach @for @tfor")
+def _for(tex: Engine, token: str) -> None:
+    tex.skip_spaces()
+    variable = tex.token()
+    if token == "\\foreach":
+        tex.until(["i", "n"], limit=AN_OPTION)
+        items = tex.argument()
+    else:
+        tex.until(["="], limit=_BEFORE_EQUALS)
+        items = tex.until(["\\do"], limit=A_PAGE) or []
+    if len(items) == 1 and items[0] in tex.macros:
+        items = tex.macros[items[0]].body
+    if token == "\\@tfor":
+        values = []
+        with tex.reading(items):
+            while tex.skip_spaces() not in ("", "}"):
+                values.append(tex.argument())
+    else:
+        values = _values(items)
+    _repeat(tex, token, [["\\def", variable, "{", *value, "}"] for value in values], tex.argument())
+
+
+@assignment("forcsvlist docsvlist")
+def _for_each_in_list(tex: Engine, token: str) -> None:
+    action = tex.argument() if token == "\\forcsvlist" else ["\\do"]
+    values = _values(tex.argument())
+    tex.charge(len(values) * len(action))
+    _repeat(tex, token, [[*action, "{", *value, "}"] for value in values], [])
+
+
+@assignment("loop")
+def _loop(tex: Engine, _: str) -> None:
+    body = tex.until(["\\repeat"], limit=A_PAGE)
+    if body:
+        tex.define("\\@loop", Macro([*body, "\\expandafter", "\\@loop", "\\fi"]))
+        tex.stack.append("\\@loop")

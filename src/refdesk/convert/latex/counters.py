@@ -1,11 +1,15 @@
 """Counters and registers, from which every number in the paper comes."""
 
+from string import ascii_lowercase
+
 from .engine import Engine, assignment, expandable
 from .macros import Macro
 from .paper import Anchor
+from .stream import SLOW_STEP
 from .tokens import tokenize
 
-_LIMIT = 2**31
+_LIMIT = 2**31  # TeX's own.
+_MAX_ROMAN = 4999  # Beyond it the numeral is a long row of m.
 _NUMERALS = (
     *((1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l")),
     *((40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i")),
@@ -13,9 +17,9 @@ _NUMERALS = (
 
 
 def spell(value: int, style: str) -> str:
-    if style.lower() == "alph" and 0 < value <= 26:
-        text = chr(ord("a") + value - 1)
-    elif style.lower() == "roman" and 0 < value < 5000:
+    if style.lower() == "alph" and 0 < value <= len(ascii_lowercase):
+        text = ascii_lowercase[value - 1]
+    elif style.lower() == "roman" and 0 < value <= _MAX_ROMAN:
         text = ""
         for amount, numeral in _NUMERALS:
             count, value = divmod(value, amount)
@@ -51,7 +55,7 @@ def step(tex: Engine, counter: str) -> None:
     waiting = [counter]
     while waiting:
         for inner in tex.paper.counters_within.get(waiting.pop(), ()):
-            tex.charge(10)
+            tex.charge(SLOW_STEP)
             if inner not in seen:
                 seen.add(inner)
                 waiting.append(inner)
@@ -123,7 +127,9 @@ def _the(tex: Engine, token: str) -> None:
     is_number = tex.registers.get(following) or following.startswith(("\\value", "\\numexpr", "\\c@"))
     if not is_number and following.startswith("\\"):
         tex.token()  # A length, a token list or the date: nothing that we keep.
-    elif (value := tex.number()) > 0 or token != "\\romannumeral":
+        return
+    value = tex.number()
+    if value > 0 or token != "\\romannumeral":
         tex.stack.append(spell(value, "roman" if token == "\\romannumeral" else "arabic"))
 
 

@@ -4,7 +4,6 @@ from itertools import groupby
 
 from ..document import Caption
 from .engine import Engine, assignment, command
-from .inline import is_blank
 from .macros import Macro
 from .paper import Anchor, Paper, Term
 from .tokens import pairs
@@ -12,21 +11,17 @@ from .tokens import pairs
 _KINDS = {"subsection": "Section", "subsubsection": "Section", "lstlisting": "Listing"}
 
 
-def set_label(tex: Engine, label: str, anchor: Anchor) -> None:
-    tex.paper.labels.setdefault(label, anchor)
-
-
 @command("label")
 def _label(tex: Engine, _: str) -> None:
     tex.optional()
-    anchor = tex.context.anchor
+    anchor, listing = tex.context.anchor, tex.context.listing
     if "\\@currentlabel" in tex.macros:
         anchor = Anchor(anchor.kind, tex.render_plain(["\\@currentlabel"]))
-    elif listing := tex.context.listing:
-        line = listing.line + (not is_blank("".join(tex.text[-20:])) or not listing.counts_every_line)
+    elif listing:
+        line = listing.line + (tex.has_text() or not listing.counts_every_line)
         if line and not (line == listing.line and tex.blocks and isinstance(tex.blocks[-1], Caption)):
             anchor = Anchor("line", str(line))
-    set_label(tex, tex.name(), anchor)
+    tex.paper.labels.setdefault(tex.name(), anchor)
 
 
 @command("@anchor")
@@ -89,9 +84,7 @@ def _named(paper: Paper, anchors: list[Anchor]) -> str:
     for name, group in groupby(anchors, kind_name):
         numbers = list(map(_number, group))
         if len(numbers) > 1 and name[-1:].isalpha():
-            name = (
-                name.removesuffix("y") + "ies" if name.endswith("y") else name.replace("ndix", "ndice") + "s"
-            )
+            name = name[:-1] + "ies" if name.endswith("y") else name.replace("ndix", "ndice") + "s"
         parts.append(f"{name} {_series(numbers)}".strip())
     return _series(parts)
 
@@ -128,7 +121,7 @@ def _term(tex: Engine, token: str) -> None:
     key = tex.name()
     term = tex.paper.terms.get(key) or Term([key or " "], [])
     form = token[1:].lower()
-    plural = ["s"] * form.endswith(("p", "pl"))
+    plural = ["s"] if form.endswith(("p", "pl")) else []
     short, long = [*term.short, *plural], [*term.long, *plural]
     if not term.long or "short" in form or "text" in form or form.startswith("acs"):
         tokens = short

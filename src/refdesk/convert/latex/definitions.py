@@ -5,10 +5,13 @@ from itertools import pairwise
 
 from .engine import Engine, assignment, expandable
 from .macros import MANDATORY, NO_VALUE, Macro, Parameter
+from .stream import A_FEW_TOKENS, A_NAME
 from .tokens import FROZEN, Tokens, control_words, tokenize, untokenize
 from .vocabulary import DRAWING, STRUCTURAL
 
 _INTERNAL = re.compile(r"\\(?!ar@|[czp]@|@ne|@nil|xymatrix@|begin\{|end\{)(?:\w+@|@[\w@])")
+_COPIED_PER_STEP = 100  # Copying characters is far cheaper than reading tokens.
+_MAX_PARAMETERS = 9  # TeX's own.
 _TITLE_PAGE = control_words("twocolumn @maketitle @thanks @title @author")
 
 
@@ -56,7 +59,8 @@ def _def(tex: Engine, token: str) -> None:
     while tex.peek() not in ("{", "}", ""):
         mark = tex.token()
         if mark[0] == "#":
-            parameters += [MANDATORY] * (len(mark) > 1)
+            if mark != "#":
+                parameters.append(MANDATORY)
         elif not parameters or parameters[-1] is MANDATORY:
             parameters[-1:] = [Parameter("u" if parameters else "l", [mark])]
         elif mark != " " or parameters[-1].marks[-1] != " ":
@@ -73,8 +77,8 @@ def _global(tex: Engine, _: str) -> None:
 
 
 def meaning(tex: Engine, token: str) -> Macro:
-    if macro := tex.macros.get(token):
-        return macro
+    if token in tex.macros:
+        return tex.macros[token]
     return Macro([token.removesuffix(FROZEN) + FROZEN if token[0] == "\\" else token])
 
 
@@ -101,9 +105,11 @@ def _futurelet(tex: Engine, _: str) -> None:
 
 
 def _latex_parameters(tex: Engine) -> list[Parameter]:
-    count = tex.optional()
-    parameters = [MANDATORY] * (min(tex.evaluate(count), 9) if count else 0)
-    if (default := tex.optional()) is not None:
+    given = tex.optional()
+    count = tex.evaluate(given) if given else 0
+    parameters = [MANDATORY] * min(count, _MAX_PARAMETERS)
+    default = tex.optional()
+    if default is not None:
         parameters[:1] = [Parameter("o", ["[", "]"], default)]
     return parameters
 
@@ -178,7 +184,7 @@ def _newenvironment(tex: Engine, token: str) -> None:
 @assignment("NewEnviron RenewEnviron")
 def _new_environ(tex: Engine, _: str) -> None:
     name = tex.name()
-    parameters = [*_latex_parameters(tex)[:8], Parameter("b", [name])]
+    parameters = [*_latex_parameters(tex)[: _MAX_PARAMETERS - 1], Parameter("b", [name])]
     body = [f"#{len(parameters)}" if token == "\\BODY" else token for token in tex.argument()]
     define_environment(tex, name, parameters, body, [])
 
@@ -218,7 +224,7 @@ def _includecomment(tex: Engine, _: str) -> None:
 
 @assignment("DeclareMathOperator")
 def _math_operator(tex: Engine, _: str) -> None:
-    star = ["*"] * tex.take("*")
+    star = ["*"] if tex.take("*") else []
     name = _defined_name(tex)
     install(tex, name, Macro(["\\operatorname", *star, "{", *tex.argument(), "}"]))
 
@@ -236,7 +242,8 @@ def _paired_delimiter(tex: Engine, token: str) -> None:
 @assignment("g@addto@macro appto gappto preto gpreto")
 def _append(tex: Engine, token: str) -> None:
     name, addition = _defined_name(tex), tex.argument()
-    if macro := tex.macros.get(name):
+    macro = tex.macros.get(name)
+    if macro:
         body = addition + macro.body if "pre" in token else macro.body + addition
         tex.charge(len(body))
         tex.define(name, Macro(body, macro.parameters), everywhere=True)
@@ -250,7 +257,7 @@ def _expandafter(tex: Engine, _: str) -> None:
 
 
 def take_csname(tex: Engine) -> str:
-    return "\\" + (tex.string(tex.until(["\\endcsname"], limit=200) or []) or "relax")
+    return "\\" + (tex.string(tex.until(["\\endcsname"], limit=A_NAME) or []) or "relax")
 
 
 @expandable("csname")
@@ -278,12 +285,13 @@ def _openout(tex: Engine, _: str) -> None:
 @assignment("write")
 def _write(tex: Engine, _: str) -> None:
     """Plain TeX papers gather their references and captions in a file, which they then include."""
-    stream = "".join(tex.until(["{"], limit=5) or []).strip()
+    stream = "".join(tex.until(["{"], limit=A_FEW_TOKENS) or []).strip()
     tex.stack.append("{")
     content = tex.argument()
-    if name := tex.sources.outputs.get(stream):
+    name = tex.sources.outputs.get(stream)
+    if name:
         tex.sources.generated[name] += untokenize(tex.expanded(content)) + "\n"
-        tex.charge(len(tex.sources.generated[name]) // 100)
+        tex.charge(len(tex.sources.generated[name]) // _COPIED_PER_STEP)
 
 
 def take_file_name(tex: Engine) -> str:
@@ -293,7 +301,8 @@ def take_file_name(tex: Engine) -> str:
     while not name.endswith(" "):
         if tex.expand_once():
             continue
-        if not (piece := tex.take_pattern(r"[^ {}]+ ?| ")):
+        piece = tex.take_pattern(r"[^ {}]+ ?| ")
+        if not piece:
             break
         name += piece
     return name.strip()

@@ -17,9 +17,8 @@ from .inline import FONT_MARKS, INDENT, SHAPE, Pieces, code_span, is_blank, with
 from .macros import compile_rule
 from .paper import Anchor, Paper
 from .sources import Sources
-from .symbols import SYMBOLS
 from .tokens import FROZEN, Tokens, lex, tokenize
-from .vocabulary import PRINTING, REGISTERS, RULES, TEXT_RULES
+from .vocabulary import PRINTING, REGISTERS, RULES, SYMBOLS, TEXT_RULES
 
 Handler = Callable[["Engine", str], None]
 """Called with the token that it is registered for, or an environment's name."""
@@ -32,7 +31,8 @@ COMMANDS: dict[str, Handler] = {}
 ENVIRONMENTS: dict[str, Handler] = {}
 CELL, ENTRY = "table cell", "reference entry"
 """Groups that no delimiter opens."""
-_MAX_OPEN_GROUPS = 80
+_MAX_OPEN_GROUPS = 80  # Deeper than any real paper: its braces are not being closed.
+_RECENT_TEXT = 20  # Pieces. Looking at the whole paragraph each time would take quadratic time.
 _MUTED_ENVIRONMENT = re.compile(r"\\(?:begin|end)\{(?!document\}|abstract\})")
 
 
@@ -53,6 +53,13 @@ assignment = _registrar("\\", ASSIGNMENTS, COMMANDS)
 command = _registrar("\\", COMMANDS)
 character = _registrar("", COMMANDS)
 environment = _registrar("", ENVIRONMENTS)
+
+
+def text_of(block: Block) -> str:
+    """Empty unless it is a heading or a paragraph."""
+    if isinstance(block, Heading):
+        return block.title
+    return block.text if isinstance(block, Paragraph) else ""
 
 
 class Grid(Protocol):
@@ -131,20 +138,20 @@ class Engine(Expander):
             token = stack.pop()
             if token[0] not in "\\{}$&~#":
                 self.text.append(token)
-            elif macro := macros.get(token):
-                self.call(token, macro)
+            elif token in macros:
+                self.call(token, macros[token])
             else:
                 self.run_builtin(token.removesuffix(FROZEN))
 
     def run_builtin(self, token: str) -> None:
         if self.muted and (token in PRINTING or _MUTED_ENVIRONMENT.match(token)):
             return
-        if handler := COMMANDS.get(token):
-            handler(self, token)
-        elif (symbol := SYMBOLS.get(token)) is not None:
-            self.text.append(symbol)
-        elif rule := TEXT_RULES.get(token) or RULES.get(token):
-            self.call(token, compile_rule(rule))
+        if token in COMMANDS:
+            COMMANDS[token](self, token)
+        elif token in SYMBOLS:
+            self.text.append(SYMBOLS[token])
+        elif token in TEXT_RULES or token in RULES:
+            self.call(token, compile_rule(TEXT_RULES.get(token) or RULES[token]))
         else:
             self._unknown(self, token)
 
@@ -154,15 +161,15 @@ class Engine(Expander):
         return token in COMMANDS or token in TEXT_RULES or token in RULES or token in SYMBOLS
 
     def is_defined(self, token: str) -> bool:
-        if macro := self.macros.get(token):
-            return macro.body != ["\\relax" + FROZEN]
+        if token in self.macros:
+            return self.macros[token].body != ["\\relax" + FROZEN]
         return self.is_builtin(token) or token in self.registers or token[1:] in ENVIRONMENTS
 
     def expandable(self, token: str) -> Callable[[], None] | None:
         return partial(EXPANDABLE[token], self, token) if token in EXPANDABLE else None
 
-    def push_tex(self, tex: str) -> None:
-        self.push(tokenize(tex))
+    def run_preset(self, preset: str) -> None:
+        self.execute(tokenize(preset.replace("\n", "")))
 
     def lex(self, source: str) -> Tokens:
         self.charge(len(source))
@@ -228,6 +235,15 @@ class Engine(Expander):
         if not self.take("{"):
             self.push([*self.argument(), "}"])
         self.open_group("{", on_close)
+
+    def has_text(self, recent: int = _RECENT_TEXT) -> bool:
+        """Whether the present paragraph has begun."""
+        return not is_blank("".join(self.text[-recent:]))
+
+    def set_apart(self) -> None:
+        """The innermost group shares no paragraph with the text around it."""
+        self.end_paragraph()
+        self.on_close(self.end_paragraph)
 
     def end_paragraph(self) -> None:
         text = "".join(self.text)

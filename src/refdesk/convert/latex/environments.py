@@ -2,6 +2,7 @@
 
 import re
 
+from ...tex.symbols import character_of
 from ..document import Paragraph, Quote
 from .conditionals import is_foreign_conditional, skip_branch
 from .counters import assign
@@ -10,8 +11,7 @@ from .includes import end_document
 from .inline import BOLD, FONT_MARKS
 from .macros import compile_rule
 from .structure import is_usual_theorem, open_theorem
-from .symbols import rare_symbol
-from .tokens import pairs, tokenize
+from .tokens import by_name, pairs, tokenize
 
 _LAYOUT = {
     "center flushleft flushright centering titlepage frontmatter widetext landscape small footnotesize "
@@ -22,7 +22,7 @@ _LAYOUT = {
     "adjustwidth adjustwidth* CJK CJK*": "mm",
     "addmargin": "om",
 }
-_LAYOUT_ARGUMENTS = {name: signature for names, signature in _LAYOUT.items() for name in names.split()}
+_LAYOUT_ARGUMENTS = by_name(_LAYOUT)
 
 
 def unknown(tex: Engine, token: str) -> None:
@@ -53,7 +53,8 @@ def unknown(tex: Engine, token: str) -> None:
 
 def define_from_class(tex: Engine, token: str) -> bool:
     """Takes up the class file's definition of a command, if there is one, and tries the command again."""
-    if line := tex.sources.class_macros.pop(token, None):
+    line = tex.sources.class_macros.pop(token, None)
+    if line:
         tex.global_next = True
         tex.execute(tokenize(line))
         tex.stack.append(token)
@@ -75,22 +76,18 @@ def _unknown_in_text(tex: Engine, token: str) -> None:
     if tex.peek() == "[":
         _skip_options(tex)
     if tex.peek() != "{" or tex.stack[-2:-1] == ["}"]:
-        tex.text.append(rare_symbol(token))
+        tex.text.append(character_of(token[1:]) or character_of(token[1:].removeprefix("text")))
     else:
-        _separate_arguments(tex)
+        _separate_arguments(tex, token)
 
 
-def _separate_arguments(tex: Engine) -> None:
+@command("@arguments")
+def _separate_arguments(tex: Engine, _: str) -> None:
     def before_next() -> None:
         if tex.peek() == "{":
             tex.push([" ", "\\@arguments"])
 
     tex.open_argument(before_next)
-
-
-@command("@arguments")
-def _more_arguments(tex: Engine, _: str) -> None:
-    _separate_arguments(tex)
 
 
 def _skip_options(tex: Engine) -> None:
@@ -105,13 +102,12 @@ def begin(tex: Engine, name: str) -> None:
         open_theorem(tex, name)
     elif "\\" + name in tex.macros and not tex.is_builtin(f"\\begin{{{name}}}"):
         tex.stack.append("\\" + name)
-    elif handler := ENVIRONMENTS.get(name):
-        handler(tex, name)
+    elif name in ENVIRONMENTS:
+        ENVIRONMENTS[name](tex, name)
     elif is_usual_theorem(name):
         open_theorem(tex, name)
     else:
-        tex.end_paragraph()
-        tex.on_close(tex.end_paragraph)
+        tex.set_apart()
         if name in ("bf", "it", "em", "tt", "bfseries", "itshape", "appendix", "appendices"):
             tex.stack.append("\\" + name)
         elif tex.upcoming() == "[":
@@ -150,8 +146,7 @@ def _close_scope(tex: Engine, _: str) -> None:
 def _layout(tex: Engine, name: str) -> None:
     tex.call(name, compile_rule(_LAYOUT_ARGUMENTS[name]))
     if not name.startswith(("CJK", "otherlanguage")):
-        tex.end_paragraph()
-        tex.on_close(tex.end_paragraph)
+        tex.set_apart()
 
 
 @environment("quote quotation verse displayquote tcolorbox")
@@ -170,8 +165,7 @@ def _tabbing(tex: Engine, _: str) -> None:
     for stop in ("\\=", "\\+", "\\<"):
         tex.define(stop, compile_rule("- \\space"))
     tex.define("\\\\", compile_rule("o \\par"))
-    tex.end_paragraph()
-    tex.on_close(tex.end_paragraph)
+    tex.set_apart()
 
 
 @environment("IEEEbiography IEEEbiographynophoto")
@@ -181,5 +175,5 @@ def _biography(tex: Engine, name: str) -> None:
 
 @environment("keywords keyword IEEEkeywords")
 def _keywords(tex: Engine, _: str) -> None:
-    tex.push_tex("\\@titled{Keywords}{}")
+    tex.push(tokenize("\\@titled{Keywords}{}"))
     tex.on_close(tex.end_paragraph)

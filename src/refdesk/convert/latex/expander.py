@@ -8,11 +8,12 @@ from .macros import Macro, Parameter, substitute
 from .stream import BudgetError, Stream
 from .tokens import FROZEN, Tokens, untokenize
 
-_MAX_NESTING = 40
-_MAX_WARNINGS = 30
-_BASE_BURST = 300_000
-_COST_OF_A_CALL = 20
-_LONG_BODY = 20
+_MAX_NESTING = 40  # Each level takes several of Python's frames.
+_MAX_WARNINGS = 30  # Nobody reads more.
+_BASE_BURST, _BURST_PER_CHARACTER = 300_000, 4  # Work on one place, beyond which a macro is running away.
+_COST_OF_A_CALL = 20  # In the units of `charge`, so that empty macros are not free.
+_LONG_BODY = 20  # Tokens. A shorter body cannot multiply its arguments by much.
+_LONGEST_DIMEXPR = 40  # Tokens. Its `\relax` is often left out.
 _CONSTANTS = {"\\z@": 0, "\\@ne": 1, "\\tw@": 2, "\\thr@@": 3, "\\m@ne": -1, "\\@M": 10000}
 _DECIMAL = r"[-+ ]*(?:\d+[.,]?\d*|[.,]\d+)? *"
 _UNIT = r"(?:true *)?(?:pt|pc|in|bp|cm|mm|dd|cc|sp|em|ex|mu|px|fil+) ?"
@@ -68,7 +69,7 @@ class Expander(Stream):
         cost = _COST_OF_A_CALL + sum(map(len, body))
         self.charge(cost)
         self._burst += cost
-        if self._burst > _BASE_BURST + 4 * self.source_size:
+        if self._burst > _BASE_BURST + _BURST_PER_CHARACTER * self.source_size:
             self.abandon(name)
         else:
             self.stack += body[::-1]
@@ -104,7 +105,8 @@ class Expander(Stream):
                 return self.environment_body(marks[0])
             case "l":
                 for mark in marks:
-                    if (token := self.token()) != mark:
+                    token = self.token()
+                    if token != mark:
                         self.stack.append(token)
             case _:
                 self.dimension()
@@ -116,15 +118,14 @@ class Expander(Stream):
 
     def expand_once(self) -> bool:
         token = self.peek()
-        if macro := self.macros.get(token):
-            self.stack.pop()
-            self.call(token, macro)
-        elif expansion := self.expandable(token.removesuffix(FROZEN)):
+        if token in self.macros:
+            self.call(self.stack.pop(), self.macros[token])
+            return True
+        expansion = self.expandable(token.removesuffix(FROZEN))
+        if expansion:
             self.stack.pop()
             expansion()
-        else:
-            return False
-        return True
+        return expansion is not None
 
     def expand_next(self) -> str:
         """Expands until something comes that is neither a space nor expandable, and leaves that in place."""
@@ -176,16 +177,18 @@ class Expander(Stream):
         return self.string(self.argument())
 
     def names(self) -> list[str]:
-        return [name for part in self.name().split(",") if (name := part.strip())]
+        return [part.strip() for part in self.name().split(",") if part.strip()]
 
     def number(self) -> int:
         sign = 1
         while self.expand_next()[:1] in ("-", "+"):
             sign *= -1 if self.token() == "-" else 1
         token = self.peek()
-        if digits := self.take_pattern(r"\d{1,12} ?"):
+        digits = self.take_pattern(r"\d{1,12} ?")
+        if digits:
             return sign * int(digits)
-        if digits := self.take_pattern(r"\"[0-9A-F]{1,8} ?|'[0-7]{1,10} ?"):
+        digits = self.take_pattern(r"\"[0-9A-F]{1,8} ?|'[0-7]{1,10} ?")
+        if digits:
             return sign * int(digits[1:], 16 if digits[0] == '"' else 8)
         if self.take("`"):
             return ord(self.token()[-1])
@@ -209,6 +212,13 @@ class Expander(Stream):
         with self.reading(tokens):
             return self.sum()
 
+    def skip_size(self, keywords: str = "to") -> bool:
+        """Takes the size of a box or a rule, such as `to 5cm`, if one follows."""
+        keyword = self.take_pattern(f" *(?:{keywords})")
+        if keyword:
+            self.dimension()
+        return bool(keyword)
+
     def dimension(self) -> float:
         """Takes a length, with its stretch, and returns the bare factor."""
         self.expand_next()
@@ -216,7 +226,7 @@ class Expander(Stream):
         if not self.take_pattern(_UNIT) and self.expand_next().startswith("\\"):
             token = self.peek()
             if token == "\\dimexpr":
-                self.until(["\\relax"], limit=40)
+                self.until(["\\relax"], limit=_LONGEST_DIMEXPR)
             elif token in ("\\wd", "\\ht", "\\dp", "\\dimen", "\\skip"):
                 self.stack.pop()
                 self.number()

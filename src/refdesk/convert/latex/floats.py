@@ -1,21 +1,23 @@
-"""Figures, tables and their captions."""
+"""Figures, tables and their captions. Drawings are left out, like images."""
 
 from msgspec.structs import replace
 
 from ..document import Caption
 from .counters import printed, spell, step_anchor
 from .engine import Engine, Float, command, environment
-from .inline import is_blank
 from .macros import compile_rule
 from .paper import Anchor
+from .stream import A_PARAGRAPH, AN_OPTION
 from .tokens import Tokens
+
+_TEXT_BEFORE_FLOAT = 50  # Pieces. Each float in a row leaves blank ones behind.
 
 
 def open_float(tex: Engine, kind: str) -> None:
     def close() -> None:
         blocks = tex.collect()
         tex.floats += blocks
-        if is_blank("".join(tex.text[-50:])):
+        if not tex.has_text(_TEXT_BEFORE_FLOAT):
             tex.end_paragraph()
 
     tex.update(float=Float(kind), grid=None, start_item=None)
@@ -71,7 +73,8 @@ def _part_caption(tex: Engine, whole: Float, tokens: Tokens) -> None:
     tex.counters[whole.kind] = count + (not whole.captioned_first)
     tex.update(anchor=Anchor(whole.kind, printed(tex, whole.kind) + letter))
     tex.counters[whole.kind] = count
-    if text := tex.render(tokens):
+    text = tex.render(tokens)
+    if text:
         tex.add(Caption("", f"({letter}) {text}"))
 
 
@@ -100,5 +103,38 @@ def _subfloat(tex: Engine, token: str) -> None:
 
 @command("ContinuedFloat")
 def _continued(tex: Engine, _: str) -> None:
-    if place := tex.context.float:
+    place = tex.context.float
+    if place:
         tex.counters[place.kind] = tex.counters.get(place.kind, 1) - 1
+
+
+@environment(
+    "tikzpicture pgfpicture picture pspicture pspicture* circuitikz forest axis fmffile fmfgraph* overpic "
+    "quantikz"
+)
+def _drawing(tex: Engine, name: str) -> None:
+    _keep_text(tex, tex.environment_body(name))
+
+
+@command("tikz")
+def _inline_drawing(tex: Engine, _: str) -> None:
+    tex.optional()
+    _keep_text(tex, tex.argument() if tex.upcoming() == "{" else tex.until([";"], limit=A_PARAGRAPH) or [])
+
+
+def _keep_text(tex: Engine, drawing: Tokens) -> None:
+    """Keeps labels, and a lone node, which is a circled number or a box around a paragraph."""
+    wanted = {"\\label": ["\\label"]}
+    if drawing.count("\\node") == 1:
+        wanted["\\node"] = []
+    kept: Tokens = []
+    with tex.reading(drawing):
+        while tex.stack:
+            token = tex.stack.pop()
+            if token not in wanted:
+                continue
+            tex.optional()
+            if tex.until(["{"], limit=AN_OPTION) is not None:
+                tex.stack.append("{")
+                kept += *wanted[token], "{", *tex.argument(), "}"
+    tex.push(kept)

@@ -10,6 +10,7 @@ from .macros import compile_rule
 from .tokens import FROZEN, Tokens, pairs
 
 _BETWEEN_AUTHORS = frozenset(("\\and", "\\And", "\\AND", "\\IEEEauthorblockN", "\\alignauthor"))
+_FIRST_HEADING_WITHIN = 50  # Blocks. Looking further at each address would take quadratic time.
 _NOT_A_NAME = re.compile(
     r"[@\d\x03]|\b(?:univ|institut|depart|dept|school|college|labs?\b|laborat|cent(?:er|re)\b|facult|academy|research|inc\b|"
     r"corporat|member\b|fellow\b|ieee|e-?mail|google|microsoft|equal|correspond|usa\b|china\b)",
@@ -36,7 +37,8 @@ def _title(tex: Engine, token: str) -> None:
     def read() -> None:
         title = tex.render_plain(tokens)
         if token == "\\subtitle":
-            paper.title += f"{'' if paper.title.endswith(':') else ':'} {title}" if title else ""
+            if title:
+                paper.title = f"{paper.title.removesuffix(':')}: {title}"
         elif paper.title and any(isinstance(block, Heading) for block in tex.blocks):
             tex.add(Heading(1, title))  # A supplement.
         else:
@@ -82,7 +84,7 @@ def _read_authors(tex: Engine, tokens: Tokens) -> None:
         if text == "||":
             first = in_names = True
             continue
-        names = [name for part in re.split(r"[,;&]|\band\b", text) if (name := part.strip(" *†‡"))]
+        names = list(filter(None, (part.strip(" *†‡") for part in re.split(r"[,;&]|\band\b", text))))
         good = [name for name in names if not _NOT_A_NAME.search(name.lower())]
         continues = good == names and all(" " in name for name in names) and not text.startswith(",")
         in_names = first or (in_names and continues and (len(names) > 1 or "," in lines[0]))
@@ -110,13 +112,11 @@ def _affiliation(tex: Engine, token: str) -> None:
     tokens = tex.argument()
     if token == "\\icmlcorrespondingauthor":
         tokens += " ", *tex.argument()
-    if "organization" in (fields := dict(pairs(tokens))):
+    fields = dict(pairs(tokens))
+    if "organization" in fields:
         tokens = [token for value in fields.values() if value for token in (", ", *value)][1:]
-    if (
-        token in ("\\email", "\\address")
-        and tex.blocks
-        and any(isinstance(b, Heading) for b in tex.blocks[:50])
-    ):
+    in_body = any(isinstance(block, Heading) for block in tex.blocks[:_FIRST_HEADING_WITHIN])
+    if in_body and token in ("\\email", "\\address"):
         tex.push([" ", "{", *tokens, "}", " "])
     else:
         _when_defined(tex, lambda: tex.paper.author_notes.append(tex.render(tokens)))

@@ -7,11 +7,14 @@ from . import presets
 from .counters import set_format
 from .definitions import take_file_name
 from .engine import Engine, assignment, command, environment
+from .sources import NAME_SHOWN
 from .stream import BudgetError
 from .tokens import VERBATIM, Tokens, tokenize
 
-_MAX_OPEN_FILES = 30
-_MAX_FAILED_PACKAGES = 3
+_MAX_OPEN_FILES = 30  # Twice what TeX allows.
+_MAX_FAILED_PACKAGES = 3  # Each has spent the whole budget.
+_GRAPHICS_AND_AUX = (".pgf", ".pdf_tex", ".pstex_t", ".pdf_t", ".tikz", ".eps_tex", ".aux")
+_PLAIN_LIBRARIES = ("epsf", "psfig", "pictex", "xy", "xypic", "amssym", "diagrams", "glyphtounicode")
 _END_OF_FILE = "\\@endoffile"
 # Copies of these travel with papers. We know what they mean, and their insides would only mislead.
 _KNOWN_PACKAGES = """
@@ -45,24 +48,16 @@ def _set_up(tex: Engine, name: str, options: str) -> None:
     for start, preset in presets.BY_NAME.items():
         is_ieee_package = start == "ieee" and (name != paper.document_class or "compsoc" in flags)
         if lower.startswith(start) and not is_ieee_package:
-            _run_preset(tex, preset)
+            tex.run_preset(preset)
     if name == "algorithm2e":
-        _run_preset(tex, presets.ALGORITHM2E)
-
-
-def _run_preset(tex: Engine, preset: str) -> None:
-    tex.execute(tokenize(preset.replace("\n", "")))
-
-
-def start(tex: Engine) -> None:
-    _run_preset(tex, presets.LATEX + presets.PLAIN)
+        tex.run_preset(presets.ALGORITHM2E)
 
 
 @command("documentclass documentstyle LoadClass")
 def _documentclass(tex: Engine, token: str) -> None:
     options, name = tex.string(tex.optional() or []), tex.name()
     if name in presets.PLAIN_PACKAGES:
-        _run_preset(tex, presets.PLAIN_PACKAGES[name])
+        tex.run_preset(presets.PLAIN_PACKAGES[name])
         return
     if tex.paper.began:
         return
@@ -71,7 +66,8 @@ def _documentclass(tex: Engine, token: str) -> None:
     tex.muted = True
     tex.paper.document_class = posixpath.basename(name) or "article"
     _set_up(tex, tex.paper.document_class, options)
-    if path := tex.sources.find(name, ".cls"):
+    path = tex.sources.find(name, ".cls")
+    if path:
         _skim_class(tex, tex.sources.text(path))
     if token == "\\documentstyle":
         for package in options.split(","):
@@ -84,21 +80,15 @@ def _skim_class(tex: Engine, source: str) -> None:
     definition = r"\n(\\(?:def|newcommand\*?|DeclareMathOperator\*?) *\{?(\\[A-Za-z]+)[^\n%]*)"
     for line, name in re.findall(definition, source):
         line = line.replace("\\ref@jnl", "")
-        if (
-            not re.search(r"@|^[^#\[]*\{[^{]*#", line)
-            and line.count("{") == line.count("}") > 0
-            and "\\if" not in line
-        ):
+        is_whole = line.count("{") == line.count("}") > 0
+        if is_whole and not re.search(r"@|\\if|^[^#\[]*\{[^{]*#", line):
             tex.sources.class_macros[name] = line
     if re.search(r"\n\\renewcommand *\{?\\thesection\}? *\{\\Roman\{section\}\}", source):
         set_format(tex, "section", "\\Roman{section}")
     equation = re.search(r"\n\\(?:def|renewcommand) *\{?\\theequation\b(.*)", source)
-    if (
-        equation
-        and re.search(r"\\thesection|\\arabic\{section", equation[1])
-        and "\n\\@addtoreset{equation}" in source
-    ):
-        _run_preset(tex, presets.EQUATIONS_BY_SECTION)
+    shows_section = equation and re.search(r"\\thesection|\\arabic\{section", equation[1])
+    if shows_section and "\n\\@addtoreset{equation}" in source:
+        tex.run_preset(presets.EQUATIONS_BY_SECTION)
     for line in re.findall(r"\n *(\\newtheorem\*?\{\w+\}[^\n%@#]*)(?=[\n%])", source):
         tex.execute(tokenize(line))
 
@@ -107,7 +97,7 @@ def _skim_class(tex: Engine, source: str) -> None:
 def _pass_options(tex: Engine, _: str) -> None:
     options, name = tex.name(), tex.name()
     if name == "natbib":
-        tex.push_tex(f"\\setcitestyle{{{options}}}")
+        tex.push(tokenize(f"\\setcitestyle{{{options}}}"))
 
 
 @command("usepackage RequirePackage")
@@ -176,21 +166,17 @@ def _include(tex: Engine, name: str, *, optional: bool = False) -> None:
     sources = tex.sources
     stem, suffix = posixpath.splitext(posixpath.basename(name))
     if stem in presets.PLAIN_PACKAGES:
-        _run_preset(tex, presets.PLAIN_PACKAGES[stem])
+        tex.run_preset(presets.PLAIN_PACKAGES[stem])
         return
     if suffix == ".sty":
         _load_package(tex, name.removesuffix(suffix), "")
         return
-    if suffix in (".pgf", ".pdf_tex", ".pstex_t", ".pdf_t", ".tikz", ".eps_tex", ".aux"):
-        return
-    if not tex.paper.began and re.fullmatch(
-        r"epsf|psfig|pictex|xy|xypic|amssym|diagrams|glyphtounicode", stem
-    ):
+    if suffix in _GRAPHICS_AND_AUX or (stem in _PLAIN_LIBRARIES and not tex.paper.began):
         return
     path = sources.find(name, ".tex", "")
     if path is None:
         if not optional:
-            tex.warn(f"The included file {name[:100]} is missing.")
+            tex.warn(f"The included file {name[:NAME_SHOWN]} is missing.")
             tex.paper.missing_files += tex.paper.began
     elif path in sources.open or len(sources.open) > _MAX_OPEN_FILES:
         tex.warn(f"{path} includes itself or is nested too deeply, and was not read again.")
@@ -243,7 +229,7 @@ def _at_begin_document(tex: Engine, _: str) -> None:
 @command("includepdf")
 def _includepdf(tex: Engine, _: str) -> None:
     tex.optional()
-    tex.warn(f"The pages of {tex.name()[:100]} are included as a PDF, and are not in this text.")
+    tex.warn(f"The pages of {tex.name()[:NAME_SHOWN]} are included as a PDF, and are not in this text.")
     tex.paper.missing_files += 1
 
 

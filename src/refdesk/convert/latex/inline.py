@@ -162,7 +162,8 @@ def _emphasise(runs: list[tuple[int, str]], shape: int) -> str:
             result.append(_code(text) if active else _prose(text))
         else:
             text = _emphasise(members, ITALIC if shape == BOLD else CODE)
-            result.append(_wrap(text, "**" if shape == BOLD else "*") if active else text)
+            fence = "**" if shape == BOLD else "*"
+            result.append(_wrap(text, fence) if active else text)
     return "".join(result)
 
 

@@ -70,6 +70,6 @@ def substitute(body: Tokens, arguments: list[Tokens]) -> Tokens:
             result.append(token)
         elif token[1] == "#":
             result.append(token[token.count("#") // 2 :])
-        elif (index := int(token[1])) <= len(arguments):
-            result += arguments[index - 1]
+        elif int(token[1]) <= len(arguments):
+            result += arguments[int(token[1]) - 1]
     return result

@@ -6,14 +6,15 @@ from msgspec import Struct
 
 from ..document import Formula
 from .counters import assign, printed, step, step_anchor
-from .crossrefs import set_label
 from .engine import ASSIGNMENTS, COMMANDS, EXPANDABLE, Engine, character, command, environment
 from .environments import define_from_class
 from .macros import Macro, compile_rule
 from .paper import Anchor
+from .stream import A_TABLE
 from .tokens import FROZEN, Tokens, control_words, untokenize
 from .vocabulary import MATHS_RULES, RULES
 
+_MAX_MISSING_BRACES = 20  # A formula that lacks more is beyond mending.
 _ALIGNED = "align flalign alignat xalignat eqnarray IEEEeqnarray subeqnarray"
 _SINGLE = "equation displaymath multline dmath tikzcd"
 _TEXT_BOXES = control_words("text mbox hbox textrm textit textbf textsf texttt fbox")
@@ -69,7 +70,8 @@ class _Formula:
             token = stack.pop()
             if token[0] not in "\\{}$#":
                 self.rows[-1].tokens.append(token)
-            elif macro := macros.get(token):
+            elif token in macros:
+                macro = macros[token]
                 if macro.internals and not all(map(tex.is_defined, macro.internals)):
                     self.rows[-1].tokens.append(token)  # Mostly a package's version of a standard command.
                 elif macro.draws:
@@ -80,7 +82,7 @@ class _Formula:
                 self.rows[-1].tokens.append(token)
             elif not self._take(token.removesuffix(FROZEN)):
                 break
-        self.rows[-1].tokens += ["}"] * min(self.depth, 20)
+        self.rows[-1].tokens += ["}"] * min(self.depth, _MAX_MISSING_BRACES)
         tex.in_maths = saved
         tex.restore(mark)
         return self.rows
@@ -105,15 +107,15 @@ class _Formula:
         ):
             tex.stack.append(token)  # The closing delimiter is missing.
             return False
-        elif handler := EXPANDABLE.get(token) or ASSIGNMENTS.get(token):
-            handler(tex, token)
-        elif count := _ARGUMENT_COUNTS.get(token):
+        elif token in EXPANDABLE or token in ASSIGNMENTS:
+            COMMANDS[token](tex, token)
+        elif token in _ARGUMENT_COUNTS:
             row.tokens.append(token)
-            self._brace_arguments(count)
-        elif rule := MATHS_RULES.get(token):
-            tex.call(token, compile_rule(rule, frozen=True))
-        elif rule := RULES.get(token):
-            tex.call(token, compile_rule(rule))
+            self._brace_arguments(_ARGUMENT_COUNTS[token])
+        elif token in MATHS_RULES:
+            tex.call(token, compile_rule(MATHS_RULES[token], frozen=True))
+        elif token in RULES:
+            tex.call(token, compile_rule(RULES[token]))
         elif token in _SPECIAL or token.startswith(("\\begin{", "\\end{")):
             self._structure(token, row)
         elif token in _TEXT_BOXES:
@@ -182,8 +184,7 @@ class _Formula:
 
     def _text_box(self, token: str) -> str:
         tex = self.tex
-        if tex.take_pattern(" *to"):
-            tex.dimension()
+        tex.skip_size()
         box = "\\text" if token.endswith("box") else token
         tokens = tex.argument()
         if not any(token[0] in "\\$" for token in tokens):
@@ -194,7 +195,7 @@ class _Formula:
     def _text_command(self, token: str, row: _Row) -> None:
         tex = self.tex
         tokens = [token]
-        while (option := tex.optional()) is not None:
+        for option in iter(tex.optional, None):
             tokens += "[", *option, "]"
         if token == "\\qty" and "siunitx" not in tex.paper.packages:
             row.tokens += tokens  # The physics package's brackets.
@@ -219,7 +220,8 @@ def _source(tokens: Tokens) -> str:
 
 def _inline(tex: Engine, closer: str) -> None:
     (row,) = (row for row in _Formula(tex, (closer,)).read() if not row.is_prose)
-    if source := _source(row.tokens):
+    source = _source(row.tokens)
+    if source:
         tex.text.append(tex.pieces.formula(source))
 
 
@@ -229,7 +231,9 @@ def _dollar(tex: Engine, _: str) -> None:
         _inline(tex, "$")
         return
     tex.token()
-    if tex.skip_spaces() in ("\\vbox", "\\begin{tabular}") and (table := tex.until(["$", "$"], limit=20_000)):
+    holds_table = tex.skip_spaces() in ("\\vbox", "\\begin{tabular}")
+    table = tex.until(["$", "$"], limit=A_TABLE) if holds_table else None
+    if table:
         tex.push(["\\par", *table, "\\par"])  # A display that only serves to centre a table.
     elif tex.context.grid is None:
         _display(tex, _Formula(tex, ("$", "\\]")).read(), numbered=False)
@@ -302,12 +306,12 @@ def _display(tex: Engine, rows: list[_Row], *, numbered: bool, layout: str = "al
         waiting += row.labels
         if number:
             for label in waiting:
-                set_label(tex, label, Anchor("equation", number))
+                tex.paper.labels.setdefault(label, Anchor("equation", number))
             waiting = []
         if source:
             lines.append((source, number))
     for label in waiting:
-        set_label(tex, label, tex.context.anchor)
+        tex.paper.labels.setdefault(label, tex.context.anchor)
     _add(tex, lines, layout)
 
 

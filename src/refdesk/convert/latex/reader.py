@@ -6,18 +6,19 @@ from ...errors import ExtractionError
 from ..document import Document, Heading, Paragraph
 
 # Imported for the commands that they register.
-from . import algorithms, drawings, front, loops, maths, tables, text, units  # noqa: F401
+from . import algorithms, crossrefs, floats, front, maths, presets, tables, text, units  # noqa: F401
 from .assemble import assemble
 from .bibliography import read_references
 from .engine import Engine
 from .environments import unknown
-from .includes import NewVerbatimError, run_postponed, start
-from .mainfile import find_documents
+from .includes import NewVerbatimError, run_postponed
 from .paper import Paper
-from .sources import Sources
+from .sources import Sources, find_documents
 from .stream import BudgetError
 
-_MAX_SUPPLEMENTS = 3
+_MAX_SUPPLEMENTS = 3  # Each has a budget of its own.
+_MAX_UNREAD_NAMED = 10  # Keeps the warnings short.
+_MIN_BODY = 2000  # Characters. With less, the files that are missing held the paper.
 _OVER_BUDGET = "passes the budget for macro expansion and nesting"
 
 
@@ -36,9 +37,8 @@ def read_latex(files: Mapping[str, bytes], main: str | None = None) -> Document:
             _append(document, _read(files, name, note_prefix=f"S{number}."))
         except ExtractionError as error:
             document.warnings.append(error.message)
-    document.warnings += (
-        f"The supplement {name} was not read." for name in supplements[_MAX_SUPPLEMENTS:][:10]
-    )
+    for name in supplements[_MAX_SUPPLEMENTS:][:_MAX_UNREAD_NAMED]:
+        document.warnings.append(f"The supplement {name} was not read.")
     return document
 
 
@@ -59,14 +59,14 @@ def _read(files: Mapping[str, bytes], main: str, note_prefix: str = "") -> Docum
     if paper.document_class and not paper.ended and not document.damaged:
         document.warnings.append(f"{main} ends before \\end{{document}}: the text may be cut off.")
         document.damaged = True
-    if paper.missing_files and sum(len(getattr(block, "text", "")) for block in document.blocks) < 2000:
+    if paper.missing_files and sum(len(getattr(block, "text", "")) for block in document.blocks) < _MIN_BODY:
         document.damaged = True
     return document
 
 
 def _run(tex: Engine) -> None:
     def body() -> None:
-        start(tex)
+        tex.run_preset(presets.LATEX + presets.PLAIN)
         tex.execute(tex.lex(tex.load(tex.sources.main)))
         tex.muted = False
         run_postponed(tex)

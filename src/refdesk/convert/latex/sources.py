@@ -1,11 +1,23 @@
-"""The paper's files, found by the names that TeX source gives them."""
+"""The paper's files: which is the main one, and which one a name in TeX source means."""
 
 import posixpath
+import re
 from collections.abc import Collection, Mapping
 
+import msgspec
+
+from ...errors import ExtractionError
 from ...text import decode
 from ..archive import portable_name
 from .tokens import VERBATIM, Literal
+
+NAME_SHOWN = 100  # Characters of a file's name in a warning: a stray brace can make it a paragraph.
+_NOT_A_PAPER = re.compile(r"(?i)\.(?:sty|cls|bst|bib|bbl|clo|def|cfg|dtx|ins|md|json|log)\Z")
+_SECONDARY = (
+    r"supp|appendi|(?<![a-z])s[im](?![a-z])|rebuttal|response|reply|cover|letter|template|sample|example|guide|"
+    r"instruction|readme|diff|old|backup|poster|slides"
+)
+_INCLUDE = re.compile(rb"\\(?:input|include|subfile|(?:sub)?import\{[^{}\n]{0,200}\})[{ ] *([^{}\s\\]+)")
 
 
 class Sources:
@@ -36,9 +48,75 @@ class Sources:
                 path = posixpath.normpath(posixpath.join(folder, name + suffix))
                 if path.startswith(("/", "../")) or path in (".", "..") or "\\" in path:
                     continue
-                if (path := portable_name(path)) in self._files:
+                path = portable_name(path)
+                if path in self._files:
                     return path
         return None
 
     def text(self, path: str) -> str:
         return self.generated[path] if path in self.generated else decode(self._files[path])
+
+
+class _Listed(msgspec.Struct):
+    filename: str = ""
+    usage: str = "toplevel"
+
+
+class _Readme(msgspec.Struct):
+    sources: list[_Listed] = []
+
+
+def _usages(files: Mapping[str, bytes]) -> dict[str, str]:
+    """What the authors told arXiv about their files."""
+    try:
+        readme = msgspec.json.decode(files.get("00README.json", b"{}"), type=_Readme)
+    except (ValueError, RecursionError):
+        readme = _Readme()
+    old = re.findall(r"(?m)^(\S+) +(toplevel|ignore)", files.get("00README.XXX", b"").decode("latin-1"))
+    return dict(old) | {source.filename: source.usage for source in readme.sources}
+
+
+def find_documents(files: Mapping[str, bytes]) -> list[str]:
+    """The main file, then the other documents that are part of the paper, such as a supplement."""
+    usages = _usages(files)
+    names = [name for name in files if not _NOT_A_PAPER.search(name) and usages.get(name) != "ignore"]
+    candidates = [name for name in names if name.lower().endswith((".tex", ".ltx", ".latex"))]
+    candidates = candidates or [name for name in names if b"\\" in files[name]]
+    if not candidates:
+        raise ExtractionError("The source holds no TeX file.")
+    if len(candidates) == 1:
+        return candidates
+    texts = {name: re.sub(rb"%[^\r\n]*", b"", files[name]) for name in candidates}
+    by_stem = {_stem(name): name for name in candidates}
+    children = {
+        name: {by_stem.get(_stem(found.decode("latin-1")), name) for found in _INCLUDE.findall(text)} - {name}
+        for name, text in texts.items()
+    }
+    included = set().union(*children.values())
+
+    def is_document(name: str) -> bool:
+        parts = [texts[name], *(texts[child] for child in children[name])]
+        return any(b"\\begin{document}" in part for part in parts) and not re.search(
+            rb"\\documentclass[^{]{0,200}\{(?:standalone|subfiles|beamer|letter)\}", texts[name]
+        )
+
+    def merit(name: str) -> tuple[int, ...]:
+        return (
+            usages.get(name) == "toplevel",
+            is_document(name),
+            name not in included,
+            posixpath.splitext(name)[0] + ".bbl" in files and not re.search("supp|appendi", name.lower()),
+            not re.search(_SECONDARY, _stem(name).lower()),
+            len(texts[name]) + sum(len(texts[child]) for child in children[name]),
+        )
+
+    main, *others = sorted(candidates, key=merit, reverse=True)
+    others = [name for name in others if name not in included]
+    if "toplevel" in usages.values():
+        return [main, *(name for name in others if usages.get(name) == "toplevel")]
+    supplements = [name for name in others if re.search(r"supp|appendi|^s[im]$", _stem(name).lower())]
+    return [main, *filter(is_document, supplements)]
+
+
+def _stem(name: str) -> str:
+    return posixpath.basename(name).removesuffix(".tex")

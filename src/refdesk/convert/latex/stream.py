@@ -4,8 +4,11 @@ import re
 
 from .tokens import Tokens, unbrace
 
-_BASE_BUDGET = 5_000_000
-_BUDGET_PER_CHARACTER = 40
+# Work is counted in tokens moved. The budget stops a source that loops, and leaves real papers room.
+_BASE_BUDGET, _BUDGET_PER_CHARACTER = 5_000_000, 40
+_SEARCH_STEP, SLOW_STEP = 3, 10  # What looking at a token costs, and looking it up too.
+# How many tokens to search for a delimiter, so that a missing one does not swallow the paper.
+A_FEW_TOKENS, AN_OPTION, A_NAME, A_PARAGRAPH, A_PAGE, A_TABLE = 5, 30, 200, 500, 2000, 20_000
 
 
 class BudgetError(Exception):
@@ -38,7 +41,8 @@ class Stream:
             token = stack[-1]
             if token[0] != " ":
                 return token
-            if token := token.lstrip(" "):
+            token = token.lstrip(" ")
+            if token:
                 stack[-1] = token
                 return token
             stack.pop()
@@ -46,9 +50,10 @@ class Stream:
 
     def upcoming(self) -> str:
         """The next character that is not a space, leaving everything in place."""
-        for token in self.stack[:-5:-1]:
-            if token := token.lstrip(" "):
-                return token[0]
+        for token in self.stack[:-A_FEW_TOKENS:-1]:
+            text = token.lstrip(" ")
+            if text:
+                return text[0]
         return ""
 
     def token(self) -> str:
@@ -71,10 +76,12 @@ class Stream:
     def take_pattern(self, pattern: str) -> str:
         """Takes a match from the start of the next run of text."""
         token = self.peek()
-        if not token or token[0] == "\\" or not (match := re.match(pattern, token)):
+        match = re.match(pattern, token) if token and token[0] != "\\" else None
+        if not match:
             return ""
         self.stack.pop()
-        if rest := token[match.end() :]:
+        rest = token[match.end() :]
+        if rest:
             self.stack.append(rest)
         return match[0]
 
@@ -100,7 +107,7 @@ class Stream:
     def optional(self, opener: str = "[", closer: str = "]") -> Tokens | None:
         if not self.take(opener):
             return None
-        found = self.until([closer], limit=2000)
+        found = self.until([closer], limit=A_PAGE)
         if found is None:
             self.stack.append(opener)
         return found
@@ -118,7 +125,8 @@ class Stream:
             if not depth and (token == first or (token[0] != "\\" and first in token)):
                 offset = token.find(first)
                 while offset >= 0:
-                    if end := self._match(delimiter, index, offset):
+                    end = self._match(delimiter, index, offset)
+                    if end:
                         before = stack[:index:-1] + ([token[:offset]] if offset else [])
                         self._cut(end[0])
                         if end[1]:
@@ -130,7 +138,7 @@ class Stream:
                 depth += 1
             elif token == "}":
                 depth -= 1
-        self.charge(3 * (len(stack) - index))
+        self.charge(_SEARCH_STEP * (len(stack) - index))
         return None
 
     def environment_body(self, name: str) -> Tokens:
@@ -142,7 +150,7 @@ class Stream:
             depth += (token == opener) - (token == closer)
             if not depth:
                 return self._cut(index + 1)
-        self.charge(3 * len(self.stack))
+        self.charge(_SEARCH_STEP * len(self.stack))
         return []
 
     def _match(self, delimiter: Tokens, index: int, offset: int) -> tuple[int, str] | None:

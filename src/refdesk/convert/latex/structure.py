@@ -10,6 +10,7 @@ from .engine import Engine, command, environment
 from .inline import BOLD, ITALIC, RUN_IN, is_blank, without_fonts
 from .macros import Macro, compile_rule
 from .paper import Anchor, Theorem
+from .stream import A_FEW_TOKENS
 from .tokens import Tokens, control_words, pairs, tokenize, untokenize
 
 _LEVELS = {"part": -1, "chapter": 0, "section": 1, "subsection": 2, "subsubsection": 3}
@@ -17,6 +18,7 @@ _USUAL_THEOREMS = control_words("""
     theorem lemma corollary proposition definition remark example conjecture claim observation assumption
     problem exercise question property note case solution fact
 """)
+_MAX_SAMPLE = 40  # Characters of a sample label, such as "Step 1:". Its pattern is slow on long text.
 _STYLES = {"a": "alph", "A": "Alph", "i": "roman", "I": "Roman", "1": "arabic"}
 
 
@@ -31,7 +33,7 @@ def _section(tex: Engine, token: str) -> None:
     level = _LEVELS[name]
     if name == "chapter" and not paper.has_chapters:
         paper.has_chapters = True
-        tex.execute(tokenize(presets.CHAPTERS.replace("\n", "")))
+        tex.run_preset(presets.CHAPTERS)
     number = ""
     if starred or level > tex.counters["secnumdepth"]:
         tex.update(anchor=Anchor(name))
@@ -80,8 +82,9 @@ def _appendix(tex: Engine, _: str) -> None:
     set_format(tex, top, f"\\Alph{{{top}}}")
     for classes, preset in presets.APPENDIX_BY_CLASS.items():
         if re.match(classes, paper.document_class):
-            tex.execute(tokenize(preset))
-    if title := tex.optional():
+            tex.run_preset(preset)
+    title = tex.optional()
+    if title:
         tex.push(["\\section", "*", "{", "Appendix: ", *title, "}"])
 
 
@@ -103,7 +106,8 @@ def _item_format(tex: Engine, options: Tokens, counter: str) -> Tokens | None:
             re.sub(r"(\\(?:[aA]lph|[rR]oman|arabic))\*", rf"\1{{{counter}}}", untokenize(settings["label"]))
         )
     sample = next((key for key, value in settings.items() if not value), "")
-    if match := re.fullmatch(r"((?:\{.*\}|\\[a-z]+ *|[^aAiI1])*?)([aAiI1])(\W*)", sample[:40]):
+    match = re.fullmatch(r"((?:\{.*\}|\\[a-z]+ *|[^aAiI1])*?)([aAiI1])(\W*)", sample[:_MAX_SAMPLE])
+    if match:
         return tokenize(f"{match[1]}\\{_STYLES[match[2]]}{{{counter}}}{match[3]}")
     return None
 
@@ -149,10 +153,11 @@ def _list(tex: Engine, name: str) -> None:
     def close() -> None:
         before, *entries = [*items, tex.collect()]
         ordered = bool(counter) and labels == [f"{number}." for number in range(1, len(labels) + 1)]
-        for label, entry in zip(labels, entries, strict=True) if ordered else ():
-            if entry and isinstance(first := entry[0], Paragraph):
-                first.text = first.text.replace(label, "", 1)
-                del entry[: is_blank(first.text)]
+        for label, entry in zip(labels, entries, strict=False):
+            if ordered and entry and isinstance(entry[0], Paragraph):
+                entry[0].text = entry[0].text.replace(label, "", 1)
+                if is_blank(entry[0].text):
+                    del entry[0]
         if name == "trivlist":
             tex.add(*before, *(block for entry in entries for block in entry))
         else:
@@ -189,7 +194,8 @@ def _newtheorem(tex: Engine, token: str) -> None:
     if token == "\\spnewtheorem":
         tex.argument()
         tex.argument()
-    _declare(tex, name, title, "" if unnumbered else "theorem" if "siam" in token else shared or name, within)
+    counter = "theorem" if "siam" in token else shared or name
+    _declare(tex, name, title, "" if unnumbered else counter, within)
 
 
 @command("newtcbtheorem")
@@ -217,7 +223,8 @@ def _declaretheorem(tex: Engine, _: str) -> None:
 
 def _declare(tex: Engine, name: str, title: Tokens, counter: str, within: str = "") -> None:
     counter = tex.registers.get("\\c@" + counter, counter)
-    if other := tex.paper.theorems.get(counter if counter != name else ""):
+    other = tex.paper.theorems.get(counter if counter != name else "")
+    if other:
         counter = other.counter
     tex.paper.theorems[name] = Theorem(title, counter)
     for token in (f"\\begin{{{name}}}", f"\\end{{{name}}}"):
@@ -259,13 +266,8 @@ def _restatable(tex: Engine, name: str) -> None:
     body = tex.environment_body(name)
     # The statement keeps its first number when it is repeated.
     label = ["{", f"restated {macro}", "}"]
-    heading = [
-        *tex.paper.theorems.get(kind, Theorem([kind.capitalize() or " "], "")).title,
-        " ",
-        "\\ref",
-        *label,
-    ]
-    again = ["\\paragraph", "{", *heading, " (restated).", "}"]
+    title = tex.paper.theorems[kind].title if kind in tex.paper.theorems else [kind.capitalize() or " "]
+    again = ["\\paragraph", "{", *title, " ", "\\ref", *label, " (restated).", "}"]
     again += *tokenize("{\\def\\@unnumbered@equations{}"), *body, "}", "\\par"
     tex.define("\\" + macro, Macro(again, compile_rule("s").parameters), everywhere=True)
     opening = [f"\\begin{{{kind}}}", *(["[", "{", *note, "}", "]"] if note else [])]
@@ -278,7 +280,7 @@ def _proof(tex: Engine, _: str) -> None:
     _run_in(tex, title if title.endswith((".", ":")) else title + ".", ITALIC)
 
     def close() -> None:
-        if "∎" not in tex.text[-5:]:
+        if "∎" not in tex.text[-A_FEW_TOKENS:]:
             tex.text.append(" ∎")
         tex.end_paragraph()
 

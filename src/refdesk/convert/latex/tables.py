@@ -7,7 +7,7 @@ from .engine import CELL, Engine, Float, character, command, environment
 from .floats import open_float
 from .inline import BREAK, is_blank
 from .macros import compile_rule
-from .tokens import Tokens, split, tokenize
+from .tokens import Tokens, by_name, split, tokenize
 
 _ARGUMENTS = {
     "tabular longtable longtable* supertabular xtabular tblr longtblr tabu array": "o",
@@ -15,8 +15,10 @@ _ARGUMENTS = {
     "NiceTabular": "o",
 }
 """What comes before the columns."""
-_SIGNATURES = {name: signature for names, signature in _ARGUMENTS.items() for name in names.split()}
-_MAX_SPAN = 50
+_SIGNATURES = by_name(_ARGUMENTS)
+_LENGTH = r"[-+\d., ]*(?:[a-z]{2}|\\(?!cite|ref)[a-zA-Z@]+) *(?:plus.*)?"
+_LONGEST_HEAD = 1000  # Tokens. An end marker further on belongs to the next table.
+_MAX_SPAN = 50  # Columns: more than fit on a page.
 
 
 class _Grid:
@@ -69,7 +71,9 @@ def _columns(tex: Engine, tokens: Tokens) -> list[bool]:
         while tex.skip_spaces() and len(columns) < _MAX_SPAN:
             if tex.peek() == "{":
                 tex.argument()
-            elif (letter := tex.token()) == "*":
+                continue
+            letter = tex.token()
+            if letter == "*":
                 count = min(tex.evaluate(tex.argument()), _MAX_SPAN)
                 columns += _columns(tex, tex.argument()) * count
             elif letter == ">":
@@ -90,8 +94,7 @@ def _newcolumntype(tex: Engine, _: str) -> None:
 @environment(" ".join(_ARGUMENTS))
 def _tabular(tex: Engine, name: str) -> None:
     tex.call(name, compile_rule(_SIGNATURES[name]))
-    if tex.take_pattern(" *to"):
-        tex.dimension()
+    tex.skip_size()
     columns = tex.argument()
     if "long" in name or name == "xltabular":
         tex.update(float=Float("table"))
@@ -108,8 +111,7 @@ def _open_grid(tex: Engine, maths_columns: set[int]) -> None:
 
 @command("halign")
 def _halign(tex: Engine, _: str) -> None:
-    if tex.take_pattern(" *to"):
-        tex.dimension()
+    tex.skip_size()
     body = tex.argument()
     end = body.index("\\cr") if "\\cr" in body else 0
     columns = [">{$}c" if "$" in template else "c" for template in split(body[:end], "&")]
@@ -127,7 +129,9 @@ def _deluxetable(tex: Engine, _: str) -> None:
 def _maths_cell(tex: Engine, _: str) -> None:
     cell = []
     depth = 0
-    while (token := tex.peek()) and (depth > 0 or token not in ("&", "\\\\", "\\cr", "\\end{tabular}")):
+    for token in iter(tex.peek, ""):
+        if depth <= 0 and token in ("&", "\\\\", "\\cr", "\\end{tabular}"):
+            break
         depth += (token == "{") - (token == "}")
         cell.append(tex.stack.pop())
     tex.charge(len(cell))
@@ -147,7 +151,8 @@ def _next_cell(tex: Engine, _: str) -> None:
 @command("\\ tabularnewline cr crcr")
 def _next_row(tex: Engine, token: str) -> None:
     tex.take_pattern(r"\*")
-    if tex.upcoming() == "[" and (gap := tex.optional()) and not _is_length(gap):
+    gap = tex.optional()
+    if gap and not re.fullmatch(_LENGTH, "".join(gap)):
         tex.push(["[", *gap, "]"])
     grid = tex.context.grid
     if grid and (token != "\\\\" or (isinstance(grid, _Grid) and len(tex.groups) == grid.depth + 1)):
@@ -156,12 +161,6 @@ def _next_row(tex: Engine, token: str) -> None:
         tex.end_paragraph()
     else:
         tex.text.append(BREAK)
-
-
-def _is_length(tokens: Tokens) -> bool:
-    return bool(
-        re.fullmatch(r"[-+\d., ]*(?:[a-z]{2}|\\(?!cite|ref)[a-zA-Z@]+) *(?:plus.*)?", "".join(tokens))
-    )
 
 
 @command("multicolumn")
@@ -176,4 +175,4 @@ def _multicolumn(tex: Engine, _: str) -> None:
 def _skip_repeated_head(tex: Engine, _: str) -> None:
     """A long table repeats its head and foot on every page."""
     for marker in ("\\endhead", "\\endfoot"):
-        tex.until([marker], limit=1000)
+        tex.until([marker], limit=_LONGEST_HEAD)

@@ -4,12 +4,14 @@ import re
 import textwrap
 import unicodedata
 
+from ...tex.symbols import ACCENTS, named_texts
 from ..document import Code, Labelled
 from .counters import spell
 from .engine import Engine, character, command
 from .inline import BOLD, BREAK, CODE, FONT_MARKS, ITALIC, RUN_IN, SHAPE, SIZE_STEP, code_span, is_blank
-from .symbols import ACCENTS, DINGBATS
-from .tokens import Tokens, pairs, tokenize, without_marks
+from .sources import NAME_SHOWN
+from .stream import A_FEW_TOKENS
+from .tokens import Tokens, by_name, pairs, tokenize, without_marks
 
 _SIZE = 3 * SIZE_STEP
 _FONTS = {
@@ -26,7 +28,12 @@ _FONTS = {
     "LARGE huge Huge": (_SIZE, _SIZE),
 }
 """The bits that each command clears and sets."""
-_FONT_CHANGES = {"\\" + name: change for names, change in _FONTS.items() for name in names.split()}
+_FONT_CHANGES = by_name(_FONTS)
+_ACCENTS = ACCENTS | {"t": "\u0361"}  # The tie spans two letters, so it is no letter's accent.
+_DINGBATS = named_texts("51 ✓ 52 ✔ 53 ✕ 54 ✖ 55 ✗ 56 ✘ 72 ★ 73 ☆ 108 ● 109 ❍ 110 ■")
+_CIRCLED_NUMBERS = range(172, 212)  # Four sets of dingbats, each from one to ten.
+_FIRST_SURROGATE = 0xD800
+_MAX_UNFILLED_NOTES = 20  # Marks further back will never get their text.
 
 
 @character("{ \\bgroup \\begingroup")
@@ -70,7 +77,7 @@ def _break(tex: Engine, _: str) -> None:
 def _font(tex: Engine, token: str) -> None:
     if token.startswith(("\\text", "\\emph")):
         tex.open_argument()
-    cleared, added = _FONT_CHANGES[token]
+    cleared, added = _FONT_CHANGES[token[1:]]
     tex.set_font(tex.context.font & ~cleared | added)
 
 
@@ -80,26 +87,29 @@ def _load_font(tex: Engine, _: str) -> None:
     tex.take("=")
     tex.skip_spaces()
     face = tex.take_pattern(r"\S+ ?")
-    if tex.take_pattern(" *(?:at|scaled) *"):
-        tex.dimension()
+    tex.skip_size("at *|scaled *")
     tex.take_pattern(r"\d ?")
-    shape = "\\bf" if re.match("cmb|cmssb", face) else "\\it" if face.startswith(("cmti", "cmsl")) else "\\rm"
+    shape = "\\it" if face.startswith(("cmti", "cmsl")) else "\\rm"
+    if face.startswith(("cmb", "cmssb")):
+        shape = "\\bf"
     tex.push(["\\def", name, "{", shape, "}"])
 
 
 @command("DeclareMathAlphabet")
 def _maths_alphabet(tex: Engine, _: str) -> None:
     name, _encoding, family, series, _shape = (tex.name() for _ in range(5))
-    alphabet = "\\mathcal" if family in ("pzc", "cmsy") else "\\mathsf" if "s" in family[1:] else "\\mathrm"
+    alphabet = "\\mathsf" if "s" in family[1:] else "\\mathrm"
+    if family in ("pzc", "cmsy"):
+        alphabet = "\\mathcal"
     if not name.startswith("\\math"):
         tex.push(["\\def", name or "\\relax", "{", "\\mathbf" if series[:1] == "b" else alphabet, "}"])
 
 
-@command(" ".join(name[1:] for name in ACCENTS))
+@command(" ".join(_ACCENTS))
 def _accent(tex: Engine, token: str) -> None:
     base = tex.render_plain(tex.argument()).replace("ı", "i").replace("ȷ", "j")
     if base[:1].isalpha():
-        base = unicodedata.normalize("NFC", base[0] + ACCENTS[token]) + base[1:]
+        base = unicodedata.normalize("NFC", base[0] + _ACCENTS[token[1:]]) + base[1:]
     tex.text.append(base or (token[1] if token[1] in "^~" else ""))
 
 
@@ -107,14 +117,16 @@ def _accent(tex: Engine, token: str) -> None:
 def _character(tex: Engine, token: str) -> None:
     code = tex.number() if token == "\\char" else tex.evaluate(tex.argument())
     if token != "\\ding":
-        tex.text.append(chr(code) if 0 < code < 0xD800 and chr(code).isprintable() else "")
+        tex.text.append(chr(code) if 0 < code < _FIRST_SURROGATE and chr(code).isprintable() else "")
+    elif code in _CIRCLED_NUMBERS:
+        tex.text.append(f"({_CIRCLED_NUMBERS.index(code) % 10 + 1})")
     else:
-        tex.text.append(f"({(code - 172) % 10 + 1})" if 172 <= code < 212 else DINGBATS.get(code, "•"))
+        tex.text.append(_DINGBATS.get(str(code), "•"))
 
 
 @command("xspace")
 def _xspace(tex: Engine, _: str) -> None:
-    following = next((token for token in tex.stack[:-6:-1] if token != "}"), " ")
+    following = next((token for token in reversed(tex.stack[-A_FEW_TOKENS:]) if token != "}"), " ")
     if following[0] not in ".,:;!?'’/)-]~ " and not following.startswith("\\footnote"):
         tex.text.append(" ")
 
@@ -158,9 +170,8 @@ def _href(tex: Engine, _: str) -> None:
     tex.optional()
     address, text = _address(tex, tex.argument()), tex.render(tex.argument())
     shown = tex.pieces.peek(text)
-    if not re.fullmatch("https?://.{1,300}", address) or (
-        shown and shown.removeprefix("doi:").strip() in address
-    ):
+    shows_address = shown and shown.removeprefix("doi:").strip() in address
+    if shows_address or not re.fullmatch("https?://.{1,300}", address):
         tex.write(text, tex.context.font & SHAPE)
     else:
         target = re.sub(r"[()$`<]", lambda mark: f"%{ord(mark[0]):X}", address)
@@ -179,19 +190,18 @@ def _footnote(tex: Engine, token: str) -> None:
     else:
         note = Labelled(f"{paper.note_prefix}{len(paper.footnotes) + 1}", "")
         paper.footnotes.append(note)
-        if token != "\\footnotetext" or not is_blank("".join(tex.text[-20:])):
+        if token != "\\footnotetext" or tex.has_text():
             mark = tex.pieces.finished(f"[^{note.label}]")
             tex.text.append(tex.pieces.late(lambda: mark if note.text else ""))
     if token == "\\footnotemark":
-        paper.unfilled_footnotes[:] = *paper.unfilled_footnotes[-20:], note
+        paper.unfilled_footnotes[:] = *paper.unfilled_footnotes[-_MAX_UNFILLED_NOTES:], note
     else:
         note.text = tex.render(["\\@anchor", "{", "footnote", "}", "{", note.label, "}", *tokens])
 
 
 @command("hbox vbox vtop vcenter")
 def _box(tex: Engine, _: str) -> None:
-    if tex.take_pattern(" *(?:to|spread)"):
-        tex.dimension()
+    tex.skip_size("to|spread")
 
 
 @command("setbox")
@@ -222,8 +232,8 @@ def _usebox(tex: Engine, _: str) -> None:
 
 @command("hrule vrule")
 def _rule(tex: Engine, _: str) -> None:
-    while tex.take_pattern(" *(?:height|width|depth)"):
-        tex.dimension()
+    while tex.skip_size("height|width|depth"):
+        pass
 
 
 @command("@literal")
@@ -253,12 +263,13 @@ def _input_listing(tex: Engine, token: str) -> None:
     options = tex.optional() or []
     language = tex.name() if token == "\\inputminted" else ""
     name = tex.name()
-    if path := tex.sources.find(name, "", ".tex"):
+    path = tex.sources.find(name, "", ".tex")
+    if path:
         text = tex.load(path)
         tex.charge(len(text))
         _listing(tex, without_marks(text), options, language)
     else:
-        tex.warn(f"The listing {name[:100]} is missing.")
+        tex.warn(f"The listing {name[:NAME_SHOWN]} is missing.")
 
 
 def _listing(tex: Engine, text: str, options: Tokens, language: str) -> None:
@@ -266,6 +277,7 @@ def _listing(tex: Engine, text: str, options: Tokens, language: str) -> None:
     language = language or "".join(settings.get("language", [])).strip()
     lines = textwrap.dedent(text).strip("\n").rstrip()
     tex.add(Code(tex.pieces.finished(lines), language.lower() if language.isalnum() else ""))
-    if caption := settings.get("caption"):
+    caption = settings.get("caption")
+    if caption:
         label = ["\\label", "{", *settings.get("label", []), "}"]
         tex.push(["{", "\\captionof", "{", "lstlisting", "}", "{", *caption, "}", *label, "}"])

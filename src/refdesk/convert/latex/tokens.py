@@ -6,11 +6,13 @@ parameter such as `#1`, or a run of ordinary text. Runs, not characters, are wha
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from typing import TypeVar
 
 from msgspec import Struct
 
 Tokens = list[str]
+_Value = TypeVar("_Value")
 
 VERBATIM = frozenset(
     {"verbatim", "verbatim*", "Verbatim", "Verbatim*", "BVerbatim", "LVerbatim", "spverbatim", "verbatimtab"}
@@ -19,6 +21,7 @@ VERBATIM = frozenset(
 FROZEN = "\0"
 r"""Ends a control sequence that `\let` has tied to its built-in meaning."""
 
+_MAX_INLINE_CODE = 1000  # Characters. Searching further for each fence would take quadratic time.
 _GAP = "\x7f"  # Stands where a comment was: no token, but it ends a control word.
 _TEXT = r"^\\{}$&#^_~\[\]\x7f"
 _TOKEN = re.compile(
@@ -59,7 +62,10 @@ def lex(source: str, verbatim: Collection[str], literals: list[Literal]) -> Toke
     pieces: list[str] = []
     unclosed = set()
     done = position = 0
-    while match := _RAW.search(source, position):
+    while True:
+        match = _RAW.search(source, position)
+        if not match:
+            break
         start, position = match.span()
         if source[start] == "%":
             replacement = "\n" if source.startswith("\n", position) else _GAP
@@ -69,7 +75,7 @@ def lex(source: str, verbatim: Collection[str], literals: list[Literal]) -> Toke
             name = match["block"] or ""
             if match["fence"]:
                 closer = match["fence"].replace("{", "}")
-                end = source.find(closer, position, position + 1000)
+                end = source.find(closer, position, position + _MAX_INLINE_CODE)
                 if end < 0 or re.search(r"\n|^#\d$", source[position:end]):
                     continue
             elif name in verbatim and name not in unclosed:
@@ -93,13 +99,19 @@ def control_words(names: str) -> frozenset[str]:
     return frozenset("\\" + name for name in names.split())
 
 
+def by_name(table: Mapping[str, _Value]) -> dict[str, _Value]:
+    """Gives each name in a key its own entry."""
+    return {name: value for names, value in table.items() for name in names.split()}
+
+
 def untokenize(tokens: Tokens) -> str:
     pieces = []
     after_word = False
     for token in tokens:
         if after_word and (token[0].isalnum() or token[:2] in ("= ", "+ ", "- ", "< ", "> ")):
             pieces.append(" ")
-        if after_word := token[0] == "\\":
+        after_word = False
+        if token[0] == "\\":
             token = token.removesuffix(FROZEN)
             after_word = token[-1].isalpha()
         pieces.append(token)

@@ -1,7 +1,35 @@
-"""Commands that can be told as a rewriting into simpler ones. `macros.parse_table` gives the notation."""
+"""Commands that print a fixed text, or that can be told as a rewriting into simpler ones.
 
+`macros.parse_table` gives the notation of the rules.
+"""
+
+from ...tex.symbols import LETTERS, SIGNS, named_texts
 from .macros import parse_table
 from .tokens import control_words
+
+_FROM_PACKAGES = named_texts("""
+    checkmark ✓ Checkmark ✓ CheckmarkBold ✓ faCheck ✓ XSolidBrush ✗ XSolid ✗ faTimes ✗ qed ∎ QED ∎ TeX TeX
+    LaTeX LaTeX LaTeXe LaTeX2e BibTeX BibTeX AmS AMS arcdeg ° arcmin ′ arcsec ″ micron µm sun ☉ earth ⊕ degr °
+    farcs .″ farcm .′ fdg .° fs .s bibrangedash – bibinitperiod . bibinithyphendelim .- bibrangessep ,
+    figurename Figure tablename Table appendixname Appendix abstractname Abstract refname References
+    bibname Bibliography proofname Proof bysame ———
+""")
+_JOURNALS = named_texts("""
+    aj AJ apj ApJ apjl ApJL apjs ApJS aap A&A aaps A&AS aapr A&ARv araa ARA&A mnras MNRAS pasp PASP pasj PASJ
+    pasa PASA nat Nature apss Ap&SS ssr SSRv solphys SoPh icarus Icarus jcap JCAP physrep PhR baas BAAS
+    jgr JGR grl GRL actaa AcA nar NewAR planss P&SS procspie Proc.~SPIE pra Phys.~Rev.~A prb Phys.~Rev.~B
+    prc Phys.~Rev.~C prd Phys.~Rev.~D pre Phys.~Rev.~E prl Phys.~Rev.~Lett. rmp Rev.~Mod.~Phys.
+    jcp J.~Chem.~Phys. ao Appl.~Opt.
+""")
+_SPACES = {"\\ ", "~"} | control_words("""
+    , ; : > quad qquad enspace enskip thinspace space nobreakspace hfill hfil hss dotfill hrulefill newblock
+    bibnamedelima bibnamedelimb bibnamedelimc bibnamedelimd bibnamedelimi bibinitdelim addspace
+""")
+SYMBOLS = {
+    **{"\\" + name: text for name, text in (LETTERS | SIGNS | _FROM_PACKAGES).items()},
+    **{"\\" + name: text.replace("~", " ") for name, text in _JOURNALS.items()},
+    **dict.fromkeys(_SPACES, " "),
+}
 
 RULES = parse_table(r"""
 relax protect noexpand long outer protected immediate empty @empty @novalue makeatletter makeatother

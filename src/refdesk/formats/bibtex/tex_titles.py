@@ -9,6 +9,7 @@ from ...tex.escaping import escape, text_symbol
 from .fields import protected
 
 _DEEPEST = 20
+"""Groups are read by recursion, so deeper ones are plain text."""
 _LONGEST = 2000
 """Looking for closing braces takes quadratic time, so a longer title is plain text."""
 _DELIMITER = r"[][()|./<>]|\\[{}|]|\\(?:[lr](?:angle|floor|ceil|brace)|[vV]ert)(?![A-Za-z])"
@@ -67,8 +68,9 @@ class _Reader:
 
     def text(self, *, opens: bool = False) -> str:
         latex, plain = "", ""
-        while token := self._next():
-            if (literal := self._literal(token)) is not None:
+        for token in iter(self._next, ""):
+            literal = self._literal(token)
+            if literal is not None:
                 plain += literal
             else:
                 latex += protected(plain, opens=opens and not latex) + self._text_command(token)
@@ -77,7 +79,7 @@ class _Reader:
 
     def math(self) -> str:
         pieces, scripts = [""], ""
-        while token := self._next():
+        for token in iter(self._next, ""):
             if token in "^_'":
                 # TeX refuses a second script of one kind. A prime is one, but merges with what follows it.
                 script = token.replace("'", "^")
@@ -86,12 +88,15 @@ class _Reader:
                     scripts = ""
                 scripts += script
                 pieces.append(token if token == "'" else token + self._argument(_Reader.math, bare=True))
-            elif piece := token if re.fullmatch(_SIZED, token) else self._math_item(token):
-                if piece != " " and piece[1:] not in ("cal", *commands.FONT_SWITCHES):
-                    scripts = ""
-                pieces += [" "] * bool(piece[0].isalpha() and re.search(r"\\[A-Za-z]+$", pieces[-1])) + [
-                    piece
-                ]
+                continue
+            piece = token if re.fullmatch(_SIZED, token) else self._math_item(token)
+            if not piece:
+                continue
+            if piece != " " and piece[1:] not in ("cal", *commands.FONT_SWITCHES):
+                scripts = ""
+            if piece[0].isalpha() and re.search(r"\\[A-Za-z]+$", pieces[-1]):
+                pieces.append(" ")
+            pieces.append(piece)
         return "".join(_with_paired_sizes(pieces))
 
     def _next(self) -> str:
@@ -118,9 +123,9 @@ class _Reader:
 
     def _argument(self, read: "Callable[[_Reader], str]", *, bare: bool = False) -> str:
         """In braces. With `bare`, one letter, digit or symbol that came without them stays so."""
-        while (token := self._next()) == " ":
-            pass
-        if token == "{" and (group := self._group()) is not None:
+        token = next((token for token in iter(self._next, "") if token != " "), "")
+        group = self._group() if token == "{" else None
+        if group is not None:
             return f"{{{self._inner(group, read)}}}"
         start = self._place - 1
         for _ in range(commands.MATH_ARGUMENTS.get(commands.STAND_INS.get(token[1:], token)[1:], 0)):
@@ -184,12 +189,15 @@ class _Reader:
         if name in commands.TEXT_STYLES or name == "text":
             return rf"\{'mbox' if name == 'text' else name}{self._argument(_Reader.text)}"
         if name in commands.FONT_SWITCHES or name in commands.TEXT_SWITCHES:
-            return (token + " " * (self._peek() != " ")) if self._depth else ""
+            if not self._depth:
+                return ""
+            return token if self._peek() == " " else token + " "
         if name in commands.MATH_SYMBOLS or name in commands.MATH_ARGUMENTS or name in commands.STAND_INS:
             return self._formula(self._math_item(token))
         if name == "ensuremath":
             return self._formula(self._argument(_Reader.math)[1:-1])
-        return protected(name, opens=False) + " " * (self._peek() == "{")
+        word = protected(name, opens=False)
+        return word + " " if self._peek() == "{" else word
 
     def _formula(self, math: str) -> str:
         """In braces, since a style would otherwise make \\Sigma into \\sigma."""
@@ -202,10 +210,11 @@ class _Reader:
 
     def _math_item(self, token: str) -> str:
         token = commands.SYNONYMS.get(token[1:], token)
-        if token == "{" and (group := self._group()) is not None:
+        group = self._group() if token == "{" else None
+        if group is not None:
             inside = self._inner(group, _Reader.math)
             # TeX drops the braces around a lone accent, whose scripts then clash with those that follow.
-            return f"{{{inside}{'{}' * bool(re.match(_ACCENT_WITH_SCRIPT, inside))}}}"
+            return "{" + inside + ("{}}" if re.match(_ACCENT_WITH_SCRIPT, inside) else "}")
         if token in (*_SPACES, r"\|", r"\{", r"\}", r"\_"):
             return token
         if re.fullmatch(_IGNORED, token) or token in ("$", "$$", "\\", r"\\"):
@@ -228,7 +237,8 @@ class _Reader:
             like = commands.STAND_INS[name][1:]
         if like in commands.TEXT_STYLES:
             return rf"\{name}{self._argument(_Reader.text)}"
-        if count := commands.MATH_ARGUMENTS.get(like):
+        count = commands.MATH_ARGUMENTS.get(like)
+        if count:
             root = (
                 re.match(r"\[[A-Za-z0-9]+\]", "".join(map(self._peek, range(6)))) if name == "sqrt" else None
             )
