@@ -18,6 +18,7 @@ from .desk import Desk
 from .errors import BadAnswerError, NotFoundError, RefdeskError, UnavailableError
 from .full_text import arxiv_files, web
 from .index import building
+from .index.store import IndexStore
 from .matching.titles import same_title
 from .papers.query import Query
 from .papers.record import Record
@@ -28,7 +29,7 @@ from .sources.arxiv.api import ArxivApi, Direct
 from .sources.batching import Ask, BatchingSource, bypass_cache
 from .sources.crossref import Crossref
 from .sources.datacite import DataCite
-from .sources.dblp.index import releases
+from .sources.dblp.index.source import DBLP_INDEX
 from .sources.dblp.queries import FEW_TITLES
 from .sources.dblp.source import Dblp
 from .sources.openalex import OpenAlex
@@ -261,7 +262,7 @@ async def _others(desk: Desk, known: Specimen) -> list[Check]:
         return ""
 
     async def snapshot() -> str:
-        return f"the newest is of {(await releases.newest_release(desk.client)).day}"
+        return f"the newest is of {(await DBLP_INDEX.newest_release(desk.client)).day}"
 
     return list(
         await asyncio.gather(
@@ -274,7 +275,7 @@ async def _others(desk: Desk, known: Specimen) -> list[Check]:
 
 async def _local(desk: Desk) -> list[Check]:
     async def index() -> str:
-        state = await asyncio.to_thread(building.status, desk.settings)
+        state = await asyncio.to_thread(building.status, IndexStore(DBLP_INDEX, desk.settings))
         if state.trouble:
             raise UnavailableError(state.trouble)
         if not state.snapshot:

@@ -4,8 +4,9 @@ from xml.sax.saxutils import escape
 import pytest
 
 from refdesk.index import building
+from refdesk.index.store import IndexStore
 from refdesk.settings import load_settings
-from refdesk.sources.dblp.index.source import LocalDblp
+from refdesk.sources.dblp.index.source import DBLP_INDEX, LocalDblp
 
 PROLOGUE = '<?xml version="1.0" encoding="ISO-8859-1"?>\n<!DOCTYPE dblp SYSTEM "dblp.dtd">\n<dblp>\n'
 
@@ -55,7 +56,8 @@ class Dumps:
         return self._folder / name
 
     def build(self, *records, name="dblp.xml.gz"):
-        return building.build_from(load_settings(), self.write(*records, name=name), lambda plan: None)
+        store = IndexStore(DBLP_INDEX, load_settings())
+        return building.build_from(store, self.write(*records, name=name), lambda plan: None)
 
 
 @pytest.fixture

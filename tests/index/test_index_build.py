@@ -17,14 +17,14 @@ from filelock import FileLock
 
 from refdesk.cli.main import main
 from refdesk.errors import InvalidInputError, ServiceError, UnavailableError
-from refdesk.index import building
-from refdesk.index import hash_table as marks
+from refdesk.index import building, tables
 from refdesk.index.store import IndexStore
 from refdesk.net.client import Client
 from refdesk.papers.query import Query
 from refdesk.papers.refs import DblpRef, TitleRef
 from refdesk.settings import load_settings
 from refdesk.sources.dblp.index import dump
+from refdesk.sources.dblp.index.source import DBLP_INDEX
 
 pytestmark = pytest.mark.anyio
 
@@ -34,26 +34,30 @@ DAY = date.today().replace(day=1)
 DUMP_PATH = f"/storage/artifacts/dblp/xml/{DAY.year}/dblp-{DAY}.xml.gz"
 
 
+def dblp_store():
+    return IndexStore(DBLP_INDEX, load_settings())
+
+
 @pytest.fixture
-def home(dumps):
+def store(dumps):
     """With an old index in service."""
     dumps.build(dumps.record("journals/x/old", "The Old Paper"), name=f"dblp-{OLD}.xml.gz")
-    return IndexStore(load_settings())
+    return dblp_store()
 
 
 def build(path):
-    return building.build_from(load_settings(), path, lambda plan: None)
+    return building.build_from(dblp_store(), path, lambda plan: None)
 
 
 async def update(transport):
     client = Client(load_settings(), transport)
-    return (await asyncio.to_thread(building.update, client, lambda plan: None))[0]
+    return (await asyncio.to_thread(building.update, dblp_store(), client, lambda plan: None))[0]
 
 
-async def assert_old_index_serves(index, home):
+async def assert_old_index_serves(index, store):
     assert index.snapshot() == OLD
     assert (await index.search(Query(text="old"))).total == 1
-    assert len(list(home.folder.glob("build-*"))) == 1
+    assert len(list(store.folder.glob("build-*"))) == 1
 
 
 async def test_a_running_source_notices_a_new_or_removed_index(dumps, index):
@@ -62,7 +66,7 @@ async def test_a_running_source_notices_a_new_or_removed_index(dumps, index):
         dumps.build(dumps.record("journals/x/a", title))
         assert index.snapshot() == date(2024, 5, 6)
         assert (await index.search(Query(text=title))).total == 1
-    building.remove(load_settings())
+    building.remove(dblp_store())
     assert index.snapshot() is None
     with pytest.raises(UnavailableError, match="no dblp index"):
         await index.lookup([TitleRef("Second")])
@@ -105,41 +109,42 @@ def test_real_slices_of_dblp_load(path):
         (lambda xml: b"<dblp></dblp>", "no publications"),
     ],
 )
-async def test_a_bad_dump_leaves_the_old_index(dumps, index, home, tmp_path, spoil, message):
+async def test_a_bad_dump_leaves_the_old_index(dumps, index, store, tmp_path, spoil, message):
     (tmp_path / "bad.gz").write_bytes(spoil(dumps.xml(dumps.record("journals/x/new", "New"))))
     with pytest.raises(InvalidInputError, match=message):
         build(tmp_path / "bad.gz")
-    await assert_old_index_serves(index, home)
+    await assert_old_index_serves(index, store)
 
 
-async def test_a_full_disk_leaves_the_old_index(dumps, index, home, monkeypatch):
+async def test_a_full_disk_leaves_the_old_index(dumps, index, store, monkeypatch):
     def fill(self):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(marks.MarkSorter, "blocks", fill)
+    monkeypatch.setattr(tables.HashTableBuilder, "blocks", fill)
     with pytest.raises(UnavailableError, match="No space left"):
         dumps.build(dumps.record("journals/x/new", "New"))
-    usage = shutil.disk_usage(home.folder)
+    usage = shutil.disk_usage(store.folder)
     monkeypatch.setattr(shutil, "disk_usage", lambda path: usage._replace(free=10))
     with pytest.raises(UnavailableError, match="Make room"):
         dumps.build(dumps.record("journals/x/new", "New"))
-    await assert_old_index_serves(index, home)
+    await assert_old_index_serves(index, store)
 
 
-async def test_a_killed_build_leaves_the_old_index_and_no_lock(dumps, index, home):
+async def test_a_killed_build_leaves_the_old_index_and_no_lock(dumps, index, store):
     path = dumps.write(dumps.record("journals/x/new", "New"))
     dying = (
-        "import os, sys; from refdesk.cli.main import main; from refdesk.index import hash_table as marks;"
-        "marks.MarkSorter.blocks = lambda self: os._exit(9); main(['index', 'build', '--from', sys.argv[1]])"
+        "import os, sys; from refdesk.cli.main import main; from refdesk.index import tables;"
+        "tables.HashTableBuilder.blocks = lambda self: os._exit(9);"
+        "main(['index', 'build', '--from', sys.argv[1]])"
     )
     assert subprocess.run([sys.executable, "-c", dying, path], capture_output=True).returncode == 9
     assert index.snapshot() == OLD
     build(path)
-    assert len(list(home.folder.glob("build-*"))) == 1
+    assert len(list(store.folder.glob("build-*"))) == 1
 
 
-def test_only_one_build_runs_at_a_time(dumps, home):
-    with FileLock(home.folder / "lock"), pytest.raises(UnavailableError, match="Another refdesk"):
+def test_only_one_build_runs_at_a_time(dumps, store):
+    with FileLock(store.folder / "lock"), pytest.raises(UnavailableError, match="Another refdesk"):
         dumps.build(dumps.record("journals/x/new", "New"))
 
 
@@ -155,18 +160,18 @@ def test_only_one_build_runs_at_a_time(dumps, home):
         ("*/words/*.term", lambda data: bytes(len(data))),
     ],
 )
-async def test_damage_is_never_read_as_absence(index, home, pattern, spoil):
-    (path,) = home.folder.glob(pattern)
+async def test_damage_is_never_read_as_absence(index, store, pattern, spoil):
+    (path,) = store.folder.glob(pattern)
     path.write_bytes(spoil(path.read_bytes()))
     with pytest.raises(UnavailableError, match="cannot be used"):
         await index.search(Query(text="The Old Paper"))
     assert index.snapshot() is None
     assert "refdesk index build" in index.trouble
-    assert building.status(load_settings()).trouble
+    assert building.status(dblp_store()).trouble
 
 
-async def test_a_damaged_index_is_passed_over_with_a_warning(home, desk):
-    home.manifest_file.write_bytes(b"{}")
+async def test_a_damaged_index_is_passed_over_with_a_warning(store, desk):
+    store.manifest_file.write_bytes(b"{}")
     batch = await desk.bibtex_many(["journals/jgt/Soe19"])
     assert batch.results[0].value.paper.published
     assert "cannot be used" in " ".join(batch.warnings)
@@ -247,12 +252,12 @@ async def test_the_listing_names_an_unusual_day(world, released):
         (Reply(200, b"\x1f\x8b."), "MD5"),
     ],
 )
-async def test_a_bad_download_leaves_the_old_index(world, index, home, released, reply, message):
+async def test_a_bad_download_leaves_the_old_index(world, index, store, released, reply, message):
     world.pages["dblp_snapshot", DUMP_PATH] = reply
     with pytest.raises(ServiceError, match=message):
         await update(world.transport())
-    await assert_old_index_serves(index, home)
-    assert not list(home.downloads.iterdir())
+    await assert_old_index_serves(index, store)
+    assert not list(store.downloads.iterdir())
 
 
 async def test_a_broken_download_is_resumed(world, released):

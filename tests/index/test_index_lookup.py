@@ -12,7 +12,7 @@ from refdesk.desk import Desk
 from refdesk.errors import NotFoundError, ServiceError
 from refdesk.papers.refs import ArxivRef, DblpRef, DoiRef, TitleRef, UrlRef
 from refdesk.papers.words import words
-from refdesk.sources.dblp.index.terms import folded
+from refdesk.sources.dblp.index.layout import folded
 from refdesk.sources.dblp.source import Dblp
 
 pytestmark = pytest.mark.anyio

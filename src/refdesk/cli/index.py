@@ -11,6 +11,7 @@ from .status import OK, WRONG
 
 if TYPE_CHECKING:
     from ..index.building import Plan, Status
+    from ..index.store import IndexStore
 
 
 @group
@@ -37,9 +38,9 @@ def build(dump: Path | None) -> None:
 
     with showing_progress():
         if dump:
-            found, changed = building.build_from(current_settings(), dump.expanduser(), _announce), True
+            found, changed = building.build_from(_store(), dump.expanduser(), _announce), True
         else:
-            found, changed = building.update(Client(current_settings()), _announce)
+            found, changed = building.update(_store(), Client(current_settings()), _announce)
     if wants_json():
         print_json(found.to_json() | {"updated": changed})
     else:
@@ -51,7 +52,7 @@ def status() -> int:
     """Show the index's date and size, and check it for damage."""
     from ..index import building
 
-    found = building.status(current_settings())
+    found = building.status(_store())
     if wants_json():
         print_json(found.to_json())
     elif found.trouble:
@@ -66,11 +67,18 @@ def remove() -> None:
     """Delete the index, and any unfinished download."""
     from ..index import building
 
-    freed = building.remove(current_settings())
+    freed = building.remove(_store())
     if wants_json():
         print_json({"removed": bool(freed), "bytes": freed})
     else:
         out(f"Removed the index, freeing {in_bytes(freed)}." if freed else "There is no index.")
+
+
+def _store() -> "IndexStore":
+    from ..index.store import IndexStore
+    from ..sources.dblp.index.source import DBLP_INDEX
+
+    return IndexStore(DBLP_INDEX, current_settings())
 
 
 def _announce(plan: "Plan") -> None:

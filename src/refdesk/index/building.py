@@ -1,4 +1,4 @@
-"""Building, inspecting and removing the index. Whatever goes wrong, the old one stays in service."""
+"""Building, inspecting and removing an index. Whatever goes wrong, the old one stays in service."""
 
 import asyncio
 import os
@@ -14,13 +14,12 @@ from msgspec import Struct
 
 from ..errors import InvalidInputError, UnavailableError
 from ..net.client import Client
-from ..settings import MB, Settings
-from ..sources.dblp.index.releases import date_in, download, newest_release, size_of, size_on_disk
-from .store import BUILD_PREFIX, DamageError, IndexStore, Manifest
+from ..settings import MB
+from .download import download, size_of, size_on_disk
+from .store import BUILD_PREFIX, DamageError, DumpError, IndexStore, Manifest, date_in
 
-_STORED_PER_GZIPPED_BYTE = 1.9
-_GZIP_RATIO = 5
-_ROOM_FOR_MERGING = 1.3
+_COMPRESSION_RATIO = 5  # of bibliographic text, for a dump that comes unpacked
+_ROOM_FOR_MERGING = 1.3  # segments of the word index exist twice while they are merged
 
 
 class Status(Struct, frozen=True):
@@ -55,9 +54,8 @@ Announce = Callable[[Plan], None]
 """Hears the plan before anything large is fetched or written."""
 
 
-def status(settings: Settings) -> Status:
+def status(store: IndexStore) -> Status:
     """Reads the whole index, to check it."""
-    store = IndexStore(settings)
     try:
         return _status(store, store.manifest(thorough=True))
     except DamageError as damage:
@@ -71,9 +69,8 @@ def _status(store: IndexStore, manifest: Manifest | None) -> Status:
     return Status(store.folder, manifest.snapshot, manifest.publications, size)
 
 
-def remove(settings: Settings) -> int:
+def remove(store: IndexStore) -> int:
     """Returns the number of bytes freed."""
-    store = IndexStore(settings)
     if not store.folder.exists():
         return 0
     with _exclusive(store):
@@ -88,24 +85,23 @@ def _bytes_in(folder: Path) -> int:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 
 
-def build_from(settings: Settings, dump: Path, announce: Announce) -> Status:
+def build_from(store: IndexStore, dump: Path, announce: Announce) -> Status:
     """The snapshot's date is the one in the file's name, or else that of its newest record."""
     try:
         with dump.open("rb") as file:
-            size = dump.stat().st_size // (1 if file.read(2) == b"\x1f\x8b" else _GZIP_RATIO)
+            is_compressed = file.peek().startswith(store.kind.signature)
+        size = dump.stat().st_size // (1 if is_compressed else _COMPRESSION_RATIO)
     except OSError as problem:
         raise InvalidInputError(f"Cannot read {dump}: {problem.strerror}.") from None
-    store = IndexStore(settings)
     with _exclusive(store):
-        _agree(Plan(store.folder, date_in(dump.name), 0, int(size * _STORED_PER_GZIPPED_BYTE)), announce)
+        _agree(Plan(store.folder, date_in(dump.name), 0, int(size * store.kind.size_ratio)), announce)
         return _build(store, dump)
 
 
-def update(client: Client, announce: Announce) -> tuple[Status, bool]:
-    """Builds from dblp's newest snapshot, unless the index is sound and as new. Says whether it did."""
-    store = IndexStore(client.settings)
+def update(store: IndexStore, client: Client, announce: Announce) -> tuple[Status, bool]:
+    """Builds from the newest snapshot, unless the index is sound and as new. Says whether it did."""
     with _exclusive(store):
-        current = status(client.settings)
+        current = status(store)
         # Only the download runs in an event loop, which would hold back Ctrl-C until the build was over.
         dump = asyncio.run(_download_if_newer(client, store, current.snapshot, announce))
         if not dump:
@@ -119,17 +115,17 @@ async def _download_if_newer(
     client: Client, store: IndexStore, day: date | None, announce: Announce
 ) -> Path | None:
     try:
-        release = await newest_release(client)
+        release = await store.kind.newest_release(client)
         if day and day >= release.day:
             return None
         store.downloads.mkdir(exist_ok=True)
-        dump = store.downloads / f"dblp-{release.day}.xml.gz"
+        dump = store.downloads / release.file_name
         for stale in set(store.downloads.iterdir()) - {dump}:
             stale.unlink()
         size = await size_of(client, release)
         left = max(size - size_on_disk(dump), 0)
-        _agree(Plan(store.folder, release.day, left, int(size * _STORED_PER_GZIPPED_BYTE)), announce)
-        await download(client, release, dump, size)
+        _agree(Plan(store.folder, release.day, left, int(size * store.kind.size_ratio)), announce)
+        await download(client, release, dump, size, store.kind.signature)
         return dump
     finally:
         await client.close()
@@ -165,13 +161,10 @@ def _agree(plan: Plan, announce: Announce) -> None:
 
 
 def _build(store: IndexStore, dump: Path) -> Status:
-    from ..sources.dblp.index.dump import DumpError
-    from ..sources.dblp.index.writer import write_index
-
     folder = store.folder / (BUILD_PREFIX + os.urandom(6).hex())
     folder.mkdir()
     try:
-        count, newest = write_index(dump, folder)
+        count, newest = store.kind.write(dump, folder)
     except DumpError as problem:
         raise InvalidInputError(f"{dump} {problem}. The index was left as it was.") from None
     return _status(store, store.put_in_service(folder, date_in(dump.name) or newest, count))

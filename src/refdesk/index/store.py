@@ -1,22 +1,64 @@
-"""Where the index lives. One small file names the folder in service, so replacing that file switches over."""
+"""Where an index lives. One small file names the folder in service, so replacing that file switches over."""
 
 import os
+import re
 import shutil
 import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable
 from datetime import date
+from functools import cached_property
 from pathlib import Path
+from typing import Generic, Protocol, TypeVar
 
 import msgspec
 
-from ..settings import Settings
+from ..errors import UnavailableError
+from ..net.client import Client
+from ..net.services import Service
+from ..settings import MB, Settings
 
-FORMAT = 1
-"""Raised with every change to the files, or to how text is folded for them."""
-
-ENTRIES_FILE = "entries.bin"
-MARKS_FILE = "marks.bin"
-WORDS_FOLDER = "words"
 BUILD_PREFIX = "build-"
+BY_HAND = "If you can download the dump another way, build with `refdesk index build --from FILE`."
+
+
+class Release(msgspec.Struct, frozen=True):
+    day: date
+    service: Service
+    url: str
+    file_name: str
+    """To keep it under. It holds the day, as 2026-10-03."""
+    md5: str
+    usual_size: int
+    """Assumed if the server does not say."""
+
+
+def date_in(name: str) -> date | None:
+    found = re.search(r"\d{4}-\d\d-\d\d", name)
+    try:
+        return date.fromisoformat(found[0]) if found else None
+    except ValueError:
+        return None
+
+
+class IndexKind(msgspec.Struct, frozen=True, kw_only=True):
+    """All that a source says about its index, to have it downloaded, built and kept."""
+
+    label: str
+    folder: str
+    format: int
+    """Raised with every change to the files, or to how text is folded for them."""
+    size_ratio: float
+    """Bytes of index for each byte of the compressed dump."""
+    signature: bytes
+    """How the compressed dump starts."""
+    newest_release: Callable[[Client], Awaitable[Release]]
+    write: Callable[[Path, Path], tuple[int, date]]
+    """Writes a dump's index into an empty folder. Returns the count of records, and the newest's date."""
+
+
+class DumpError(Exception):
+    """Why `IndexKind.write` cannot use a dump. The message follows the dump's name."""
 
 
 class DamageError(Exception):
@@ -41,8 +83,9 @@ class _AnyManifest(msgspec.Struct):
 
 
 class IndexStore:
-    def __init__(self, settings: Settings) -> None:
-        self.folder = settings.folder("data") / "dblp-index"
+    def __init__(self, kind: IndexKind, settings: Settings) -> None:
+        self.kind = kind
+        self.folder = settings.folder("data") / kind.folder
         self.manifest_file = self.folder / "current.json"
         self.downloads = self.folder / "download"
 
@@ -55,7 +98,7 @@ class IndexStore:
         except OSError as problem:
             raise DamageError(str(problem)) from None
         try:
-            if msgspec.json.decode(text, type=_AnyManifest).format != FORMAT:
+            if msgspec.json.decode(text, type=_AnyManifest).format != self.kind.format:
                 raise DamageError("another version of refdesk built it")
             manifest = msgspec.json.decode(text, type=Manifest)
             for name, stored in manifest.files.items():
@@ -72,7 +115,7 @@ class IndexStore:
         for path in paths:
             _sync(path)
         manifest = Manifest(
-            format=FORMAT,
+            format=self.kind.format,
             folder=build.name,
             snapshot=snapshot,
             publications=publications,
@@ -96,7 +139,7 @@ class IndexStore:
 
     def trouble(self, damage: DamageError) -> str:
         return (
-            f"The dblp index in {self.folder} cannot be used ({damage}). "
+            f"The {self.kind.label} index in {self.folder} cannot be used ({damage}). "
             "`refdesk index build` replaces it, and `refdesk index remove` deletes it."
         )
 
@@ -109,6 +152,79 @@ def _sync(path: Path) -> None:
 def _describe(path: Path) -> StoredFile:
     checksum = 0
     with path.open("rb") as file:
-        while piece := file.read(1 << 20):
+        for piece in iter(lambda: file.read(MB), b""):
             checksum = zlib.crc32(piece, checksum)
         return StoredFile(file.tell(), checksum)
+
+
+class _Reader(Protocol):
+    def close(self) -> None: ...
+
+
+R = TypeVar("R", bound=_Reader)
+T = TypeVar("T")
+
+
+class IndexInService(ABC, Generic[R]):
+    """Keeps a source's reader open on whichever build is current. A damaged build is not used again."""
+
+    def __init__(self, kind: IndexKind, settings: Settings) -> None:
+        self._kind = kind
+        self._settings = settings
+        self._stamp: tuple[int, int] | None = None
+        self._manifest: Manifest | None = None
+        self._reader: R | None = None
+        self.trouble = ""
+        """Why the index on disk is being passed over, if it is."""
+
+    @abstractmethod
+    def open_reader(self, folder: Path, snapshot: date) -> R: ...
+
+    @cached_property
+    def _store(self) -> IndexStore:
+        return IndexStore(self._kind, self._settings)
+
+    def snapshot(self) -> date | None:
+        """The date of the index in service, or None. One `stat` notices a change of index."""
+        try:
+            found = os.stat(self._store.manifest_file)  # noqa: PTH116 (this is called thousands of times)
+            stamp = (found.st_ino, found.st_mtime_ns)
+        except OSError:
+            stamp = None
+        if stamp != self._stamp:
+            self.close()
+            self._stamp, self._manifest, self.trouble = stamp, None, ""
+            try:
+                self._manifest = self._store.manifest() if stamp else None
+            except DamageError as damage:
+                self.trouble = self._store.trouble(damage)
+        return self._manifest.snapshot if self._manifest else None
+
+    def read(self, work: Callable[[R], T]) -> T:
+        self.snapshot()
+        if not self._manifest:
+            absent = f"There is no {self._kind.label} index. `refdesk index build` makes one."
+            raise UnavailableError(self.trouble or absent)
+        if not self._reader:
+            self._reader = self.open_reader(
+                self._store.folder / self._manifest.folder, self._manifest.snapshot
+            )
+        try:
+            return work(self._reader)
+        except BaseException as problem:
+            # tantivy reports a bad file as a ValueError, or as a Rust panic, whose class cannot be imported.
+            is_panic = type(problem).__name__ == "PanicException"
+            if not (is_panic or isinstance(problem, DamageError | OSError | ValueError | IndexError)):
+                raise
+            stamp = self._stamp
+            self.snapshot()
+            if stamp != self._stamp:  # a new build has just taken the files away
+                return self.read(work)
+            self.close()
+            self._manifest, self.trouble = None, self._store.trouble(DamageError(problem))
+            raise UnavailableError(self.trouble) from problem
+
+    def close(self) -> None:
+        if self._reader:
+            self._reader.close()
+            self._reader = None

@@ -10,11 +10,13 @@ from io import BufferedReader
 from xml.etree import ElementTree
 
 from .... import progress
+from ....index.store import DumpError
 from ....text import one_line
-from .entries import StoredRecord
+from .layout import StoredRecord
 
 PIECE_BYTES = 2_000_000
 _LONGEST_RECORD = 50_000_000
+_LONGEST_PROLOGUE = 10_000
 _KINDS = "article inproceedings proceedings book incollection phdthesis mastersthesis www data"
 _LAST_RECORD_END = re.compile(rf"(?s).*</(?:{_KINDS.replace(' ', '|')})>".encode())
 _PROLOGUE = rb"(?s)(?:\xef\xbb\xbf)?\s*(<\?xml[^>]*>)?(?:\s|<!--.*?-->|<!DOCTYPE dblp[^>]*>)*<dblp\b[^>]*>"
@@ -26,23 +28,20 @@ _PERSON = re.compile(rb'<www [^>]*key="homepages/[^<]*(?:<(?!/www>)[^<]*)*</www>
 _SINGLE = frozenset("year booktitle journal series volume number pages publisher school isbn".split())  # noqa: SIM905
 
 
-class DumpError(Exception):
-    """The message follows the dump's name."""
-
-
 def pieces(file: BufferedReader, size: int) -> Iterator[bytes]:
     """Each is a small XML document. The dump may be gzipped or not."""
     stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
     try:
         pending = stream.read(PIECE_BYTES)
-        prologue = re.match(_PROLOGUE, pending[:10_000])
+        prologue = re.match(_PROLOGUE, pending[:_LONGEST_PROLOGUE])
         if not prologue:
-            is_page = b"<html" in pending[:2000].lower()
+            is_page = b"<html" in pending[:_LONGEST_PROLOGUE].lower()
             raise DumpError("is a web page, not a dump of dblp" if is_page else "is not a dump of dblp")
         opening, pending = (prologue[1] or b"") + _OPENING, pending[prologue.end() :]
-        while more := stream.read(PIECE_BYTES):
+        for more in iter(lambda: stream.read(PIECE_BYTES), b""):
             progress.report(f"Indexing dblp: {file.tell() / size:.0%}", file.tell(), size)
-            if whole := _LAST_RECORD_END.match(pending):
+            whole = _LAST_RECORD_END.match(pending)
+            if whole:
                 yield b"".join((opening, whole[0], _CLOSING))
                 pending = pending[whole.end() :]
             elif len(pending) > _LONGEST_RECORD:
@@ -65,40 +64,40 @@ def parse(piece: bytes) -> tuple[list[StoredRecord], str]:
         root = ElementTree.fromstring(_PERSON.sub(b"", piece))
     except (ElementTree.ParseError, LookupError, ValueError) as problem:
         raise DumpError(f"is damaged: {str(problem).partition(': line')[0]}") from None
-    entries, changed = [], ""
+    records, changed = [], ""
     for element in root:
-        entry = _entry(element)
-        if entry.key and entry.title and not entry.key.startswith("homepages/"):
-            entries.append(entry)
+        record = _record(element)
+        if record.key and record.title and not record.key.startswith("homepages/"):
+            records.append(record)
             changed = max(changed, element.get("mdate", ""))
-    return entries, changed
+    return records, changed
 
 
-def _entry(element: ElementTree.Element) -> StoredRecord:
-    entry = StoredRecord(key=element.get("key", ""), kind=element.tag, title="")
+def _record(element: ElementTree.Element) -> StoredRecord:
+    record = StoredRecord(key=element.get("key", ""), kind=element.tag, title="")
     for child in element:
         tag, text = child.tag, child.text or ""
         if len(child):
             text = _markup(child) if tag == "title" else "".join(child.itertext())
         if tag == "author":
-            entry.authors += (text,)
+            record.authors += (text,)
         elif tag in _SINGLE:
-            if not getattr(entry, tag):
-                setattr(entry, tag, text)
+            if not getattr(record, tag):
+                setattr(record, tag, text)
         elif tag == "title":
             is_tidy = text.isprintable() and "  " not in text
-            entry.title = entry.title or (text.strip() if is_tidy else one_line(text))
+            record.title = record.title or (text.strip() if is_tidy else one_line(text))
         elif tag == "ee":
-            entry.links += (text,)
-            if not entry.open_link and "oa" in child.get("type", ""):
-                entry.open_link = text
+            record.links += (text,)
+            if not record.open_link and "oa" in child.get("type", ""):
+                record.open_link = text
         elif tag == "crossref":
-            entry.parent = entry.parent or text
+            record.parent = record.parent or text
         elif tag == "editor":
-            entry.editors += (text,)
-    if labels := element.get("publtype"):
-        entry.informal, entry.withdrawn = "informal" in labels, "withdrawn" in labels
-    return entry
+            record.editors += (text,)
+    labels = element.get("publtype", "")
+    record.informal, record.withdrawn = "informal" in labels, "withdrawn" in labels
+    return record
 
 
 def _markup(title: ElementTree.Element) -> str:

@@ -1,13 +1,16 @@
-"""All of dblp on the user's disk."""
+"""dblp's index as a source, and how its monthly snapshots are found."""
 
-import os
-from collections.abc import Callable, Sequence
-from datetime import date
-from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+import asyncio
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ....errors import UnavailableError
-from ....index.store import DamageError, IndexStore, Manifest
+from ....errors import BadAnswerError, ServiceError, UnavailableError
+from ....index.store import BY_HAND, IndexInService, IndexKind, Release, date_in
+from ....net.client import Client
+from ....net.messages import Request, Response
 from ....papers.query import Query
 from ....papers.refs import Ref
 from ....settings import Settings
@@ -16,80 +19,89 @@ from ...protocol import Answer
 if TYPE_CHECKING:
     from .reader import Reader
 
-T = TypeVar("T")
+_LISTING = "/entities/collection/10.4230/dblp.xml"
+_USUAL_SIZE = 1_200_000_000
+_DAYS_TRIED = 10  # a snapshot is dated early in its month
+_MONTHS_TRIED = 3  # this month's may not be out yet, and one may be skipped
 
 
-class LocalDblp:
+class LocalDblp(IndexInService["Reader"]):
     """Answers take about a millisecond, so they are worked out on the event loop."""
 
-    name = "dblp"
-
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._stamp: tuple[int, int] | None = None
-        self._manifest: Manifest | None = None
-        self._reader: Reader | None = None
-        self.trouble = ""
-        """Why the index on disk is being passed over, if it is."""
+        super().__init__(DBLP_INDEX, settings)
 
-    @cached_property
-    def _store(self) -> IndexStore:
-        return IndexStore(self._settings)
+    def open_reader(self, folder: Path, snapshot: date) -> "Reader":
+        from .reader import Reader
 
-    def snapshot(self) -> date | None:
-        """The date of the index in service, or None. One `stat` notices a change of index."""
-        try:
-            found = os.stat(self._store.manifest_file)  # noqa: PTH116 (this is called thousands of times)
-            stamp = (found.st_ino, found.st_mtime_ns)
-        except OSError:
-            stamp = None
-        if stamp != self._stamp:
-            self.close()
-            self._stamp, self._manifest, self.trouble = stamp, None, ""
-            try:
-                self._manifest = self._store.manifest() if stamp else None
-            except DamageError as damage:
-                self.trouble = self._store.trouble(damage)
-        return self._manifest.snapshot if self._manifest else None
+        return Reader(folder, snapshot)
 
     async def search(self, query: Query) -> Answer:
         from .searching import search
 
-        return self._read(lambda reader: search(reader, query))
+        return self.read(lambda reader: search(reader, query))
 
     async def lookup(self, refs: Sequence[Ref]) -> list[Answer]:
-        from .lookups import look_up
+        from .searching import look_up
 
-        return self._read(lambda reader: [Answer(look_up(reader, ref)) for ref in refs])
+        return self.read(lambda reader: [Answer(look_up(reader, ref)) for ref in refs])
 
-    def _read(self, work: Callable[["Reader"], T]) -> T:
-        self.snapshot()
-        if not self._manifest:
-            raise UnavailableError(self.trouble or "There is no dblp index. `refdesk index build` makes one.")
-        if not self._reader:
-            from .reader import Reader
 
-            self._reader = Reader(self._store.folder / self._manifest.folder, self._manifest.snapshot)
-        try:
-            return work(self._reader)
-        except BaseException as problem:
-            # tantivy reports a bad file as a ValueError, or as a Rust panic, whose class cannot be imported.
-            is_panic = type(problem).__name__ == "PanicException"
-            if not (is_panic or isinstance(problem, DamageError | OSError | ValueError | IndexError)):
-                raise
-            return self._after_failure(problem, work)
+async def _newest_release(client: Client) -> Release:
+    """The listing names the day, which varies. Without it, the first days of recent months are tried."""
+    service = client.services.dblp_snapshot
+    listed: list[date] = []
+    advice = BY_HAND
+    try:
+        request = Request(url=service.url + _LISTING)
+        listed = await client.fetch(client.services.dblp_listing, request, _listed_days, patient=False)
+    except ServiceError as problem:
+        advice = f"{problem} {BY_HAND}"
+    await asyncio.sleep(service.interval * service.scale)  # two gates, but one host and one pace
+    for day in dict.fromkeys((*listed[:2], *_likely_days())):
+        name = f"dblp-{day}.xml.gz"
+        url = f"{service.url}/storage/artifacts/dblp/xml/{day.year}/{name}"
+        md5 = await client.fetch(service, Request(url=url + ".md5"), _checksum)
+        if md5:
+            return Release(day, service, url, name, md5, _USUAL_SIZE)
+    raise UnavailableError(f"{service.label} has no recent snapshot where refdesk expects one. {advice}")
 
-    def _after_failure(self, problem: BaseException, work: Callable[["Reader"], T]) -> T:
-        """Either a new build has just taken the files away, or they are damaged and are not used again."""
-        stamp = self._stamp
-        self.snapshot()
-        if stamp != self._stamp:
-            return self._read(work)
-        self.close()
-        self._manifest, self.trouble = None, self._store.trouble(DamageError(problem))
-        raise UnavailableError(self.trouble) from problem
 
-    def close(self) -> None:
-        if self._reader:
-            self._reader.close()
-            self._reader = None
+def _listed_days(response: Response) -> list[date]:
+    names = re.findall(r"dblp(?:\.xml\.|-)[\d-]{10}", response.body.decode("latin-1"))
+    return sorted(set(filter(None, map(date_in, names))), reverse=True)
+
+
+def _likely_days() -> Iterator[date]:
+    today = date.today()
+    month = today.replace(day=1)
+    for _ in range(_MONTHS_TRIED):
+        days = (month + timedelta(days=offset) for offset in range(_DAYS_TRIED))
+        yield from (day for day in days if day <= today)
+        month = (month - timedelta(days=1)).replace(day=1)
+
+
+def _checksum(response: Response) -> str:
+    if response.status == 404:
+        return ""
+    found = re.match(rb"\s*([0-9a-fA-F]{32})\b", response.body)
+    if response.status != 200 or not found:
+        raise BadAnswerError("it is not a checksum")
+    return found[1].decode().lower()
+
+
+def _write(dump: Path, folder: Path) -> tuple[int, date]:
+    from .writer import write_index
+
+    return write_index(dump, folder)
+
+
+DBLP_INDEX = IndexKind(
+    label="dblp",
+    folder="dblp-index",
+    format=1,
+    size_ratio=1.9,
+    signature=b"\x1f\x8b",
+    newest_release=_newest_release,
+    write=_write,
+)
