@@ -91,8 +91,8 @@ def _convert(data: bytes, settings: Settings, path: Path | None) -> Conversion:
             limits = {"max_bytes": settings.archive_max_bytes, "max_members": settings.archive_max_members}
             files = unpack(data, **limits)
 
-            from .latex.mainfile import find_documents
             from .latex.reader import read_latex
+            from .latex.sources import find_documents
 
             # The user's backup or compressed log is no paper.
             if path and not is_tex_document(files[find_documents(files)[0]]):
