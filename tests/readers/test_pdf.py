@@ -5,8 +5,7 @@ import pytest
 
 from refdesk.convert.document import Caption, Heading, Labelled, Paragraph, Table
 from refdesk.convert.markdown import to_markdown
-from refdesk.convert.pdf.characters import clean
-from refdesk.convert.pdf.hyphens import Joiner
+from refdesk.convert.pdf.characters import Joiner, clean
 from refdesk.convert.pdf.reader import read_pdf
 from refdesk.errors import ExtractionError
 
@@ -231,7 +230,7 @@ LOCK = f"/ID [(a) (a)] /Encrypt <</Filter /Standard /V 1 /R 2 /P -4 /O ({'o' * 3
     ("data", "message"),
     [
         (b"", "not a PDF"),
-        (b"<!DOCTYPE html><p>Sign in</p>", "web page"),
+        (b"<!DOCTYPE html><p>Sign in</p>", "not a PDF"),
         (WHOLE[:-200], "cut off"),
         (WHOLE + b"9 0 obj\n<<", "cut off"),
         (b"%PDF-1.4\nnonsense\n%%EOF", "broken"),

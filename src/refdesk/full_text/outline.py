@@ -9,6 +9,8 @@ _HEADING_OR_FENCE = r"(?m)^(?:(#{1,6}) +(\S.*)|(```+|~~~+)([^`\n]*)$)"
 _NUMBER = r"(?:\d{1,3}|[IVX]{1,6}|[A-Z]\d{0,2})(?:[.-](?:\d{1,3}|[A-Za-z]\d{0,2}))*"
 _LABEL = r"(?i:§ ?|(?:(?:sub)*section|sec\.?|chapter|appendix|part) )"
 _NUMERALS = {"I": 1, "V": 5, "X": 10}
+_SHORTEST_STEM = 4  # letters; shorter words begin too many others
+_TYPO_ALLOWED_OVER = (4, 10)  # letters, for the first typo and for the second
 _OTHER_NAMES = (
     ("method", "approach", "methodology"),
     ("experiments", "evaluation", "results"),
@@ -120,7 +122,7 @@ def _fit(wanted: Sequence[str], heading: Sequence[str], name: Sequence[str]) -> 
 
 def _is_like(word: str, other: str) -> bool:
     """Equal but for the ending or a typo."""
-    if word == other or min(len(word), len(other)) < 4:
+    if word == other or min(len(word), len(other)) < _SHORTEST_STEM:
         return word == other or (not word.isascii() and word in other)
     if other.startswith(word.removesuffix("s")) or word.startswith(other.removesuffix("s")):
         return True
@@ -128,4 +130,4 @@ def _is_like(word: str, other: str) -> bool:
         return False
     from rapidfuzz.distance import OSA
 
-    return OSA.distance(word, other) <= (len(word) > 4) + (len(word) > 10)
+    return OSA.distance(word, other) <= sum(len(word) > length for length in _TYPO_ALLOWED_OVER)

@@ -16,6 +16,8 @@ _SHORTEST = 400
 """Characters. Shorter paragraphs are joined to the next, so that a formula stays with its sentence."""
 _LONGEST = 2200
 _MOST_WORDS = 30
+_HALF_K1 = 0.6  # BM25 with k1 = 1.2 and b = 0.5
+_REFERENCES_PENALTY = 4  # cited titles are full of keywords, and say nothing
 _ENDING = r"(?<=\w{4})(?:ations?|ings?|ions?|ies|ed|es|ly|[sey])$|(?<=\w{3})(?<!s)s$"
 
 
@@ -46,15 +48,16 @@ class Passages:
             rarity = math.log(1 + len(counts) / (sum(map(bool, counts)) + 0.5))
             for index, count in enumerate(counts):
                 if count:
-                    scores[index] += rarity * count / (count + 0.6 + 0.6 * len(self._plain[index]) / average)
+                    scores[index] += (
+                        rarity * count / (count + _HALF_K1 + _HALF_K1 * len(self._plain[index]) / average)
+                    )
                     shared[index] += 1
         phrase = _plain(query).rstrip()
 
         def merit(index: int) -> float:
             is_reference = self._passages[index].section.startswith("References")
-            return (
-                scores[index] * shared[index] * (1 + (phrase in self._plain[index])) / (1 + 3 * is_reference)
-            )
+            score = scores[index] * shared[index] * (2 if phrase in self._plain[index] else 1)
+            return score / _REFERENCES_PENALTY if is_reference else score
 
         ranked = sorted((index for index, count in enumerate(shared) if count), key=merit, reverse=True)
         return [self._passages[index] for index in ranked[:limit]]

@@ -1,7 +1,8 @@
-"""Walk an article's elements and turn them into blocks."""
+"""Walk an article's elements, and turn them into blocks and lines of Markdown."""
 
 import re
 from collections.abc import Callable
+from itertools import groupby
 
 from selectolax.lexbor import LexborNode
 
@@ -19,10 +20,17 @@ from ..document import (
     Quote,
     Table,
 )
+from ..markdown import escape
 from . import maths, tables
-from .inline import BOLD, CODE, ITALIC, VERBATIM, Piece, join
 from .nodes import MAX_DEPTH, attribute, classes, elements, plain_text
 
+BOLD, ITALIC, CODE = 1, 2, 4
+VERBATIM = 8
+"""The piece is Markdown already, such as a formula."""
+
+Piece = tuple[str, int]
+
+_EMPHASIS = {0: "", BOLD: "**", ITALIC: "*", BOLD | ITALIC: "***"}
 _STYLES = {
     **dict.fromkeys(["b", "strong", "ltx_font_bold"], BOLD),
     **dict.fromkeys(["i", "em", "ltx_font_italic"], ITALIC),
@@ -37,6 +45,30 @@ _KNOWN_CLASS = re.compile(r"ltx_\w+|mjx-math")
 _TEX_IN_TEXT = re.compile(r"\\\(((?:(?!\\\().)+?)\\\)|\\\[((?:(?!\\\[).)+?)\\\]|\$\$([^$]+)\$\$", re.DOTALL)
 
 
+def _joined(pieces: list[Piece]) -> str:
+    parts = []
+    for emphasis, group in groupby(pieces, lambda piece: piece[1] & (BOLD | ITALIC)):
+        text = "".join(
+            _span("".join(piece[0] for piece in same), kind)
+            for kind, same in groupby(group, lambda piece: piece[1] & (CODE | VERBATIM))
+        )
+        parts.append(_between(_EMPHASIS[emphasis], text) if emphasis and re.search(r"\w", text) else text)
+    # Two formulas side by side would read as the start of a displayed one.
+    return " ".join("".join(parts).split()).replace("$$", "$ $")
+
+
+def _span(text: str, kind: int) -> str:
+    if kind & VERBATIM:
+        return text
+    return _between("`", text) if kind and "`" not in text else escape(text)
+
+
+def _between(mark: str, text: str) -> str:
+    """Markdown's marks have to touch the words, so spaces stay outside."""
+    core = text.strip()
+    return text.replace(core, f"{mark}{core}{mark}", 1) if core else text
+
+
 class Flow:
     """Collects the body in `blocks`, and puts the abstract, notes and references into the document."""
 
@@ -45,19 +77,17 @@ class Flow:
         self._document = document
         self._latexml = latexml
         self._pieces: list[Piece] = []
-        self._lead = ""
+        self._run_in = ""
         """A theorem's name or an item's label, waiting for the paragraph that it opens."""
         self._one_line = False
         self._depth = 0
         self._note_labels: set[str] = set()
-        self._appendix_rank = _RANKS[
-            "ltx_title_chapter" if root.css_first(".ltx_title_chapter") else "ltx_title_section"
-        ]
+        has_chapters = root.css_first(".ltx_title_chapter")
+        self._appendix_rank = _DIVISIONS.index("chapter" if has_chapters else "section")
         # With some styles the text cites by number while the list shows only names.
+        links = ((attribute(link, "href"), plain_text(link)) for link in root.css("cite a"))
         self._cited_as = {
-            attribute(link, "href").rpartition("#")[2]: text
-            for link in root.css("cite a")
-            if re.fullmatch(r"\d{1,3}", text := plain_text(link))
+            href.rpartition("#")[2]: text for href, text in links if re.fullmatch(r"\d{1,3}", text)
         }
 
     def read(self, node: LexborNode, style: int = 0) -> list[Block]:
@@ -66,7 +96,7 @@ class Flow:
         self.blocks, self._pieces = [], []
         self._children(node, style)
         self._end_paragraph()
-        self._end_lead()
+        self._end_run_in()
         blocks = self.blocks
         self.blocks, self._pieces = outer
         return blocks
@@ -74,7 +104,7 @@ class Flow:
     def line(self, node: LexborNode, *, styled: bool = True) -> str:
         """An element's content as one line of Markdown."""
         pieces = self._collect(node)
-        return join(pieces if styled else [(text, style & VERBATIM) for text, style in pieces])
+        return _joined(pieces if styled else [(text, style & VERBATIM) for text, style in pieces])
 
     def _collect(self, node: LexborNode) -> list[Piece]:
         outer = self._pieces, self._one_line
@@ -112,25 +142,28 @@ class Flow:
         for name in (*_KNOWN_CLASS.findall(attribute(node, "class")), node.tag or ""):
             style |= _STYLES.get(name, 0)
             handler = handler or _HANDLERS.get(name)
+        if self._one_line and handler in _NEED_OWN_LINES:
+            handler = Flow._block
         (handler or Flow._children)(self, node, style)
 
     def _end_paragraph(self) -> None:
         if self._one_line:
             self._pieces.append((" ", 0))
             return
-        if text := join(self._pieces):
-            self.blocks.append(Paragraph(f"{self._lead} {text}".lstrip()))
-            self._lead = ""
+        text = _joined(self._pieces)
+        if text:
+            self.blocks.append(Paragraph(f"{self._run_in} {text}".lstrip()))
+            self._run_in = ""
         self._pieces = []
 
-    def _end_lead(self) -> None:
-        if self._lead and not self._one_line:
-            self.blocks.append(Paragraph(self._lead))
-            self._lead = ""
+    def _end_run_in(self) -> None:
+        if self._run_in and not self._one_line:
+            self.blocks.append(Paragraph(self._run_in))
+            self._run_in = ""
 
     def _start_block(self) -> None:
         self._end_paragraph()
-        self._end_lead()
+        self._end_run_in()
 
     def _add(self, block: Block) -> None:
         self._start_block()
@@ -193,7 +226,8 @@ class Flow:
         label = re.sub(r"\W", "", plain_text(mark)) if mark else ""
         for part in node.css(".ltx_note_mark, .ltx_note_type, .ltx_tag_note"):
             part.decompose(recursive=False)
-        if not (text := self.line(node)):
+        text = self.line(node)
+        if not text:
             if label.isdecimal():
                 self._pieces.append((f"[^{label}]", style | VERBATIM))
             return
@@ -218,7 +252,7 @@ class Flow:
         if "ltx_Math" in classes(node):
             self._formula(maths.tidy(attribute(node, "alt")), style, displayed=False)
 
-    # Blocks. Inside a cell, caption or note they only part the words.
+    # Blocks
 
     def _take_tag(self, node: LexborNode) -> str:
         """Remove the number or label that opens an element, and return it."""
@@ -246,42 +280,35 @@ class Flow:
         """A theorem's name or a defined term, which opens the paragraph after it."""
         if self._one_line:
             self._block(node, style | BOLD)
-        elif term := self.line(node, styled=False):
+            return
+        term = self.line(node, styled=False)
+        if term:
             self._start_block()
-            self._lead = f"**{term}**"
+            self._run_in = f"**{term}**"
 
     def _abstract(self, node: LexborNode, style: int) -> None:
         self._start_block()
         self._document.abstract += self.read(node)
 
     def _caption(self, node: LexborNode, style: int) -> None:
-        if self._one_line:
-            self._block(node, style)
-        else:
-            self._add(Caption(self._take_tag(node).rstrip(".:"), self.line(node)))
+        self._add(Caption(self._take_tag(node).rstrip(".:"), self.line(node)))
 
     def _quote(self, node: LexborNode, style: int) -> None:
-        if self._one_line:
-            self._block(node, style)
-        else:
-            self._start_block()
-            self._add(Quote(self.read(node, style)))
+        self._start_block()
+        self._add(Quote(self.read(node, style)))
 
     def _list(self, node: LexborNode, style: int) -> None:
-        if self._one_line:
-            self._block(node, style)
-            return
         self._start_block()
         children = elements(node)
         labels = [self._take_tag(child) for child in children]
         counted = labels == [f"{number}." for number in range(1, len(labels) + 1)]
         items = []
         for child, label in zip(children, labels, strict=True):
-            self._lead = label if not counted and re.search(r"\w", re.sub(r"\\[a-z]+", "", label)) else ""
+            self._run_in = label if not counted and re.search(r"\w", re.sub(r"\\[a-z]+", "", label)) else ""
             items.append(self.read(child, style))
         self._add(Items(items, ordered=counted or (node.tag == "ol" and not any(labels))))
 
-    def _entry(self, node: LexborNode, style: int) -> None:
+    def _reference(self, node: LexborNode, style: int) -> None:
         label = self._take_tag(node)
         if label[:1] in ("[", "("):
             label = label[1:-1]
@@ -296,16 +323,13 @@ class Flow:
             self._add(Code(node.text()))
 
     def _listing(self, node: LexborNode, style: int) -> None:
-        if self._one_line:
-            self._block(node, style)
-            return
         lines = ("".join(text for text, _ in self._collect(line)) for line in elements(node))
         # Indents are made of fixed-width spaces; ordinary white space is only the page's own layout.
         tidy = (re.sub(r"[ \n]+", " ", line).strip(" ").replace("\u2003", "  ") for line in lines)
         self._add(Code(re.sub(r"[^\S\n]", " ", "\n".join(tidy))))
 
     def _equations(self, node: LexborNode, style: int) -> None:
-        if self._one_line or not (node.tag == "table" or "ltx_eqn_table" in classes(node)):
+        if node.tag != "table" and "ltx_eqn_table" not in classes(node):
             self._block(node, style)
             return
         for block in tables.equations(node, self.line):
@@ -313,7 +337,7 @@ class Flow:
 
     def _table(self, node: LexborNode, style: int) -> None:
         rows = tables.rows_of(node)
-        if self._one_line or _only_lays_out(rows):
+        if _only_lays_out(rows):
             self._block(node, style)
             return
         for child in elements(node):
@@ -351,11 +375,13 @@ _KINDS: dict[Callable[[Flow, LexborNode, int], None], str] = {
     Flow._caption: "figcaption ltx_caption",
     Flow._quote: "blockquote",
     Flow._list: "ul ol ltx_itemize ltx_enumerate",
-    Flow._entry: "ltx_bibitem",
+    Flow._reference: "ltx_bibitem",
     Flow._preformatted: "pre ltx_verbatim",
     Flow._listing: "ltx_listing",
     Flow._equations: "ltx_equation ltx_equationgroup",
     Flow._table: "table ltx_tabular",
 }
+_NEED_OWN_LINES = {Flow._caption, Flow._quote, Flow._list, Flow._listing, Flow._equations, Flow._table}
+"""Inside a cell, caption or note, these only part the words."""
 # By class or by tag; the first class that is listed wins over the tag.
 _HANDLERS = {name: handler for handler, names in _KINDS.items() for name in names.split()}

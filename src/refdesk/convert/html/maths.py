@@ -37,7 +37,8 @@ _LAYOUTS = {
 
 def tex_of(math: LexborNode) -> str:
     tex = attribute(math, "alttext")
-    if not tex and (source := math.css_first('annotation[encoding*="tex" i]')):
+    source = None if tex else math.css_first('annotation[encoding*="tex" i]')
+    if source:
         tex = source.text()
     return tidy(tex) if tex.strip() else _from_mathml(math, 0).strip()
 
@@ -47,7 +48,9 @@ def tidy(tex: str) -> str:
     if "%" in tex:
         tex = _FOLD.sub(lambda match: match[1] or "", tex)
     tex = _DECORATION.sub(lambda match: " " if tex[match.start() - 1].isalpha() else "", tex)
-    tex = _BRACED_DELIMITER.sub(lambda match: match[1] + match[2] + " " * match[2][-1].isalpha(), tex)
+    tex = _BRACED_DELIMITER.sub(
+        lambda match: match[1] + match[2] + (" " if match[2][-1].isalpha() else ""), tex
+    )
     tex = " ".join(_INNER_FORMULA.sub(r"\\(\1\\)", tex).split())
     dangling = (len(tex) - len(tex.rstrip("\\"))) % 2
     return tex[:-1].rstrip() if dangling else tex

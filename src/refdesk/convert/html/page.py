@@ -37,6 +37,8 @@ _FEW_SENTENCES = 40
 """Words, fewer than which are no article."""
 _ONE_PAGE = 3000
 """Characters, fewer than which are at best an article's abstract."""
+_SPACES_IN_PROSE = 8  # a menu's items have fewer
+_CHARACTERS_PER_WORD = 12  # for Chinese and Japanese, which have no spaces
 
 
 def read_html(data: bytes) -> Document:
@@ -58,7 +60,7 @@ def read_html(data: bytes) -> Document:
         raise _no_article(page)
     _number_levels(document.blocks)
     if _is_cut_off(source):
-        _mark_damaged(document, "The HTML file is cut off: the end of the paper is missing.")
+        _set_damaged(document, "The HTML file is cut off: the end of the paper is missing.")
         document.cut_off = True
     return document
 
@@ -83,7 +85,7 @@ def _no_article(page: LexborHTMLParser) -> ExtractionError:
     )
 
 
-def _mark_damaged(document: Document, warning: str) -> None:
+def _set_damaged(document: Document, warning: str) -> None:
     document.damaged = True
     document.warnings.append(warning)
 
@@ -102,22 +104,26 @@ def _read_latexml(body: LexborNode, source: bytes) -> Document:
     root = candidates[0] if candidates else body
     document = Document()
     if _FATAL_NOTICE in source:
-        _mark_damaged(document, "The page says that its conversion to HTML failed: text may be missing.")
-    if errors := len(root.css(".ltx_ERROR.undefined")):
+        _set_damaged(document, "The page says that its conversion to HTML failed: text may be missing.")
+    errors = len(root.css(".ltx_ERROR.undefined"))
+    if errors:
         document.warnings.append(f"LaTeX commands that the page could not convert are left out: {errors}.")
-    if missing := len(root.css(".ltx_missing_citation")):
+    missing = len(root.css(".ltx_missing_citation"))
+    if missing:
         document.warnings.append(f"Citations that show a key and have no entry in the page: {missing}.")
     _remove(root, _LATEXML_EXTRAS)
     flow = Flow(document, root, latexml=True)
-    if title := root.css_first(".ltx_title_document"):
+    title = root.css_first(".ltx_title_document")
+    if title:
         document.title = flow.line(title, styled=False)
         title.decompose(recursive=False)
-    if authors := root.css_first(".ltx_authors"):
+    authors = root.css_first(".ltx_authors")
+    if authors:
         document.authors = _authors(authors, flow)
         authors.decompose(recursive=False)
     document.blocks = flow.read(root)
     if document.abstract and not _has_text(document.blocks):
-        _mark_damaged(document, "The page holds only the title and abstract: its conversion to HTML failed.")
+        _set_damaged(document, "The page holds only the title and abstract: its conversion to HTML failed.")
     return document
 
 
@@ -128,7 +134,8 @@ def _authors(node: LexborNode, flow: Flow) -> list[str]:
         line_break.replace_with(" &&")
     text = " &&".join(flow.line(part, styled=False) for part in node.css(".ltx_creator") or [node])
     # Some styles' `\\And` comes through as an ampersand that touches the next name.
-    return [name for part in re.split(r"(?:^| )&(?:&+|(?=\w))", text) if (name := part.strip(" ,"))]
+    names = (part.strip(" ,") for part in re.split(r"(?:^| )&(?:&+|(?=\w))", text))
+    return list(filter(None, names))
 
 
 def _read_other(page: LexborHTMLParser, body: LexborNode) -> Document:
@@ -148,11 +155,10 @@ def _read_other(page: LexborHTMLParser, body: LexborNode) -> Document:
         heading.decompose(recursive=False)
     document.blocks = Flow(document, root, latexml=False).read(root)
     _take_abstract(document)
-    is_short = len(text) < _ONE_PAGE
-    if is_short and _WALL.search(f"{_window_title(page)} {text}"):
+    if len(text) < _ONE_PAGE and _WALL.search(f"{_window_title(page)} {text}"):
         if not document.abstract:
             raise _no_article(page)
-        _mark_damaged(document, "The page seems to show only the abstract, not the paper.")
+        _set_damaged(document, "The page seems to show only the abstract, not the paper.")
     return document
 
 
@@ -183,9 +189,10 @@ def _prose_words(blocks: list[Block]) -> int:
     count = 0
     for block in blocks:
         match block:
-            case Paragraph(text) if text.count(" ") >= 8 or re.search(r"[.?!。]\W*$", text[-5:]):
-                # Chinese and Japanese have no spaces.
-                count += max(text.count(" ") + 1, len(text) // 12)
+            case Paragraph(text) if text.count(" ") >= _SPACES_IN_PROSE or re.search(
+                r"[.?!。]\W*$", text[-5:]
+            ):
+                count += max(text.count(" ") + 1, len(text) // _CHARACTERS_PER_WORD)
             case Items(items):
                 count += sum(map(_prose_words, items))
             case Quote(inner):

@@ -9,7 +9,7 @@ from ..document import Block, Formula, Paragraph
 from .maths import as_text, tex_of, tidy
 from .nodes import attribute, classes, elements
 
-Line = Callable[[LexborNode], str]
+ToLine = Callable[[LexborNode], str]
 """Gives an element's content as one line of Markdown."""
 
 _ROW_GROUPS = {"thead", "tbody", "tfoot", "ltx_thead", "ltx_tbody", "ltx_tfoot"}
@@ -35,7 +35,7 @@ def _span(cell: LexborNode, name: str) -> int:
     return max(int(found[0]), 1) if found else 1
 
 
-def grid(rows: list[list[LexborNode]], line: Line) -> list[list[str]]:
+def grid(rows: list[list[LexborNode]], line: ToLine) -> list[list[str]]:
     """Every cell in its own column: the places that a spanning cell covers stay empty."""
     table = []
     covered_until: dict[int, int] = {}
@@ -53,7 +53,7 @@ def grid(rows: list[list[LexborNode]], line: Line) -> list[list[str]]:
     return [[text for column, text in enumerate(row) if column in used] for row in table]
 
 
-def equations(table: LexborNode, line: Line) -> Iterator[Block]:
+def equations(table: LexborNode, line: ToLine) -> Iterator[Block]:
     """One formula for each number, holding the rows that lead up to it."""
     pending: list[list[str]] = []
     number, last_row = "", -1
@@ -95,8 +95,8 @@ def _cell_tex(cell: LexborNode) -> str:
             parts.append(tex_of(node))
         elif node.is_text_node:
             parts.append(as_text(node.text_content or ""))
-        elif label := node.is_element_node and "mjx-math" in classes(node) and attribute(node, "aria-label"):
-            parts.append(tidy(label))
+        elif node.is_element_node and "mjx-math" in classes(node) and attribute(node, "aria-label"):
+            parts.append(tidy(attribute(node, "aria-label")))
         else:
             stack += reversed(list(node.iter(include_text=True)))
     return " ".join(filter(None, parts))

@@ -1,12 +1,13 @@
-"""Group a page's lines into passages, in reading order."""
+"""Lay a page out: drop its running heads, and group its lines into tables and segments, in reading order."""
 
 import re
-from collections import Counter
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from itertools import pairwise
 
-from .characters import RAISED_DIGITS
-from .model import Body, Font, Line, Page, Passage, same_size
-from .tables import table_spans
+from .characters import RAISED_DIGITS, clean
+from .model import FULL_LINE, Body, Font, Line, Page, Segment, same_size
 
 CAPTION = re.compile(
     r"((?:Supplementary |Extended Data )?(?i:figure|fig\.?|table|tab\.|algorithm|listing)"
@@ -21,48 +22,70 @@ _ITEM = re.compile(r"\[\d+\] |\(?(?:\d{1,2}|[a-z]|[ivx]+)[.)] ")
 _MAX_ORDERED = 100
 """Blocks on a page. Comparing them all takes quadratic time, and a page with more is a chart."""
 
-Block = list[Line]
+_OPENING_PAGES, _OPENING_WEIGHT = 8, 4  # appendices and reference lists are often in smaller type
+_TIGHTEST_LEADING, _LOOSEST_LEADING = 0.9, 3  # other steps go to a script or over a float
+_SCRIPT_STEP = 0.6  # a smaller step down leads to a subscript, not to the next line
+_SLACK, _FORMULA_SLACK = 0.22, 0.65  # over the leading; a tall formula pushes a sentence that goes on down
+_DISPLAY_SIZE = 1.15  # of the body's; such type has its own leading
+_HEADING_SIZE, _NOTE_SIZE = 1.1, 0.96  # of the body's: a point more, or half a point less
+_SMALL_CAPS, _TYPEWRITER = 0.75, 0.85  # the least ratio of sizes that these give within one paragraph
+_INDENT = 0.6  # less is the wavering of a margin
+_SHORT_BY = 1.5  # a justified line that leaves this much room ends its paragraph
+_LETTER_WIDTH = 0.55  # to tell whether the next word would have fitted
+_PAGE_NUMBER = re.compile(
+    r"(?:page )?[-–— ]*(?:\d{1,5}|[ivx]{1,5})(?: ?(?:of|/) ?\d+)?[-–— ]*", re.IGNORECASE
+)
+_STAMP = re.compile(r"arXiv:\S+ .*\d{4}$")
+_SHORT_PAPER = 7  # pages; with fewer, a head on every other page may appear only twice
+_HEAD_ZONE, _FOOT_ZONE = 0.2, 0.75  # of the page's height; small formats are often printed on large paper
+_TEXT_TOP, _TEXT_BOTTOM = 0.12, 0.85  # of the page's height; a lone number between them is no page number
+_SET_APART = 1.55  # more than the leading of text
+_TITLE_SIZE = 1.4  # of the body's; no running head is so large
+_MOST_CELLS = 4  # a line with more is a table's row
+_FORMULA = re.compile(r"[=≤≥∈∑∫→]|\(\d+(\.\d+)?[a-z]?\)$")
+_ITEM_LABEL = re.compile(r"\[\w+\]|\(?\w{1,3}[.):]|[A-Z\d]\d?(\.\d+)*\.?|\W")
+_MAX_COLUMNS = 40  # more are the ticks of a chart
+_FEWEST_ROWS = 3  # two lines line up by chance
+_MOST_BETWEEN, _SHORT_LINE = 3, 40  # lines between rows, and their characters: a group's name, a cell's rest
 
 
 def find_body(pages: list[Page]) -> Body:
-    # Long appendices and reference lists are often in smaller type, so the opening pages count for more.
     weights: Counter[tuple[Font, float]] = Counter()
     for number, page in enumerate(pages):
+        weight = _OPENING_WEIGHT if number <= min(len(pages) // 2, _OPENING_PAGES) else 1
         for line in page.lines:
             if not line.cells:
-                weights[line.font, line.size] += len(line.text) * (
-                    4 if number <= min(len(pages) // 2, 8) else 1
-                )
+                weights[line.font, line.size] += len(line.text) * weight
     font, size = max(weights, key=weights.__getitem__, default=(Font("", False, False), 10.0))
-    steps = Counter(
-        round(step, 2)
+    drops = (
+        (below.y - above.y) / size
         for page in pages
         for above, below in pairwise(page.lines)
-        if above.size == below.size == size
-        and len(above.text) > 25
-        and 0.9 < (step := (below.y - above.y) / size) < 3
+        if above.size == below.size == size and len(above.text) > FULL_LINE
     )
+    steps = Counter(round(drop, 2) for drop in drops if _TIGHTEST_LEADING < drop < _LOOSEST_LEADING)
     return Body(font, size, max(steps, key=steps.__getitem__, default=1.2))
 
 
-def passages(page: Page, number: int, body: Body) -> list[Passage]:
-    found: list[Passage] = []
+def segments(page: Page, number: int, body: Body) -> list[Segment]:
+    found: list[Segment] = []
     lines = page.lines
-    tables = {id(lines[start]): lines[start:end] for start, end in table_spans(lines, CAPTION)}
+    tables = {id(lines[start]): lines[start:end] for start, end in _table_spans(lines)}
     in_tables = {id(line) for rows in tables.values() for line in rows[1:]}
     blocks = _blocks([line for line in lines if id(line) not in in_tables], set(tables), body)
     for block in _in_reading_order(blocks, body):
-        if rows := tables.get(id(block[0])):
-            found.append(Passage(rows, number, opens_block=True, role="table"))
+        rows = tables.get(id(block[0]))
+        if rows:
+            found.append(Segment(rows, number, opens_block=True, role="table"))
         else:
             found += _paragraphs(block, number, body)
-    _mark_asides(found, page, body)
+    _find_asides(found, page, body)
     return found
 
 
-def _blocks(lines: list[Line], alone: set[int], body: Body) -> list[Block]:
+def _blocks(lines: list[Line], alone: set[int], body: Body) -> list[list[Line]]:
     """Runs of lines of one size, each right below the last."""
-    blocks: list[Block] = []
+    blocks: list[list[Line]] = []
     for line in lines:
         if id(line) in alone:
             blocks.append([line])
@@ -72,7 +95,11 @@ def _blocks(lines: list[Line], alone: set[int], body: Body) -> list[Block]:
             if id(block[0]) not in alone and _is_below(block[-1], line, body):
                 block.append(line)
                 break
-            if abs(block[-1].y - line.y) > 2 * line.size or len(line.text) < 25 or _overlap(block[-1], line):
+            if (
+                abs(block[-1].y - line.y) > 2 * line.size
+                or len(line.text) < FULL_LINE
+                or _overlap(block[-1], line)
+            ):
                 blocks.append([line])
                 break
         else:
@@ -86,10 +113,9 @@ def _overlap(one: Line, other: Line) -> bool:
 
 def _is_below(above: Line, line: Line, body: Body) -> bool:
     step = (line.y - above.y) / max(line.size, above.size)
-    # A sentence that goes on may have been pushed down by a tall formula.
-    slack = 0.65 if line.text[0].islower() or line.size > 1.15 * body.size else 0.22
+    slack = _FORMULA_SLACK if line.text[0].islower() or line.size > _DISPLAY_SIZE * body.size else _SLACK
     return (
-        0.6 < step < body.leading + slack
+        _SCRIPT_STEP < step < body.leading + slack
         and above.turned == line.turned
         and (same_size(above.size, line.size) or _only_seems_resized(above, line))
         and _overlap(above, line)
@@ -100,17 +126,17 @@ def _only_seems_resized(above: Line, line: Line) -> bool:
     """Small capitals are smaller than their line, and typewriter type is often larger."""
     ratio = min(above.size, line.size) / max(above.size, line.size)
     if above.text.isupper() and line.text.isupper():
-        return ratio > 0.75 and above.font == line.font
-    return ratio > 0.85 and (line.text[0].islower() or "/" in above.text + line.text)
+        return ratio > _SMALL_CAPS and above.font == line.font
+    return ratio > _TYPEWRITER and (line.text[0].islower() or "/" in above.text + line.text)
 
 
-def _right_edge(block: Block) -> float:
+def _right_edge(block: list[Line]) -> float:
     """Where full lines end. A few may stick out into the margin, or even into the next column."""
     return sorted(line.right for line in block)[-1 - len(block) // 4]
 
 
 class _Box:
-    def __init__(self, block: Block) -> None:
+    def __init__(self, block: list[Line]) -> None:
         self.block = block
         self.left, self.right = min(line.left for line in block), _right_edge(block)
         self.top, self.bottom = block[0].y - block[0].size / 2, block[-1].y
@@ -122,7 +148,7 @@ class _Box:
         return self.right <= other.left and self.top < other.bottom and other.top < self.bottom
 
 
-def _in_reading_order(blocks: list[Block], body: Body) -> list[Block]:
+def _in_reading_order(blocks: list[list[Line]], body: Body) -> list[list[Line]]:
     """The order of drawing is nearly always the author's. We go by place only where the prose defies it."""
     prose = [
         _Box(block)
@@ -130,7 +156,7 @@ def _in_reading_order(blocks: list[Block], body: Body) -> list[Block]:
         if len(block) > 2
         and same_size(block[0].size, body.size)
         and not block[0].turned
-        and len(block[1].text) > 25
+        and len(block[1].text) > FULL_LINE
         and not CAPTION.match(block[0].text)
     ]
     if len(blocks) > _MAX_ORDERED or not any(
@@ -162,19 +188,19 @@ def _cut(boxes: list[_Box]) -> list[_Box]:
     return _cut(boxes[:index]) + _cut(boxes[index:])
 
 
-def _paragraphs(block: Block, page: int, body: Body) -> list[Passage]:
+def _paragraphs(block: list[Line], page: int, body: Body) -> list[Segment]:
     right = _right_edge(block)
     left = min(line.left for line in block)
-    found = [Passage([block[0]], page, opens_block=True)]
+    found = [Segment([block[0]], page, opens_block=True)]
     for line in block[1:]:
         if _starts_paragraph(found[-1].lines, line, right, body):
-            found.append(Passage([line], page))
+            found.append(Segment([line], page))
         else:
             found[-1].lines.append(line)
-    for passage in found:
-        first, last = passage.lines[0], passage.lines[-1]
-        passage.indented = first.left > left + 0.6 * first.size
-        passage.ends_short = last.right < right - 1.5 * last.size
+    for segment in found:
+        first, last = segment.lines[0], segment.lines[-1]
+        segment.indented = first.left > left + _INDENT * first.size
+        segment.ends_short = last.right < right - _SHORT_BY * last.size
     return found
 
 
@@ -186,14 +212,14 @@ def _starts_paragraph(paragraph: list[Line], line: Line, right: float, body: Bod
         return False
     ended = SENTENCE_END.search(above.text[-6:]) is not None
     first = paragraph[0]
-    if not above.lead and not first.lead and (first.font.bold or first.size > 1.1 * body.size):
+    if not above.run_in and not first.run_in and (first.font.bold or first.size > _HEADING_SIZE * body.size):
         # The lines of a heading may be centred or ragged; it ends where its type does.
-        if line.font == first.font and not line.lead:
+        if line.font == first.font and not line.run_in:
             return bool(_NUMBERED.match(text))
         if above.font == first.font and (_NUMBERED.match(first.text) or ended):
             return True
     first_word = text.find(" ") if " " in text else len(text)
-    if right - above.right > (0.55 * first_word + (1 if ended else 3)) * line.size:
+    if right - above.right > (_LETTER_WIDTH * first_word + (1 if ended else 3)) * line.size:
         return not (len(paragraph) == 1 and CAPTION.fullmatch(above.text)) and not (
             above.text.isupper() and text.isupper() and not _NUMBERED.match(text)
         )
@@ -201,26 +227,146 @@ def _starts_paragraph(paragraph: list[Line], line: Line, right: float, body: Bod
         return False
     hanging = len(paragraph) == 1 and (BULLET.match(above.text) or _ITEM.match(above.text))
     return (
-        (line.left > above.left + 0.6 * line.size and not hanging)
-        or (line.left < above.left - 0.6 * line.size and len(paragraph) > 1)
+        (line.left > above.left + _INDENT * line.size and not hanging)
+        or (line.left < above.left - _INDENT * line.size and len(paragraph) > 1)
         or (line.font.bold and not above.font.bold)
         or right - above.right > 2 * line.size > right - first.right + 1.9 * line.size
     )
 
 
-def _mark_asides(found: list[Passage], page: Page, body: Body) -> None:
+def _find_asides(found: list[Segment], page: Page, body: Body) -> None:
     """Mark captions, and the notes below a column's last line of text."""
     floor: list[Line] = []
-    for passage in sorted(found, key=lambda passage: -passage.lines[0].y):
-        first = passage.lines[0]
-        if passage.role != "text":
+    for segment in sorted(found, key=lambda segment: -segment.lines[0].y):
+        first = segment.lines[0]
+        if segment.role != "text":
             continue
         mark = NOTE_MARK.match(first.text)
-        is_small = passage.size < 0.96 * body.size
-        if CAPTION.match(first.text) and passage.opens_block:
-            passage.role = "caption"
+        is_small = segment.size < _NOTE_SIZE * body.size
+        if CAPTION.match(first.text) and segment.opens_block:
+            segment.role = "caption"
         elif mark and len(first.text) > 8 and (is_small or first.text[mark.end(1) :][:1].isupper()):
             if first.y > page.height / 2 and not any(_overlap(line, first) for line in floor):
-                passage.role = "footnote"
-        elif not is_small and len(passage.lines) > 1 and len(floor) < _MAX_ORDERED:
+                segment.role = "footnote"
+        elif not is_small and len(segment.lines) > 1 and len(floor) < _MAX_ORDERED:
             floor.append(first)
+
+
+def drop_margins(pages: list[Page], body: Body) -> None:
+    for page in pages[:1]:
+        page.lines = [line for line in page.lines if not (line.turned and _STAMP.match(line.text))]
+    edges = [_edge_lines(page, body) for page in pages]
+    seen: defaultdict[tuple[str, int], set[int]] = defaultdict(set)
+    for number, lines in enumerate(edges):
+        for line in lines:
+            words, height = _margin_key(line)
+            for near in (height - 1, height, height + 1):
+                seen[words, near].add(number)
+    needed = 2 if len(pages) < _SHORT_PAPER else 3
+    # A head that changes with the section still stands where the others do.
+    heights: defaultdict[int, set[int]] = defaultdict(set)
+    for (_, height), numbers in seen.items():
+        if len(numbers) >= needed:
+            heights[height] |= numbers
+    for page, lines in zip(pages, edges, strict=True):
+        dropped = {
+            id(line)
+            for line in lines
+            if len(seen[_margin_key(line)]) >= needed
+            or (
+                _PAGE_NUMBER.fullmatch(line.text)
+                and not _TEXT_TOP * page.height < line.y < _TEXT_BOTTOM * page.height
+            )
+            or (page is not pages[0] and 2 * len(heights[_margin_key(line)[1]]) > len(pages))
+        }
+        page.lines = [line for line in page.lines if id(line) not in dropped]
+
+
+def _margin_key(line: Line) -> tuple[str, int]:
+    return re.sub(r"[\d\s]", "", line.text), round(line.y / 2)
+
+
+def _edge_lines(page: Page, body: Body) -> list[Line]:
+    """The lines at the very top and bottom, if space parts them from the rest."""
+    lines = sorted((line for line in page.lines if not line.turned), key=lambda line: line.y)
+    found = []
+    for ordered, limit in ((lines, _HEAD_ZONE * page.height), (lines[::-1], _FOOT_ZONE * page.height)):
+        for index, line in enumerate(ordered[:6]):
+            if (line.y > limit) == (ordered is lines) or abs(line.y - ordered[0].y) > 3 * body.size:
+                break
+            is_last = index + 1 == len(ordered)
+            if is_last or abs(ordered[index + 1].y - line.y) > _SET_APART * min(line.size, body.size):
+                found += ordered[: index + 1]
+                break
+    return [line for line in found if line.size < _TITLE_SIZE * body.size and not _is_content(line)]
+
+
+def _is_content(line: Line) -> bool:
+    """Captions and rows of figures also look alike from page to page, once their digits are ignored."""
+    if CAPTION.match(line.text) or len(line.cells) > _MOST_CELLS:
+        return True
+    return not any(map(str.isalpha, line.text)) and not _PAGE_NUMBER.fullmatch(line.text)
+
+
+def _is_row(line: Line) -> bool:
+    """Not so a list's item or a heading, where the only gap follows the label."""
+    return len(line.cells) > 2 or (len(line.cells) == 2 and not _ITEM_LABEL.fullmatch(line.cells[0].text))
+
+
+def _table_spans(lines: list[Line]) -> Iterator[tuple[int, int]]:
+    """Stretches of rows, between which a few short lines may come."""
+    rows: list[int] = []
+    for index, line in enumerate([*lines, None]):
+        goes_on = (
+            line is not None
+            and bool(rows)
+            # A label that spans several rows is drawn half-way down them.
+            and (abs(line.y - lines[rows[-1]].y) < (2 + index - rows[-1]) * line.size or not line.cells)
+            and not CAPTION.match(line.text)
+        )
+        is_row = line is not None and _is_row(line) and not CAPTION.match(line.text)
+        if rows and not (
+            goes_on
+            and line
+            and (is_row or (index - rows[-1] <= _MOST_BETWEEN and len(line.text) < _SHORT_LINE))
+        ):
+            if _line_up([lines[row] for row in rows]):
+                yield rows[0], rows[-1] + 1
+            rows = []
+        if is_row:
+            rows.append(index)
+
+
+def _line_up(rows: list[Line]) -> bool:
+    if len(rows) < _FEWEST_ROWS or 2 * sum(bool(_FORMULA.search(row.text)) for row in rows) > len(rows):
+        return False
+    columns = len(_column_edges(rows))
+    return 1 < columns <= _MAX_COLUMNS and 2 * sum(len(row.cells) for row in rows) >= columns * len(rows)
+
+
+def _column_edges(lines: list[Line]) -> list[float]:
+    """Where each column begins, going by the rows that have the usual cells."""
+    counts = Counter(len(line.cells) for line in lines if line.cells)
+    usual = max(counts, key=lambda count: (counts[count] * count, count))
+    spans = sorted(
+        (cell.left, cell.right) for line in lines if len(line.cells) == usual for cell in line.cells
+    )
+    edges, right = [float("-inf")], spans[0][1]
+    for start, end in spans:
+        if start > right:
+            edges.append((right + start) / 2)
+        right = max(right, end)
+    return edges
+
+
+def grid(lines: list[Line]) -> list[list[str]]:
+    edges = _column_edges([line for line in lines if _is_row(line)])
+    rows = []
+    for line in lines:
+        row = [""] * len(edges)
+        cells = [(cell.text, (cell.left + cell.right) / 2) for cell in line.cells] or [(line.text, line.left)]
+        for text, place in cells:
+            column = max(bisect_right(edges, place) - 1, 0)
+            row[column] = f"{row[column]} {clean(text)}".strip()
+        rows.append(row)
+    return rows

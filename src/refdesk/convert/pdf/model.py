@@ -1,8 +1,15 @@
-"""What is known of the printed page. Distances are in points, and `y` grows downwards."""
+"""What is known of the printed page. Distances are in points, and `y` grows downwards.
+
+Thresholds in this package are multiples of the type size (ems), unless they count characters, lines or pages.
+"""
 
 from typing import Literal
 
 from msgspec import Struct
+
+_SIZE_TOLERANCE = 0.06  # measured sizes waver, but 9 point must differ from 10
+LARGER = 1.05  # of the body's size: half a point more
+FULL_LINE = 25  # characters; a shorter line may be a label, a cell or a formula
 
 
 class Font(Struct, frozen=True):
@@ -26,8 +33,8 @@ class Line(Struct, gc=False):
     size: float
     font: Font
     """That of the first word."""
-    lead: int
-    """How many characters are in that font before another takes over; 0 if none does."""
+    run_in: int
+    """How many characters are in that font before another takes over, as after a run-in heading; else 0."""
     turned: bool
     """Printed sideways. Its coordinates are then those of the page turned to read it."""
     cells: list[Cell]
@@ -45,7 +52,7 @@ class Bookmark(Struct):
     page: int | None
 
 
-class Passage(Struct):
+class Segment(Struct):
     """A paragraph, or whatever else is set apart like one."""
 
     lines: list[Line]
@@ -78,4 +85,4 @@ class Body(Struct):
 
 
 def same_size(one: float, other: float) -> bool:
-    return abs(one - other) <= 0.06 * other
+    return abs(one - other) <= _SIZE_TOLERANCE * other

@@ -1,69 +1,74 @@
-"""From the bytes of a PDF to a `Document`."""
+"""From the bytes of a PDF to a `Document`: open it with pdfium, and run the stages in order."""
 
 import re
+import threading
+
+import pypdfium2 as pdfium
 
 from ...errors import ExtractionError
-from ..document import Document
+from ..document import CutOffError, Document
 from . import front, layout
-from .blocks import Writer
-from .file import read_file
+from .blocks import BlockWriter
+from .characters import Joiner
 from .headings import letters, mark_headings
-from .hyphens import Joiner
-from .margins import drop_margins
-from .model import Body, Page, Passage
+from .lines import read_lines
+from .model import Body, Bookmark, Page, Segment
 from .references import take_references
 
 _FRONT_MATTER = 3000
 """Characters. More than this between title and abstract is no list of authors."""
+_MANY_EQUATIONS = 20  # equals signs; prose has a few too
+_PAGES_LISTED = 20
+# pdfium crashes when two threads use it at once, even on different files.
+_PDFIUM = threading.Lock()
 
 
 def read_pdf(data: bytes, *, max_pages: int) -> Document:
     """Raises `ExtractionError` for a file that is not a whole, readable PDF with text in it."""
-    contents = read_file(data, max_pages)
-    pages = contents.pages
+    pages, bookmarks, stated_title = _read_file(data, max_pages)
     body = layout.find_body(pages)
-    drop_margins(pages, body)
+    layout.drop_margins(pages, body)
     document = Document()
     _check_text(pages, document)
-    writer = Writer(Joiner([line.text for page in pages for line in page.lines]), body)
-    passages = [
-        passage for number, page in enumerate(pages) for passage in layout.passages(page, number, body)
+    writer = BlockWriter(Joiner([line.text for page in pages for line in page.lines]), body)
+    segments = [
+        segment for number, page in enumerate(pages) for segment in layout.segments(page, number, body)
     ]
-    title, after_title = front.take_title(passages, contents.title, body)
+    title, after_title = front.take_title(segments, stated_title, body)
     if title:
         document.title = writer.prose(title.text.split("\n")).rstrip("∗†‡ ").removesuffix("\\*")
-    passages = mark_headings(passages, contents.bookmarks, body)
-    for passage in passages:
+    segments = mark_headings(segments, bookmarks, body)
+    for segment in segments:
         # A cover page's title is printed again over the text.
-        if title and passage.role == "heading" and letters(passage.text) == letters(title.text):
-            passage.role = "text"
-    document.references = take_references(passages, writer.prose)
-    document.footnotes = writer.take_footnotes(passages)
-    passages = _take_front(passages, after_title, body, writer, document)
-    document.blocks = writer.blocks(passages)
+        if title and segment.role == "heading" and letters(segment.text) == letters(title.text):
+            segment.role = "text"
+    document.references = take_references(segments, writer.prose)
+    document.footnotes = writer.take_footnotes(segments)
+    segments = _take_front(segments, after_title, body, writer, document)
+    document.blocks = writer.blocks(segments)
     return document
 
 
 def _take_front(
-    passages: list[Passage], after_title: int, body: Body, writer: Writer, document: Document
-) -> list[Passage]:
-    """Give the document its authors and abstract, and return the other passages."""
-    start = front.find_abstract(passages)
+    segments: list[Segment], after_title: int, body: Body, writer: BlockWriter, document: Document
+) -> list[Segment]:
+    """Give the document its authors and abstract, and return the other segments."""
+    start = front.find_abstract(segments)
     if start is None:
-        start = front.guess_abstract(passages, after_title, body)
+        start = front.guess_abstract(segments, after_title, body)
     if start is None:
-        return passages
-    end = front.abstract_end(passages, start)
-    abstract = [passage for passage in passages[start:end] if passage.role == "text"]
-    asides = [passage for passage in passages[start:end] if passage.role != "text"]
+        return segments
+    end = front.abstract_end(segments, start)
+    abstract = [segment for segment in segments[start:end] if segment.role == "text"]
+    asides = [segment for segment in segments[start:end] if segment.role != "text"]
     document.abstract = writer.blocks(abstract)
-    before, byline = passages[: min(after_title, start)], passages[after_title:start]
-    if sum(len(passage.text) for passage in byline) < _FRONT_MATTER:
+    before, byline = segments[: min(after_title, start)], segments[after_title:start]
+    if sum(len(segment.text) for segment in byline) < _FRONT_MATTER:
         # A teaser figure may stand between the two.
-        names = [passage for passage in byline if passage.role != "caption"]
-        document.authors = [writer.prose(passage.text.split("\n")).rstrip(",") for passage in names]
-        byline = [passage for passage in byline if passage.role == "caption"]
-    return [*before, *byline, *asides, *passages[end:]]
+        names = [segment for segment in byline if segment.role != "caption"]
+        document.authors = [writer.prose(segment.text.split("\n")).rstrip(",") for segment in names]
+        byline = [segment for segment in byline if segment.role == "caption"]
+    return [*before, *byline, *asides, *segments[end:]]
 
 
 def _check_text(pages: list[Page], document: Document) -> None:
@@ -75,14 +80,73 @@ def _check_text(pages: list[Page], document: Document) -> None:
     sample = "".join(text[:500] for text in texts[:40]).replace(" ", "")
     if 2 * len(re.sub(r"\W", "", sample)) < len(sample):
         raise ExtractionError("The PDF's text is unreadable: its fonts do not say which letters they draw.")
-    if sum(text.count("=") for text in texts) > 20:
+    if sum(text.count("=") for text in texts) > _MANY_EQUATIONS:
         document.warnings.append(
             "Formulas from a PDF are flat text, and may have lost symbols or their layout."
         )
     empty = [number for number, text in enumerate(texts, 1) if not text]
     if empty:
-        listed = ", ".join(map(str, empty[:20])) + (", …" if len(empty) > 20 else "")
+        listed = ", ".join(map(str, empty[:_PAGES_LISTED])) + (", …" if len(empty) > _PAGES_LISTED else "")
         document.warnings.append(
             f"No text on {len(empty)} of {len(pages)} pages ({listed}): scanned, blank or unreadable."
         )
         document.damaged = 2 * len(empty) > len(pages)
+
+
+def _read_file(data: bytes, max_pages: int) -> tuple[list[Page], list[Bookmark], str]:
+    """The last is the title in the file's properties, where it is often wrong."""
+    _check_whole(data)
+    with _PDFIUM:
+        try:
+            pdf = pdfium.PdfDocument(data)
+        except pdfium.PdfiumError as error:
+            if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
+                raise ExtractionError("The PDF is encrypted: save a copy without its password.") from error
+            raise ExtractionError("The PDF is broken and cannot be opened.") from error
+        try:
+            if len(pdf) > max_pages:
+                raise ExtractionError(
+                    f"The PDF has {len(pdf):,} pages, more than the {max_pages:,} that pdf_max_pages allows."
+                )
+            return [_page(pdf, index) for index in range(len(pdf))], _bookmarks(pdf), _title(pdf)
+        finally:
+            pdf.close()
+
+
+def _check_whole(data: bytes) -> None:
+    if b"%PDF-" not in data[:1024]:
+        raise ExtractionError("The file is not a PDF.")
+    # pdfium would read what there is of a cut-off file, and pass it off as the whole.
+    end = data.rfind(b"%%EOF")
+    if end < 0 or data.find(b" obj", end) >= 0:
+        raise CutOffError("The PDF is cut off: its end is missing. Download it again.")
+
+
+def _page(pdf: pdfium.PdfDocument, index: int) -> Page:
+    try:
+        page = pdf[index]
+        text = page.get_textpage()
+    except pdfium.PdfiumError:
+        return Page(0, [])
+    _, bottom, _, top = page.get_bbox()
+    lines = read_lines(text.raw, top)
+    page.close()
+    return Page(top - bottom, lines)
+
+
+def _bookmarks(pdf: pdfium.PdfDocument) -> list[Bookmark]:
+    bookmarks = []
+    for item in pdf.get_toc():
+        target = item.get_dest()
+        try:
+            bookmarks.append(Bookmark(item.get_title(), item.level + 1, target and target.get_index()))
+        except UnicodeDecodeError:
+            continue
+    return bookmarks
+
+
+def _title(pdf: pdfium.PdfDocument) -> str:
+    try:
+        return str(pdf.get_metadata_value("Title"))
+    except UnicodeDecodeError:
+        return ""
