@@ -58,18 +58,24 @@ async def judge(desk, pair):
     return outcome, paper, without if is_false else None
 
 
-async def main(options):
+def labelled_pairs(every):
+    """All the hard pairs, and every Nth of those with the same title."""
     pairs = [
-        pair
-        for pair in rows("pairs.jsonl.gz")
-        if "arxiv_id" in pair["a"]
-        and pair["b"].get("available_as")
-        and pair["label"] in ("same", "different")
+        pair for pair in rows("pairs.jsonl.gz") if "arxiv_id" in pair["a"] and pair["b"].get("available_as")
     ]
-    common = [pair for pair in pairs if pair["label"] == "same" and pair["title_equal"]]
-    pairs = [pair for pair in pairs if pair["label"] != "same" or not pair["title_equal"]] + common[
-        :: options.every
-    ]
+    same = [pair for pair in pairs if pair["label"] == "same"]
+    retitled = [pair for pair in same if not pair["title_equal"]]
+    common = [pair for pair in same if pair["title_equal"]]
+    return [pair for pair in pairs if pair["label"] == "different"] + retitled + common[::every]
+
+
+def is_set_aside(arxiv_id):
+    """The third on which no weight is fitted."""
+    return zlib.crc32(arxiv_id.encode()) % 3 == 0
+
+
+async def main(options):
+    pairs = labelled_pairs(options.every)
     counts = Counter()
     async with Desk(home=options.home) as desk:
         for start in range(0, len(pairs), 500):
@@ -95,7 +101,7 @@ def tally(counts, pair, result):
             print(f"merged: {paper} with {key}")
         return
     counts["same title" if pair["title_equal"] else "retitled", outcome] += 1
-    if not pair["title_equal"] and zlib.crc32(arxiv_id.encode()) % 3 == 0:
+    if not pair["title_equal"] and is_set_aside(arxiv_id):
         counts["retitled, not fitted", outcome] += 1
     counts["withheld", "linked" if false_link else "not linked"] += 1
     if outcome == "another record":

@@ -22,8 +22,8 @@ _GENERIC = re.compile(
     r"|first|second|third|\w*(four|fif|six|seven|eigh|nin|ten|teen|leven|tie)th|twenty|thirty|forty|fifty|pp"
     r"|twelfth|appear|press"
 )
+# Beside a venue's name, these make another's: "VLDB J.", "Semantic Web Conference".
 _OFFSHOOTS = re.compile(r"j|journal|rec|record|explor|explorations|forum|chapter|semantic")
-"""Beside a venue's name, these make another's: "VLDB J.", "Semantic Web Conference"."""
 _SERIES = r"^(lncs|lnai|pmlr|ceur)\b|lect\w* notes|proc\w* mach\w* learn\w* res|conf\w* proc\w* series"
 _WORKSHOP = r"(?i)workshop|\bws\b|@|tutorial|late.breaking|\bdemo|abstracts?\b|\b(CVPR|ICCV)W"
 _SIDE_TRACK = _WORKSHOP + r"|companion|adjunct|student|doctoral|challenge|posters\b"
@@ -107,11 +107,10 @@ def names_venue_of(text: str, record: Record) -> bool:
 
 def is_announced(venue: str, comment: str) -> bool:
     """Whether arXiv's comment or journal reference says that the paper appeared there."""
-    if not says_it_appeared(comment):
-        return False
     if _listed(venue):
-        return bool(_listed(venue) & _listed(comment))
-    return _share(venue, comment) >= SHARE_OF_A_NAME or _has_acronym_of(comment, venue)
+        return says_it_appeared(comment) and bool(_listed(venue) & _listed(comment))
+    is_named = _share(venue, comment) >= SHARE_OF_A_NAME or _has_acronym_of(comment, venue)
+    return says_it_appeared(comment) and is_named
 
 
 def appeared_in(venue: str, record: Record) -> bool:
@@ -129,10 +128,12 @@ def appeared_in(venue: str, record: Record) -> bool:
         return not {"acm", "ieee"} & set(_words(venue)) or any(mentions(name, venue) for name in names)
     if _share(record.series, venue) == 1 or re.search(_SERIES, " ".join(_words(venue))):
         return True  # a series in place of the proceedings is no rival venue
-    if not ours and _telling(venue) in ([stream], list(_words(record.venue)[:1])):
+    if ours or (theirs and any(map(_OFFSHOOTS.fullmatch, _words(venue)))):
+        return False
+    if _telling(venue) in ([stream], list(_words(record.venue)[:1])):
         return True
-    if ours or theirs:
-        return any(_share(venue, name) == _share(name, venue) == 1 for name in names)
+    if theirs:  # all the words must fit, and one alone is a like acronym: "ICMLA"
+        return len(_telling(venue)) > 1 and any(_share(venue, n) == _share(n, venue) == 1 for n in names)
     return any(_is_alike(venue, name) for name in names) or _has_acronym_of(stream.upper(), venue)
 
 
