@@ -16,13 +16,7 @@ class Update(Struct, frozen=True):
 
 
 Listener = Callable[[Update], None]
-
-
-def _ignore(update: Update) -> None:
-    pass
-
-
-_listener: ContextVar[Listener] = ContextVar("listener", default=_ignore)
+_listener: ContextVar[Listener] = ContextVar("listener", default=lambda update: None)
 
 
 def current_listener() -> Listener:

@@ -15,6 +15,8 @@ from .errors import InvalidInputError, UnavailableError
 VERSION = "0.1.0"
 ENV_PREFIX = "REFDESK_"
 MB = 1_000_000
+_NEAR_MISS = 0.8  # similarity of two names that differ by a letter or two
+_WORTH_SUGGESTING = 0.6  # a wrong guess costs nothing once the name is known to be wrong
 
 Count = Annotated[int, Meta(gt=0)]
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
@@ -114,7 +116,7 @@ def _from_environment() -> dict[str, Any]:
         if name.startswith(ENV_PREFIX) and value
     }
     # Scripts may use the prefix for names of their own, so only a near miss counts as misspelt.
-    ours = {name: value for name, value in values.items() if name in _TYPES or _nearest(name, 0.8)}
+    ours = {name: value for name, value in values.items() if name in _TYPES or _nearest(name, _NEAR_MISS)}
     return _validated(ours, f"the environment ({ENV_PREFIX}…)")
 
 
@@ -138,7 +140,7 @@ def _validated(values: Mapping[str, Any], origin: str) -> dict[str, Any]:
     checked = {}
     for name, value in values.items():
         if name not in _TYPES:
-            guess = _nearest(name, 0.6)
+            guess = _nearest(name, _WORTH_SUGGESTING)
             advice = f" Did you mean {guess}?" if guess else ""
             raise InvalidInputError(f"Unknown setting {name!r} in {origin}.{advice}")
         if value is not None:

@@ -37,6 +37,10 @@ def one_line(text: str) -> str:
     return printable(" ".join(text.split()))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def shorten(text: str, limit: int = 120) -> str:
     """For quoting a user's or a service's words in a message."""
     line = one_line(text[: limit * 4])

@@ -8,7 +8,7 @@ import click
 import pytest
 
 from refdesk import progress
-from refdesk.cli import output, tables, waiting
+from refdesk.cli import output, waiting
 from refdesk.cli.main import cli
 from refdesk.errors import AmbiguousError
 from refdesk.matching.merging import merge
@@ -80,8 +80,8 @@ def test_outside_text_cannot_act_on_the_terminal(capsys):
     ],
 )
 def test_tables_fit_the_terminal(capsys, monkeypatch, width, lines):
-    monkeypatch.setattr(tables, "terminal_width", lambda: width)
-    tables.print_table([["a", "one two three four five six", "by"], ["longer", "x", ""]], columns=1)
+    monkeypatch.setattr(output, "terminal_width", lambda: width)
+    output.print_table([["a", "one two three four five six", "by"], ["longer", "x", ""]], columns=1)
     assert capsys.readouterr().out.splitlines() == lines
 
 

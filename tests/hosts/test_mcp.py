@@ -17,7 +17,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import MCPError
 
-from refdesk.hosts.serving import local_workspace
+from refdesk.hosts.mcp import local_workspace
 from refdesk.settings import load_settings
 
 pytestmark = pytest.mark.anyio

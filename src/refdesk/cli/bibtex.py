@@ -68,9 +68,10 @@ def _print(batch: "Batch[Citation]", add_to: str | None) -> None:
     said = set()
     for citation in (each.value for each in batch.results if each.value):
         if citation.key not in citations:
-            out("\n" * bool(citations), citation.bibtex)
+            out("\n" if citations else "", citation.bibtex)
             citations[citation.key] = citation
-        if citation.note and (remark := f"{citation.key}: {one_line(citation.note)}") not in said:
+        remark = f"{citation.key}: {one_line(citation.note)}"
+        if citation.note and remark not in said:
             note(("note: ", "cyan"), remark)
             said.add(remark)
     for each in batch.results:

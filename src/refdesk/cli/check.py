@@ -124,4 +124,6 @@ def _print_suggestion(edit: "Edit") -> None:
 
 
 def _status(report: "Report") -> int:
-    return status.WRONG if report.has_errors else status.OK if report.is_complete else status.UNCHECKED
+    if report.has_errors:
+        return status.WRONG
+    return status.OK if report.is_complete else status.UNCHECKED

@@ -2,7 +2,7 @@
 
 from . import status
 from .common import command, wants_json, with_desk
-from .output import Part, note, print_json
+from .output import Part, note, print_json, print_table
 
 
 @command
@@ -10,7 +10,6 @@ def doctor() -> int:
     """Ask each service for a known paper, and say what works. The output is fit for a bug report."""
     from ..desk import Desk
     from ..doctor import Check, examine, set_up
-    from .tables import print_table
 
     async def work(desk: Desk) -> tuple[dict[str, str], list[Check]]:
         return set_up(desk.settings), await examine(desk)

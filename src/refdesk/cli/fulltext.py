@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..text import counted
 from . import status
 from .common import command, current_settings, wants_json, with_desk
 from .output import note, out, print_error, print_json, print_warnings
@@ -42,7 +43,7 @@ def _print_saved(saved: "SavedText") -> None:
     out(saved.summary, "\n")
     if saved.text.origin:
         out((saved.text.origin, "dim"))
-    beside = f", with {len(sources):,} source file{'s' * (len(sources) > 1)} beside it" * bool(sources)
+    beside = f", with {counted(len(sources), 'source file')} beside it" if sources else ""
     out("Saved as ", (str(paper.path), "bold"), beside, "\n")
 
 
@@ -84,7 +85,8 @@ def _open(ref: str) -> "PaperText":
     from ..workspace import Workspace
 
     workspace = Workspace.of_user()
-    if path := local_file(ref, workspace):
+    path = local_file(ref, workspace)
+    if path:
         # Readers make many objects and little garbage. Looking for it would take a fifth of the run.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)

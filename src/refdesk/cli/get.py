@@ -6,7 +6,7 @@ import click
 
 from . import status
 from .common import command, wants_json, with_desk, words
-from .output import Part, Style, out, print_error, print_json, print_warnings
+from .output import Part, Style, out, print_error, print_json, print_table, print_warnings
 
 if TYPE_CHECKING:
     from ..papers.paper import Paper
@@ -26,8 +26,6 @@ def get(refs: tuple[str, ...]) -> int:
     if wants_json():
         print_json(batch.to_json())
     else:
-        from .tables import print_table
-
         for place, paper in enumerate(dict.fromkeys(each.value for each in batch.results if each.value)):
             if place:
                 out()

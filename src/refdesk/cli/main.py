@@ -69,7 +69,8 @@ def main(args: Sequence[str] | None = None) -> int:
         atexit.register(gc.freeze)
     words = list(sys.argv[1:] if args is None else args)
     for name in ("stdout", "stderr"):
-        if (stream := getattr(sys, name)) is None:  # the caller closed it
+        stream = getattr(sys, name)
+        if stream is None:  # the caller closed it
             setattr(sys, name, io.StringIO())
         elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal, TextIO
 
 import click
@@ -14,6 +14,8 @@ from ..text import one_line, printable, shorten
 Style = Literal["bold", "dim", "red", "green", "yellow", "cyan"]
 Part = str | tuple[str, Style]
 """Text, or text and how it looks in a terminal."""
+_GAP = "  "
+_NARROWEST_TEXT = 36
 
 
 def terminal_width() -> int | None:
@@ -67,22 +69,62 @@ def in_bytes(count: int) -> str:
     return f"{count / 1e3:.0f} kB"
 
 
-def text_of(part: Part) -> str:
+def print_table(rows: Sequence[Sequence[Part]], *, columns: int) -> None:
+    """Aligned columns in a terminal, and tabs in a pipe.
+
+    The first `columns` cells of a row are short. The others share the last column, one under another.
+    If that would be too narrow, they go below the short ones.
+    """
+    from textwrap import wrap
+
+    width = terminal_width()
+    if width is None:
+        for row in rows:
+            out("\t".join(map(_text, row)))
+        return
+    widths = [max((len(_text(row[place])) for row in rows), default=0) for place in range(columns)]
+    margin = sum(widths) + len(_GAP) * columns
+    is_stacked = width - margin < min(_NARROWEST_TEXT, margin)
+    indent = _GAP * 2 if is_stacked else " " * margin
+    for row in rows:
+        start: list[Part] = []
+        for cell, size in zip(row, widths, strict=False):
+            padding = "" if is_stacked else " " * (size - len(_text(cell)))
+            start += [_styled_like(cell, _text(cell)), _GAP + padding]
+        lines = [
+            _styled_like(cell, line)
+            for cell in row[columns:]
+            # An id or a link stays whole, so that it can be copied.
+            for line in wrap(_text(cell), width - len(indent), break_long_words=False, break_on_hyphens=False)
+        ]
+        if is_stacked or not lines:
+            out(*start[:-1])
+        else:
+            out(*start, lines.pop(0))
+        for line in lines:
+            out(indent, line)
+
+
+def _text(cell: Part) -> str:
+    return one_line(_text_of(cell))
+
+
+def _text_of(part: Part) -> str:
     return part if isinstance(part, str) else part[0]
 
 
-def styled_like(part: Part, text: str) -> Part:
+def _styled_like(part: Part, text: str) -> Part:
     return text if isinstance(part, str) else (text, part[1])
 
 
 def _wrapped(parts: Iterable[Part], width: int) -> Iterator[Part]:
     column = 0
     for part in parts:
-        for word in re.findall(r"\n| *[^ \n]+| +", text_of(part)):
+        for word in re.findall(r"\n| *[^ \n]+| +", _text_of(part)):
             if column and word[0] == " " and column + len(word) > width:
                 word = "\n    " + word.lstrip()
             column = len(word) - 1 if word[0] == "\n" else column + len(word)
-            yield styled_like(part, word)
+            yield _styled_like(part, word)
 
 
 def _print(stream: TextIO, parts: Iterable[Part]) -> None:

@@ -7,7 +7,7 @@ import click
 from ..text import shorten
 from . import status
 from .common import command, wants_json, with_desk, words
-from .output import Part, note, print_json, print_warnings, terminal_width
+from .output import Part, note, print_json, print_table, print_warnings, terminal_width
 
 if TYPE_CHECKING:
     from ..lookup.search import SearchResult
@@ -39,17 +39,14 @@ def search(query: tuple[str, ...], sources: tuple[str, ...], abstracts: bool, **
     if wants_json():
         print_json(result.to_json())
     else:
-        from .tables import print_table
-
         print_table([_row(paper, abstracts) for paper in result.papers], columns=2)
-        if summary := _summary(result):
+        summary = _summary(result)
+        if summary:
             note((summary, "dim"))
         print_warnings(result.warnings)
     if not result.papers:
         return status.WRONG
-    return status.worst(
-        [status.UNCHECKED * bool(result.missing_sources), *map(status.of_paper, result.papers)]
-    )
+    return status.UNCHECKED if result.missing_sources else status.worst(map(status.of_paper, result.papers))
 
 
 def _row(paper: "Paper", abstracts: bool) -> list[Part]:
@@ -58,14 +55,14 @@ def _row(paper: "Paper", abstracts: bool) -> list[Part]:
     place = paper.best.place
     if terminal_width() and len(place) > _WIDEST_PLACE:
         place = f"{shorten(paper.venue, _WIDEST_PLACE - 5)} {paper.year or ''}"
-    unsure = "Whether it has been published could not be checked." * (paper.status == "unknown")
+    unsure = "Whether it has been published could not be checked." if paper.status == "unknown" else ""
     return [
         (paper.id, "cyan"),
         (place, "green") if paper.published else place,
         (paper.title, "bold"),
         (author_line(paper.authors), "dim"),
         (" ".join((paper.retraction, paper.withdrawal, unsure)), "red" if paper.retraction else "yellow"),
-        *[paper.abstract] * abstracts,
+        *([paper.abstract] if abstracts else []),
     ]
 
 

@@ -30,7 +30,7 @@ def serve(http: bool, host: str | None, port: int | None, workspace: Path | None
     import asyncio
 
     from ..desk import Desk
-    from ..hosts import serving
+    from ..hosts import mcp
 
     gc.freeze()
     gc.enable()
@@ -40,8 +40,8 @@ def serve(http: bool, host: str | None, port: int | None, workspace: Path | None
         async with Desk(isolated=True, **given_settings()) as desk:
             if http:
                 address = host or LOOPBACK, PORT if port is None else port
-                await serving.over_http(desk, names, workspace, *address, tell=note)
+                await mcp.over_http(desk, names, workspace, *address, tell=note)
             else:
-                await serving.over_stdio(desk, names, workspace)
+                await mcp.over_stdio(desk, names, workspace)
 
     asyncio.run(run())

@@ -44,7 +44,8 @@ class _Display:
     def _log(self) -> None:
         said, pause = "", PIPE_DELAY
         while not self.finished.wait(pause):
-            if (words := self._words()) != said:
+            words = self._words()
+            if words != said:
                 note(words)
                 said, pause = words, PIPE_INTERVAL
 

@@ -1,9 +1,11 @@
 """The MCP server, on the official SDK. `http.py` puts the same server on a socket."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
+import os
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 import mcp_types as types
@@ -14,9 +16,10 @@ from mcp.shared.exceptions import MCPError
 
 from .. import progress
 from ..desk import Desk
-from ..settings import VERSION
+from ..settings import VERSION, Settings
 from ..text import shorten
 from ..tools.base import Call, Tool
+from ..tools.registry import select
 from ..workspace import Workspace
 
 Context = ServerRequestContext[Any]
@@ -49,10 +52,36 @@ def make_server(desk: Desk, tools: Mapping[str, Tool[Any]], workspace: Workspace
     )
 
 
-async def serve_stdio(server: Server[Any]) -> None:
+def local_workspace(folder: Path | None, settings: Settings) -> Workspace:
+    """Desktop clients start servers in `/` or the home folder, which nobody meant to hand to a model."""
+    if folder:
+        return Workspace(folder.resolve())
+    here = Path.cwd().resolve()
+    if Path.home().resolve().is_relative_to(here) or here == here.parent or not os.access(here, os.W_OK):
+        return Workspace(settings.folder("data") / "workspace")
+    return Workspace(here)
+
+
+async def over_stdio(desk: Desk, names: Sequence[str], folder: Path | None) -> None:
     """While this runs, the SDK sends stray output, a subprocess's included, to stderr."""
+    server = make_server(desk, select(names), local_workspace(folder, desk.settings))
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+async def over_http(
+    desk: Desk, names: Sequence[str], folder: Path | None, host: str, port: int, tell: Callable[[str], None]
+) -> None:
+    """Callers reach files only if they are on this machine, and a folder was named for them."""
+    from . import http
+
+    shared = folder.resolve() if folder and http.is_loopback(host) else None
+    server, token = make_server(desk, select(names), Workspace(shared)), desk.settings.http_token
+    with http.listen(host, port, token) as listener:
+        if folder and not shared:
+            tell("The workspace is not used: remote callers never read or write this machine's files.")
+        tell(f"Serving MCP at {http.url_of(listener)}")
+        await http.serve_http(server, listener, token)
 
 
 def _described(tool: Tool[Any]) -> types.Tool:

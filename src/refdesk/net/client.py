@@ -27,6 +27,8 @@ T = TypeVar("T")
 
 BLOCK_SECONDS = 1800
 LONGEST_BACKOFF = 300
+_MOST_DOUBLINGS = 16  # far past LONGEST_BACKOFF; it only keeps the power from overflowing
+_GRACE_SECONDS = 5  # past the longest time-out, a process that still holds a gate must be suspended
 PATIENCE = 0.7
 """The share of the deadline that one request may spend backing off, so that the caller can still answer."""
 
@@ -159,14 +161,15 @@ class Client:
         if service.name not in self._gates:
             from .gate import Gate
 
-            longest = max(self.settings.timeout, self.settings.download_timeout) + 5
+            longest = max(self.settings.timeout, self.settings.download_timeout) + _GRACE_SECONDS
             self._gates[service.name] = Gate(service, self.settings.lock_folder("gates"), longest)
         return self._gates[service.name]
 
     def _service_for(self, url: str) -> Service:
         from .guard import check_link
 
-        if service := self.services.configured_at(url):
+        service = self.services.configured_at(url)
+        if service:
             return service
         check_link(url, self.settings)
         return self.services.for_link(url)
@@ -183,7 +186,7 @@ class Client:
         elif setback.retry_after is not None:
             seconds = setback.retry_after
         else:
-            seconds = min(self.settings.backoff * 2 ** min(gate.strikes, 16), LONGEST_BACKOFF)
+            seconds = min(self.settings.backoff * 2 ** min(gate.strikes, _MOST_DOUBLINGS), LONGEST_BACKOFF)
         gate.cool_down(seconds, setback.reason, blocked=blocked)
         if not (again and setback.retry):
             raise setback.error(

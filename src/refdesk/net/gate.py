@@ -53,8 +53,10 @@ class Gate:
         if self._queue.locked():  # whoever is ahead may be waiting the cool-down out
             self._check_cool_down(give_up_at)
         async with self._queue:
-            while (wait := self._try_to_enter(give_up_at)) > 0:
+            wait = self._try_to_enter(give_up_at)
+            while wait > 0:
                 await asyncio.sleep(wait)
+                wait = self._try_to_enter(give_up_at)
             try:
                 yield
             finally:

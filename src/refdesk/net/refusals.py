@@ -9,6 +9,7 @@ from ..errors import BlockedError, RateLimitedError, ServiceError
 from .messages import Response
 
 _CHALLENGE_MARKS = (b'id="anubis_challenge"', b"/.within.website/", b"<title>Just a moment...</title>")
+_CHALLENGE_BYTES = 20_000  # a challenge page shows its marks early
 _LONGEST_RETRY_AFTER = 86_400.0
 
 
@@ -23,7 +24,7 @@ class Setback(Struct, frozen=True):
 
 
 def refusal_in(response: Response) -> Setback | None:
-    status, start = response.status, response.body[:20_000]
+    status, start = response.status, response.body[:_CHALLENGE_BYTES]
     # A paper or a search result may quote the marks; only a web page can be a challenge.
     is_page = start.lstrip()[:15].lower().startswith((b"<!doctype html", b"<html"))
     if response.headers.get("cf-mitigated") == "challenge" or (

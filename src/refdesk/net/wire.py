@@ -106,7 +106,7 @@ class Wire:
         except httpx2.TimeoutException:
             raise SetbackError(Setback("stopped answering", TimedOutError, retry=False)) from None
         except (httpx2.ConnectError, httpx2.ProxyError) as problem:
-            way = " through the proxy" * _goes_through_proxy(httpx2.URL(request.url))
+            way = " through the proxy" if _goes_through_proxy(httpx2.URL(request.url)) else ""
             reason = f"could not be reached{way} ({_cause(problem)})"
             raise SetbackError(Setback(reason, UnavailableError, retry=False)) from None
         except httpx2.HTTPError as problem:

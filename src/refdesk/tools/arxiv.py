@@ -12,8 +12,18 @@ from ..notes import as_notes, worded
 from ..papers.people import author_line
 from ..papers.record import Record
 from ..papers.refs import ArxivRef, parse_ref
-from .base import Call, Result, Tool, warning_lines
-from .listing import MOST_AUTHORS, QUOTE_NOTICE, VALUE_NOTICE, counted, quoted, with_few_authors
+from ..text import counted
+from .base import (
+    MOST_AUTHORS,
+    QUOTE_NOTICE,
+    VALUE_NOTICE,
+    Call,
+    Result,
+    Tool,
+    quoted,
+    warning_lines,
+    with_few_authors,
+)
 from .params import Params
 
 PLUGIN = "dsh-arxiv"
@@ -69,12 +79,14 @@ async def search(desk: Desk, arguments: SearchArguments, call: Call) -> Result:
         lines.append(
             f"- {_versioned(record)} | {record.title} ({record.year}) | {author_line(record.authors)}"
         )
-        if withdrawal := record.withdrawal:
-            lines.append(f"  Note: {withdrawal}")
+        if record.withdrawal:
+            lines.append(f"  Note: {record.withdrawal}")
     if not records:
         lines.append("Nothing on arXiv matches. Try fewer or other words.")
     elif total > len(records):
-        lines.append("For more, " + "raise max_results or " * (limit < MOST_RESULTS) + "narrow the query.")
+        advice = "raise max_results or narrow the query" if limit < MOST_RESULTS else "narrow the query"
+        lines.append(f"For more, {advice}.")
+    warnings = worded(as_notes(answer.warnings))
     value = {
         "query": arguments.query,
         "search_query": sent,
@@ -82,11 +94,11 @@ async def search(desk: Desk, arguments: SearchArguments, call: Call) -> Result:
         "returned": len(records),
         "total": total,
         "papers": [with_few_authors(_value(record), "author_count") for record in records],
-        "warnings": worded(as_notes(answer.warnings)),
+        "warnings": warnings,
         "notice": VALUE_NOTICE,
         "plugin": PLUGIN,
     }
-    return Result(value, "\n".join([*lines, *warning_lines(worded(as_notes(answer.warnings)))]))
+    return Result(value, "\n".join([*lines, *warning_lines(warnings)]))
 
 
 class GetArguments(Params):
@@ -97,7 +109,7 @@ async def get(desk: Desk, arguments: GetArguments, call: Call) -> Result:
     answer = await desk.arxiv_get(arguments.id)
     record, latest = answer.records[0], answer.records[-1]
     paper, warnings = _value(record), worded(as_notes(answer.warnings))
-    notes = [note for note in [latest.withdrawal] if note]
+    notes = [latest.withdrawal] if latest.withdrawal else []
     if latest.version != record.version:
         notes.append(f"The latest version is {_versioned(latest)}.")
     details = {

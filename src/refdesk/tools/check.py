@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_SHARE_FOR_CHECKING = 0.9  # of the deadline; the rest is for editing files and wording the report
 _MOST_KEYS = 40
 _ROOM = MAX_CHARS - 6000
 """The rest is for the summary, the lists of keys and the warnings."""
@@ -48,7 +49,7 @@ async def run(desk: Desk, arguments: Arguments, call: Call) -> Result:
         "text": arguments.bibtex or None,
         "cited": arguments.cited or None,
         "workspace": call.workspace,
-        "timeout": call.deadline and call.deadline * 0.9,
+        "timeout": call.deadline and call.deadline * _SHARE_FOR_CHECKING,
     }
     edits: list[Edit] = []
     suggestions: list[Edit] = []
@@ -56,7 +57,8 @@ async def run(desk: Desk, arguments: Arguments, call: Call) -> Result:
         fix = await desk.fix(*files, write=True, upgrade=not arguments.no_upgrade, **choice, **options)
         report, edits, suggestions, told = fix.report, fix.edits, fix.suggestions, worth_telling(fix.left)
         head = [f"Before fixing, {summary(report)} Entries changed: {len(edits):,}."]
-        head += [f"Written: {', '.join(fix.written)}."] * bool(fix.written)
+        if fix.written:
+            head.append(f"Written: {', '.join(fix.written)}.")
     else:
         report = await desk.check(*files, **options)
         told, head = worth_telling(report), [summary(report)]
@@ -65,9 +67,8 @@ async def run(desk: Desk, arguments: Arguments, call: Call) -> Result:
     items += map(_suggestion, suggestions)
     shown = fitting(items[arguments.offset :], _ROOM)
     end = arguments.offset + len(shown)
-    more = f"{len(items) - end:,} more did not fit. Repeat the call with offset={end}." * (end < len(items))
-    if more and edits and files:
-        more = f"{len(items) - end:,} more did not fit. Repeat the call to list what is left."
+    how = "to list what is left" if edits and files else f"with offset={end}"
+    more = f"{len(items) - end:,} more did not fit. Repeat the call {how}." if end < len(items) else ""
     head += _caveats(report)
 
     def on_page(some: list[T], before: int) -> list[T]:
@@ -110,7 +111,8 @@ def _caveats(report: "Report") -> list[str]:
 
 def _keys(keys: list[str]) -> str:
     shown = fitting((shorten(key, 60) for key in keys[:_MOST_KEYS]), 700)
-    return ", ".join(shown) + f" and {len(keys) - len(shown):,} more" * (len(keys) > len(shown))
+    more = f" and {len(keys) - len(shown):,} more" if len(keys) > len(shown) else ""
+    return ", ".join(shown) + more
 
 
 def _finding(finding: "Finding") -> str:
@@ -121,7 +123,8 @@ def _finding(finding: "Finding") -> str:
 
 
 def _edit(edit: "Edit", *, whole: bool) -> str:
-    return f"fixed: {shorten(edit.key)} ({edit.file}:{edit.line}): {edit.summary}" + f"\n{edit.entry}" * whole
+    heading = f"fixed: {shorten(edit.key)} ({edit.file}:{edit.line}): {edit.summary}"
+    return f"{heading}\n{edit.entry}" if whole else heading
 
 
 def _suggestion(edit: "Edit") -> str:

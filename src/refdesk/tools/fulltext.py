@@ -47,7 +47,8 @@ def _tag_for(text: str) -> str:
 def _framed(paper: "PaperText", warnings: list[str], quoted: str, after: list[str]) -> str:
     tag = _tag_for(quoted)
     shown = fitting((f"Warning: {shorten(warning, 400)}" for warning in warnings), _WARNING_CHARS)
-    if left_out := len(warnings) - len(shown):
+    left_out = len(warnings) - len(shown)
+    if left_out:
         shown.append(f"Warning: {left_out} more did not fit; `refdesk read` prints them all.")
     quotation = [_notice(tag), f"<{tag}>", quoted, f"</{tag}>"] if quoted else []
     head = f"{shorten(paper.id, 200)} ({paper.source}). {paper.origin}".rstrip()
@@ -86,8 +87,8 @@ def _file_lines(saved: "SavedText") -> list[str]:
     paper, *sources = saved.files
     names = [source.path.relative_to(paper.path.parent).as_posix() for source in sources]
     shown = fitting(names, _FILE_NAME_CHARS)
-    more = f", and {len(names) - len(shown):,} more" * (len(names) > len(shown))
-    return ["Files:", str(paper.path), f"Beside it: {', '.join(shown)}{more}" * bool(names)]
+    more = f", and {len(names) - len(shown):,} more" if len(names) > len(shown) else ""
+    return ["Files:", str(paper.path), f"Beside it: {', '.join(shown)}{more}" if names else ""]
 
 
 async def _read(desk: Desk, arguments: ReadArguments, call: Call) -> Result:

@@ -54,7 +54,8 @@ def parse(params: type[P], arguments: object) -> P:
             raise InvalidInputError(
                 f"There is no parameter {shorten(name, 40)!r}. Choose from {', '.join(properties)}."
             )
-        if (choices := properties[name].get("enum")) and value not in choices:
+        choices = properties[name].get("enum")
+        if choices and value not in choices:
             raise InvalidInputError(f"{name} must be one of {', '.join(choices)}.")
         # A year or a section may come as a number. A fraction may not: 1706.03760 has lost its last digit.
         if type(value) is int and properties[name]["type"] == "string":

@@ -9,8 +9,21 @@ from ..desk import Desk
 from ..papers.paper import Paper
 from ..papers.people import author_line
 from ..papers.query import Sort
-from .base import MAX_CHARS, Call, Result, Tool, fitting, warning_lines
-from .listing import QUOTE_NOTICE, VALUE_NOTICE, counted, paper_value, quoted, shedding, with_few_authors
+from ..text import counted
+from .base import (
+    MAX_CHARS,
+    QUOTE_NOTICE,
+    VALUE_NOTICE,
+    Call,
+    Result,
+    Tool,
+    fitting,
+    paper_value,
+    quoted,
+    shedding,
+    warning_lines,
+    with_few_authors,
+)
 from .params import Params
 
 if TYPE_CHECKING:
@@ -57,14 +70,17 @@ async def run(desk: Desk, arguments: Arguments, call: Call) -> Result:
     is_full = len(entries) < len(found.papers)
     page = replace(found, papers=found.papers[: len(entries)], truncated=found.truncated or is_full)
     footer = _footer(page, is_full)
-    lines = [*[QUOTE_NOTICE] * (arguments.abstracts and bool(entries)), *entries, footer, *warnings]
+    notice = [QUOTE_NOTICE] if arguments.abstracts and entries else []
+    lines = [*notice, *entries, footer, *warnings]
     papers = [with_few_authors(paper_value(paper), "authorCount") for paper in page.papers]
     value = replace(page, papers=[]).to_json() | {"papers": papers, "more": footer, "notice": VALUE_NOTICE}
     return Result(value if arguments.abstracts else shedding(value, "papers", "abstract"), "\n".join(lines))
 
 
 def _entry(paper: Paper, with_abstract: bool) -> str:
-    heading = paper.title + f" ({paper.year})" * bool(paper.year) + f" — {paper.venue}" * bool(paper.venue)
+    heading = f"{paper.title} ({paper.year})" if paper.year else paper.title
+    if paper.venue:
+        heading += f" — {paper.venue}"
     ids = {"arXiv": paper.arxiv_id, "doi": paper.doi}
     others = ", ".join(
         f"{kind}:{name}" for kind, name in ids.items() if name and name.lower() not in paper.id.lower()
@@ -89,9 +105,10 @@ def _footer(page: "SearchResult", is_full: bool) -> str:
     if not page.papers:
         return f"No papers at offset {page.offset}: there are {total}." if page.total else _NO_HITS
     if page.truncated:
-        cause = "; the answer is full" * is_full
+        cause = "; the answer is full" if is_full else ""
         return f"(truncated to {len(page.papers)} of {total}{cause}) For the next ones, pass offset={end}."
-    return f"({counted(len(page.papers), 'paper')}{f' after the first {page.offset}' * bool(page.offset)})"
+    skipped = f" after the first {page.offset}" if page.offset else ""
+    return f"({counted(len(page.papers), 'paper')}{skipped})"
 
 
 TOOLS = (

@@ -20,26 +20,15 @@ TEX_SUFFIXES = (
     *(".tikz", ".pgf", ".pdf_tex", ".eps_tex", ".pstex_t", ".pdf_t"),
 )
 PLAIN_SUFFIXES = (".md", ".markdown", ".txt")
+_HTML_SUFFIXES = (".html", ".htm", ".xhtml")
+_ARCHIVE_SUFFIXES = (".tar", ".tgz", ".gz", ".zip")
 
 BIB = FileKind("a .bib file", (".bib",))
 BIBLIOGRAPHY = FileKind("a bibliography (.bib)", (".bib", ".bibtex", ".biblatex", ".txt"))
 CITING = FileKind("a .aux, .bcf or .tex file", (".aux", ".bcf", ".tex", ".tikz"))
 PAPER = FileKind(
     "a paper (PDF, HTML, TeX, Markdown, plain text or an archive of TeX)",
-    (
-        ".pdf",
-        ".html",
-        ".htm",
-        ".xhtml",
-        ".tex",
-        ".ltx",
-        ".latex",
-        ".tar",
-        ".tgz",
-        ".gz",
-        ".zip",
-        *PLAIN_SUFFIXES,
-    ),
+    (".pdf", *_HTML_SUFFIXES, ".tex", ".ltx", ".latex", *_ARCHIVE_SUFFIXES, *PLAIN_SUFFIXES),
 )
 MARKDOWN = FileKind("Markdown", (".md",))
 # No .md and no .txt: agents obey the one, and pytest, pip and CMake run the other, under ever more names.
