@@ -13,17 +13,8 @@ from ..papers.people import author_line
 from ..papers.record import Record
 from ..papers.refs import ArxivRef, parse_ref
 from ..text import counted
-from .base import (
-    MOST_AUTHORS,
-    QUOTE_NOTICE,
-    VALUE_NOTICE,
-    Call,
-    Result,
-    Tool,
-    quoted,
-    warning_lines,
-    with_few_authors,
-)
+from .base import Call, Result, Tool, warning_lines
+from .listing import MOST_AUTHORS, QUOTE_NOTICE, VALUE_NOTICE, quoted, with_few_authors
 from .params import Params
 
 PLUGIN = "dsh-arxiv"

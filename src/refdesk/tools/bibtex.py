@@ -10,18 +10,8 @@ from ..errors import InvalidInputError
 from ..formats.citation import Citation
 from ..lookup.batch import Batch, Outcome, PendingError
 from ..text import shorten
-from .base import (
-    MAX_CHARS,
-    Call,
-    Result,
-    Tool,
-    error_text,
-    fitting,
-    paper_value,
-    present,
-    shedding,
-    warning_lines,
-)
+from .base import MAX_CHARS, Call, Result, Tool, error_text, fitting, warning_lines
+from .listing import paper_value, present, shedding
 from .params import Params
 
 MOST_QUERIES = 200

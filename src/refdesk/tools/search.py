@@ -10,20 +10,8 @@ from ..papers.paper import Paper
 from ..papers.people import author_line
 from ..papers.query import Sort
 from ..text import counted
-from .base import (
-    MAX_CHARS,
-    QUOTE_NOTICE,
-    VALUE_NOTICE,
-    Call,
-    Result,
-    Tool,
-    fitting,
-    paper_value,
-    quoted,
-    shedding,
-    warning_lines,
-    with_few_authors,
-)
+from .base import MAX_CHARS, Call, Result, Tool, fitting, warning_lines
+from .listing import QUOTE_NOTICE, VALUE_NOTICE, paper_value, quoted, shedding, with_few_authors
 from .params import Params
 
 if TYPE_CHECKING:

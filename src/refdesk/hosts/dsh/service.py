@@ -9,8 +9,8 @@ from ...desk import Desk
 from ...papers.refs import parse_ref
 from ...text import decode
 from ...tools import search
-from ...tools.base import paper_value
 from ...tools.bibtex import citation_value
+from ...tools.listing import paper_value
 from ...tools.params import parse
 from ...workspace import Workspace
 
