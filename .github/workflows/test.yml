@@ -28,4 +28,4 @@ jobs:
       - uses: astral-sh/setup-uv@v6
         with:
           python-version: ${{ matrix.python }}
-      - run: uv run pytest
+      - run: uv run pytest -n auto
