@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 SOURCE = Path(__file__).parents[2] / "src"
-CONDITION_PREFIXES = ("is_", "has_")
+CONDITION_PREFIXES = ("is_", "has_", "startswith", "endswith")
 
 
 def is_sequence(node):
@@ -38,7 +38,15 @@ def clever_lines(code):
 
 
 @pytest.mark.parametrize(
-    "code", ["(a := b)", "'s' * (n > 1)", "[a] * bool(a)", "(not a) * f'{b}'", "(a,) * b.is_open"]
+    "code",
+    [
+        "(a := b)",
+        "'s' * (n > 1)",
+        "[a] * bool(a)",
+        "(not a) * f'{b}'",
+        "(a,) * b.is_open",
+        "'#' * a.endswith(b)",
+    ],
 )
 def test_clever_code_is_noticed(code):
     assert clever_lines(code) == [1]
