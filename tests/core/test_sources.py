@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from unittest.mock import AsyncMock
 
 import pytest
 from fakes import Reply
@@ -78,9 +79,10 @@ async def test_it_is_asked_only_what_it_declares(desk, world):
     assert stacks.asked == [DoiRef("10.5555/maps")]
 
 
-async def test_its_outage_is_told_and_spoils_nothing(desk):
+@pytest.mark.parametrize("result", [OSError("closed"), None, [], [None], [()]])
+async def test_its_outage_or_wrong_result_is_told_and_spoils_nothing(desk, result):
     broken = Stacks()
-    broken.name, broken.lookup = "broken", None
+    broken.name, broken.lookup = "broken", AsyncMock(side_effect=[result])
     desk.register_source(broken)
     citation = await desk.bibtex("2101.00001")
     assert citation.published

@@ -140,7 +140,6 @@ async def test_the_answers_of_arxiv_and_crossref(cache, desk):
     assert "retracted" in (await desk.resolve("10.5555/gone")).retraction.lower()
 
 
-@pytest.mark.xfail(strict=True, reason="0.1 kept dblp's answer under TitleRef; PreprintTitleRef misses it")
 @pytest.mark.parametrize(("ref", "title", "status", "key"), BY_ARXIV_ID)
 async def test_the_answers_of_dblp_about_a_preprint(cache, ref, title, status, key):
     cache("paper *")

@@ -25,8 +25,7 @@ class TitleLookup:
         self._asker = asker
         self._ref = ref
         self._thorough = thorough
-        # One spelling, so that all who type the title share one question and one cache entry.
-        self._exact = TitleRef((ref.text if "\\" in ref.text else ref.text.lower()).rstrip(". "))
+        self._exact = ref.in_one_spelling()
         self._loose = TitleRef(ref.text, loose=True)
         self._seen: list[Record] = []
 

@@ -57,6 +57,10 @@ class TitleRef(Struct, frozen=True):
     authors: tuple[str, ...] = ()
     """If known, tells works of one title apart."""
 
+    def in_one_spelling(self) -> "TitleRef":
+        """So that all who type the title share one question and one cache entry."""
+        return TitleRef((self.text if "\\" in self.text else self.text.lower()).rstrip(". "))
+
     def __str__(self) -> str:
         return f"title:{self.text}"
 
@@ -202,7 +206,7 @@ def _from_url(url: str) -> Ref:
             re.sub(r"^(abs|pdf|html|src|e-print|format|ps|bibtex|ftp/arxiv/papers/\d{4})/", "", path)
         )
     if site[2] == "doi.org":
-        return _doi(path + "#" * url.endswith("-#"))  # some of Wiley's DOIs end so
+        return _doi(f"{path}#" if url.endswith("-#") else path)  # some of Wiley's DOIs end so
     key = re.sub(r"^rec/((bibtex|bib\d?|html|xml|rdf)/)?|\.(html|bib|xml|rdf|nt|ttl|ris|txt)$", "", path)
     if not path.startswith("rec/") or not re.fullmatch(_DBLP_KEY, key):
         raise _malformed(url, "link to a dblp record")

@@ -12,6 +12,7 @@ from functools import partial
 import msgspec
 
 from .. import progress
+from ..cache import Cached
 from ..errors import BadAnswerError, InvalidInputError, ServiceError, TimedOutError, TooLargeError
 from ..net.messages import Request, Response
 from ..net.services import Service
@@ -87,7 +88,7 @@ class BatchingSource(BaseSource, ABC):
         return False
 
     def known(self, ref: Ref) -> Answer:
-        cached = self._cache.get(self._key(ref), Answer)
+        cached = self._cached(ref)
         return cached.value if cached else Answer()
 
     async def search(self, query: Query) -> Answer:
@@ -138,7 +139,7 @@ class BatchingSource(BaseSource, ABC):
         if not self.can_answer(ask):
             return Answer()
         may_use_cache = not bypass_cache.get()
-        cached = self._cache.get(self._key(ask), Answer) if may_use_cache else None
+        cached = self._cached(ask) if may_use_cache else None
         if cached and cached.fresh:
             return cached.value
         future: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
@@ -153,12 +154,15 @@ class BatchingSource(BaseSource, ABC):
         try:
             return await future
         except ServiceError as problem:
-            cached = None if bypass_cache.get() else self._cache.get(self._key(ask), Answer)
+            cached = None if bypass_cache.get() else self._cached(ask)
             if not cached:
                 raise
             text = f"{problem.text} Its answer of {cached.age_in_words} ago was used."
             warning = Note(text, "stale", problem.service, problem.retry_at)
             return msgspec.structs.replace(cached.value, warnings=(*cached.value.warnings, warning))
+
+    def _cached(self, ask: Ask) -> Cached[Answer] | None:
+        return self._cache.get(self._key(ask), Answer)
 
     def _key(self, ask: Ask) -> str:
         return f"{self.name} {type(ask).__name__} {msgspec.json.encode(ask).decode()}"
@@ -210,7 +214,7 @@ class BatchingSource(BaseSource, ABC):
 
     def _settle_from_cache(self, ask: Ask) -> bool:
         allowed = all(caller.may_use_cache for caller in self._waiting[ask].values())
-        cached = self._cache.get(self._key(ask), Answer) if allowed else None
+        cached = self._cached(ask) if allowed else None
         if cached and cached.fresh:
             self._settle(ask, cached.value)
             return True

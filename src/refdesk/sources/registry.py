@@ -116,18 +116,26 @@ class _Foreign(BaseSource):
         self._source = source
 
     async def search(self, query: Query) -> Answer:
-        return await self._guarded(lambda: self._source.search(query))
+        return await self._guarded(
+            lambda: self._source.search(query), lambda answer: isinstance(answer, Answer)
+        )
 
     async def lookup(self, refs: Sequence[Ref]) -> list[Answer]:
-        return await self._guarded(lambda: self._source.lookup(refs))
+        def is_one_each(answers: list[Answer]) -> bool:
+            return [type(answer) for answer in answers] == [Answer] * len(refs)
+
+        return await self._guarded(lambda: self._source.lookup(refs), is_one_each)
 
     async def open_copies(self, doi: str) -> dict[str, bool] | None:
         find = getattr(self._source, "open_copies", super().open_copies)
-        return await self._guarded(lambda: find(doi))
+        return await self._guarded(lambda: find(doi.lower()), lambda links: isinstance(links, dict | None))
 
-    async def _guarded(self, call: Callable[[], Awaitable[T]]) -> T:
+    async def _guarded(self, call: Callable[[], Awaitable[T]], is_valid: Callable[[T], bool]) -> T:
         try:
-            return await call()
+            result = await call()
+            if not is_valid(result):
+                raise TypeError(f"it returned {result!r}, which the protocol does not allow")
         except Exception as problem:
-            cause = shorten(str(problem) or type(problem).__name__, 200)
-            raise ServiceError(f"The source {self.name} failed: {cause}", service=self.label) from problem
+            cause = shorten(str(problem) or type(problem).__name__, 200).rstrip(".")
+            raise ServiceError(f"The source {self.name} failed: {cause}.", service=self.label) from problem
+        return result

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
-from ...cache import DAY, WEEK
+from ...cache import DAY, WEEK, Cached
 from ...errors import BadAnswerError
 from ...net.messages import Request, Response
 from ...papers.query import Query
 from ...papers.record import Record
-from ...papers.refs import ArxivRef, DblpRef, DoiRef, TitleRef
+from ...papers.refs import ArxivRef, DblpRef, DoiRef, PreprintTitleRef, TitleRef
 from ...papers.words import words
 from ..arxiv.api import ArxivApi
 from ..batching import Ask, BatchingSource
@@ -45,6 +45,14 @@ class LiveDblp(BatchingSource):
             if isinstance(ask, TitleRef)
             else isinstance(ask, ArxivRef | DblpRef | DoiRef)
         )
+
+    def _cached(self, ask: Ask) -> Cached[Answer] | None:
+        """The answer about a typed title, which is searched for harder, also serves for a preprint's."""
+        cached = super()._cached(ask)
+        if cached or not isinstance(ask, PreprintTitleRef):
+            return cached
+        typed = TitleRef(ask.text).in_one_spelling()
+        return super()._cached(TitleRef(typed.text, loose=ask.loose))
 
     def _expects_company(self, waited: float) -> bool:
         """A few seconds spent waiting here save ten at the gate."""
