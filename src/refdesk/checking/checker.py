@@ -57,6 +57,7 @@ class Job(Struct, weakref=True, kw_only=True):
     references: list[Reference]
     missing: list[str]
     warnings: list[str]
+    is_cited_in_part: bool = False
     started: float = 0
     loaded: "Job | None" = None
     """What this is a copy of. While that is held, a repeat need not parse the files again."""
@@ -113,7 +114,7 @@ class Checker:
         state = (name, for_editing, contents, tuple(keys or ()), tuple(warnings))
         job = self._loaded.get(state)
         if job is None:
-            job = _read_job(name, files, keys, warnings)
+            job = replace(_read_job(name, files, keys, warnings), is_cited_in_part=bool(warnings))
             if not for_editing:
                 job = replace(job, files=[], all_entries=[], entries=[])
             elif text is not None:
@@ -146,7 +147,13 @@ class Checker:
         if self._settings.offline and any(finding.record and finding.record.doi for finding in findings):
             warnings.append("Offline, Crossref was not asked about retractions.")
         unasked = any(finding.paper and finding.paper.retraction_unchecked for finding in findings)
-        return Report(_with_duplicates(findings, job.references), list(job.missing), warnings, unasked)
+        return Report(
+            _with_duplicates(findings, job.references),
+            list(job.missing),
+            warnings,
+            unasked,
+            job.is_cited_in_part,
+        )
 
 
 def _read_job(name: Hashable, files: list[BibFile], cited: list[str] | None, warnings: list[str]) -> Job:

@@ -35,7 +35,9 @@ def correction_of(
     paper, record = finding.paper, finding.record
     if not (paper and record and finding.likely):
         return None
-    problems = [problem for problem in finding.problems if problem.field != "key"]
+    problems = [
+        problem for problem in finding.problems if problem.field != "key" and problem.kind != "unconfirmed"
+    ]
     is_upgrade = may_upgrade and reference.is_preprint and paper.published and not paper.retraction
     moves = is_upgrade or any(problem.field == "venue" for problem in problems)
     if is_upgrade:
@@ -54,8 +56,10 @@ def correction_of(
         correction.doubts = list(doubts_about_upgrade(entry, finding, paper))
     else:
         correction.summary = f"corrected {', '.join(problem.field for problem in problems)}"
-        correction.doubts = list(doubts_about_correction(reference, finding, record))
-    correction.doubts += unconfirmed_changes(correction.values, record, [*paper.records, *finding.witnesses])
+        correction.doubts = list(doubts_about_correction(reference, finding, problems, record))
+    correction.doubts += unconfirmed_changes(
+        correction.values, record, [*paper.records, *finding.witnesses], moves=moves
+    )
     correction.is_upgrade = is_upgrade
     return correction
 
@@ -82,6 +86,9 @@ class Correction:
         elif problem.field == "year":
             self._take_year()
             return "crossref" not in self._old
+        elif problem.field in ("volume", "number", "pages"):
+            self.values[problem.field] = self._fields.get(problem.field)
+            return problem.field in self._fields and problem.field in self._old
         elif problem.field != "venue":
             return bool(problem.expected) and self._swap_id(problem)
         return True

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from ..formats.bibtex.database import Entry
 from ..formats.bibtex.references import ARXIV_FIELDS
 from ..matching.authors import are_same_people
-from ..matching.comparison import has_other_locator, is_named
+from ..matching.comparison import Problem, is_named
 from ..matching.titles import same_title
 from ..matching.venues import is_brief, is_in_dblp, names_venue_of, says_it_appeared, years_in
 from ..papers.paper import Paper
@@ -14,6 +14,7 @@ from ..papers.record import Record
 from ..papers.reference import Reference
 from .report import Finding
 
+_LOCATORS = ("volume", "number", "pages")
 _UNSURE_OF_PAPER = "The entry may mean another paper, or a source did not answer."
 _AT_A_VERSION = r"(?:\d\.\d{4,5}|/\d{7})v\d"
 _POINTS_INSIDE = r"\b(?i:appendix|section|theorem|lemma|table|figure|version)[ ~](?:[A-Z]|\d+)\b|\bv\d\b"
@@ -52,25 +53,25 @@ def _points_to(preprint: Record, publication: Record) -> bool:
     )
 
 
-def doubts_about_correction(reference: Reference, finding: Finding, record: Record) -> Iterator[str]:
-    fields = {problem.field for problem in finding.problems}
+def doubts_about_correction(
+    reference: Reference, finding: Finding, problems: Sequence[Problem], record: Record
+) -> Iterator[str]:
+    fields = {problem.field for problem in problems}
     if not finding.certain:
         yield _UNSURE_OF_PAPER
-    elif not _is_the_version_meant(reference, record, moves="venue" in fields):
+    elif not _is_the_version_meant(reference, record, fields):
         yield "The entry may mean a version that the sources lack."
     if "year" in fields and "venue" not in fields:
         yield from _doubts_about_year(reference, record)
     yield from _doubts_about_ids(finding)
 
 
-def _is_the_version_meant(reference: Reference, record: Record, *, moves: bool) -> bool:
+def _is_the_version_meant(reference: Reference, record: Record, differing: set[str]) -> bool:
     if not record.formal:
         return True
-    if moves:  # only where dblp has all of a venue does it show that no version appeared there
+    if "venue" in differing:  # only where dblp has all of a venue does it show that no version appeared there
         return record.is_catalogued and is_named(reference, record) and all(map(is_in_dblp, reference.venues))
-    return is_named(reference, record) or (
-        bool(reference.venues) and not has_other_locator(reference, record)
-    )
+    return is_named(reference, record) or (bool(reference.venues) and differing.isdisjoint(_LOCATORS))
 
 
 def _doubts_about_year(reference: Reference, record: Record) -> Iterator[str]:
@@ -88,11 +89,16 @@ def _doubts_about_ids(finding: Finding) -> Iterator[str]:
             yield f"{problem.found} may be an id that the sources lack."
 
 
-def unconfirmed_changes(changed: Collection[str], record: Record, known: Sequence[Record]) -> Iterator[str]:
+def unconfirmed_changes(
+    changed: Collection[str], record: Record, known: Sequence[Record], *, moves: bool
+) -> Iterator[str]:
     """Publishers cut author lists short and misprint titles, and dblp reorders names."""
     others = [other for other in known if other.origin != record.origin]
     if "title" in changed and not any(same_title(record.title, other.title) for other in others):
         yield f"Only {record.origin} has that title."
+    for field in (field for field in _LOCATORS if field in changed and not moves):
+        if not any(getattr(other, field) == getattr(record, field) for other in others):
+            yield f"Only {record.origin} has that {field} field."
     if "author" in changed:
         if not any(are_same_people(record.authors, other.authors) for other in others):
             yield f"Only {record.origin} has that list of authors."

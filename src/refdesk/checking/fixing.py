@@ -94,7 +94,7 @@ class _Plan:
             may_edit = not (_is_kept(entry) or entry.undefined or entry.key.lower() in self._parents)
             rest = self._correct(entry, reference, finding) if may_edit else finding
             awaits_upgrade = rest.verdict == "upgradable" and self._may_upgrade and not _is_kept(entry)
-            if rest.problems or awaits_upgrade:
+            if awaits_upgrade or any(problem.kind != "unconfirmed" for problem in rest.problems):
                 left.append(rest)
         return replace(report, entries=left)
 

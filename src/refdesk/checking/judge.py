@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from ..errors import NotFoundError
 from ..lookup.by_id import LIKENESS_OF_RETITLED
-from ..lookup.by_reference import NEAR_TITLE, ReferenceLookup
+from ..lookup.by_reference import NEAR_TITLE, NEAR_TITLE_WITH_ID, ReferenceLookup
 from ..lookup.resolver import Resolver
-from ..matching.comparison import Comparison, Problem, compare, is_named
+from ..matching.comparison import Comparison, Problem, compare, details, is_named
 from ..matching.venues import is_announced, is_workshop, years_in
 from ..matching.works import is_carried, is_one
 from ..notes import Note, worded
@@ -23,6 +23,8 @@ from ..text import shorten
 from .report import Finding, Verdict
 
 _PAPERS = ("article", "inproceedings")
+_BOOKS = ("book", "proceedings")
+_PARTS_OF_BOOKS = ("incollection", "inbook", "inproceedings")
 _NOT_HELD = "It is not the kind of work that dblp, arXiv and Crossref always hold."
 
 
@@ -34,47 +36,43 @@ async def judge(resolver: Resolver, reference: Reference) -> Finding:
         return _absence(lookup)
     if not reference.is_paper and match.problems and not _is_meant(lookup, match):
         return _another_kind(lookup, match)
-    record, is_offline = match.record, resolver.sources.settings.offline
     # A retraction is of one publication, and the one that matters is the one that is or will be cited.
-    cited = replace(match.paper, records=(record, *match.paper.records)) if record.formal else match.paper
-    if reference.is_preprint:
-        cited = match.paper
+    cited, is_offline = match.paper, resolver.sources.settings.offline
+    if match.record.formal and not reference.is_preprint:
+        cited = replace(cited, records=(match.record, *cited.records))
     if not is_offline:
         cited = await resolver.check_retraction(cited)
-    finding = _verdict(lookup, match, cited, is_offline=is_offline)
-    if finding.likely and finding.verdict != "ok":  # asked just now, about a retraction
-        finding = replace(finding, witnesses=resolver.publishers_records(cited))
+    finding = _verdict(lookup, match, cited, resolver.publishers_records(cited), is_offline=is_offline)
     return finding if is_offline else replace(finding, shortfalls=(*finding.shortfalls, *cited.shortfalls))
 
 
-def _verdict(lookup: ReferenceLookup, match: Comparison, cited: Paper, *, is_offline: bool) -> Finding:
+def _verdict(
+    lookup: ReferenceLookup,
+    match: Comparison,
+    cited: Paper,
+    registered: tuple[Record, ...],
+    *,
+    is_offline: bool,
+) -> Finding:
     reference, record = lookup.reference, match.record
     paper = replace(match.paper, retraction_unchecked=cited.retraction_unchecked)
-    # Books have editions, and software has releases with titles and contributors of their own.
-    problems = list(match.problems) if reference.is_paper or record.kind in _PAPERS else []
-    notes = list(match.notes)
-    excuse = _why_unlisted(reference, paper) if match.differs_in("venue") and not record.formal else ""
-    if excuse:
-        # A publication may have gained or lost an author since its preprint.
-        excused = ("venue", "author") if match.shared_authors == 1 else ("venue",)
-        problems = [problem for problem in problems if problem.field not in excused]
-        notes.append(excuse)
-    problems += _id_problems(lookup, match, is_confirmed=not excuse)
+    problems = _problems(lookup, match, registered)
+    is_wrong = any(problem.kind != "unconfirmed" for problem in problems)
     withdrawn = cited.retraction or ("" if paper.published else paper.withdrawal)
     lacking = [*lookup.outages, *_doubts(match)]
-    verdict: Verdict
+    is_upgradable = reference.is_preprint and paper.published
+    verdict: Verdict = "upgradable" if is_upgradable else "ok"
     if withdrawn:
         verdict, problems = "retracted", [Problem("entry", withdrawn), *problems]
-    elif lacking and not (problems and _is_beyond_doubt(reference, match)):
-        return replace(_unchecked(lacking), paper=paper, record=record)
-    else:
-        verdict = (
-            "mismatch" if problems else "upgradable" if reference.is_preprint and paper.published else "ok"
-        )
-    if reference.is_preprint and paper.published:
-        notes += [f"Published in {paper.best.place} ({paper.best.id}).", *map(str, paper.notes)]
+    elif lacking and not (is_wrong and _is_beyond_doubt(reference, match)):
+        return replace(_unchecked(lacking), paper=paper, record=record, exists=match.has_authors or None)
+    elif problems:
+        verdict = "mismatch" if is_wrong else "unconfirmed"
+    notes = []
+    if is_upgradable:
+        notes = [f"Published in {paper.best.place} ({paper.best.id}).", *map(str, paper.notes)]
     elif not record.formal:
-        notes += [remark for remark in paper.remarks if remark != withdrawn]
+        notes = [remark for remark in paper.remarks if remark != withdrawn]
     # Offline, dblp's word settles where and when, but arXiv may have the entry's names or title.
     has_enough = not lacking or (is_offline and not match.differs_in("author", "title"))
     is_certain = not withdrawn and has_enough and _is_certain(lookup, match)
@@ -86,8 +84,24 @@ def _verdict(lookup: ReferenceLookup, match: Comparison, cited: Paper, *, is_off
         tuple(notes),
         is_certain,
         shortfalls=() if is_offline else tuple(lacking),
+        exists=match.shared_authors > 0 or not match.differs_in("author"),
         likely=is_certain or (not withdrawn and match.has_authors and match.likeness > NEAR_TITLE),
+        witnesses=() if verdict == "ok" else registered,
     )
+
+
+def _problems(lookup: ReferenceLookup, match: Comparison, registered: Sequence[Record]) -> list[Problem]:
+    reference, record = lookup.reference, match.record
+    problems = [*match.problems, *match.unconfirmed, *details(reference, match, registered)]
+    if not reference.is_paper and record.kind not in _PAPERS:
+        # Books have editions, and software has releases with titles and contributors of their own.
+        problems = [replace(problem, kind="unconfirmed") for problem in problems]
+    excuse = _why_unlisted(reference, match.paper) if not record.formal else ""
+    for place, problem in enumerate(problems):
+        if excuse and problem.field == "venue":
+            problems[place] = replace(problem, message=excuse, kind="unconfirmed")
+    problems += [Problem("entry", f"{name} is not defined.", kind="unconfirmed") for name in reference.unread]
+    return problems + _id_problems(lookup, match)
 
 
 def _doubts(match: Comparison) -> list[Note]:
@@ -132,7 +146,7 @@ def _is_meant(lookup: ReferenceLookup, match: Comparison) -> bool:
 def _another_kind(lookup: ReferenceLookup, match: Comparison) -> Finding:
     if lookup.outages:
         return _unchecked(lookup.outages)
-    problems = _id_problems(lookup, match, is_confirmed=False)
+    problems = _id_problems(lookup, match)
     if problems:
         return Finding("mismatch", tuple(problems), match.paper, match.record)
     return Finding("skipped", notes=(_NOT_HELD, f"The nearest record is {match.paper}."))
@@ -147,15 +161,26 @@ def _absence(lookup: ReferenceLookup) -> Finding:
     other = next((found for found in named.values() if isinstance(found, Paper)), None)
     subject = "this title by these authors" if reference.authors.names else "this title"
     absent = f"No paper of {subject} is in {lookup.places}."
-    if other and (reference.is_paper or other.best.kind in _PAPERS):
+    if other and other.best.kind in _BOOKS and reference.kind in _PARTS_OF_BOOKS:
+        said = f'The id is that of the whole book, "{shorten(other.title)}". {absent}'
+        return Finding("unconfirmed", (Problem("title", said, kind="unconfirmed"),), other, other.best)
+    if other:
         problems.append(Problem("title", absent, untex(reference.title), other.title))
-        return Finding("mismatch", tuple(problems), other, other.best)
-    if not reference.is_paper:
-        return Finding("skipped", notes=(_NOT_HELD, *(problem.message for problem in problems)))
-    notes = tuple(f"The nearest record is {paper}." for paper in lookup.nearest[:1])
+        return Finding(
+            "mismatch", tuple(problems), other, other.best, exists=False if reference.is_paper else None
+        )
+    if not reference.is_paper and not problems:
+        return Finding("skipped", notes=(_NOT_HELD,))
     if reference.title:
         problems.insert(0, Problem("entry", absent))
-    return Finding("not_found", tuple(problems), notes=notes)
+    near = [paper for paper in lookup.nearest if _is_near(compare(reference, paper))]
+    notes = tuple(f"The nearest record is {paper}." for paper in near[:1])
+    return Finding("not_found", tuple(problems), notes=notes, exists=False)
+
+
+def _is_near(match: Comparison) -> bool:
+    """A record that merely shares some words would make an invented paper look like a slip."""
+    return match.likeness > (NEAR_TITLE if match.shared_authors else NEAR_TITLE_WITH_ID)
 
 
 def _unchecked(reasons: Sequence[Note]) -> Finding:
@@ -172,9 +197,9 @@ def _why_unlisted(reference: Reference, paper: Paper) -> str:
         if is_that_year and any(is_announced(venue, said) for venue in reference.venues):
             return f'Only the preprint was found, but its arXiv record says "{shorten(said)}".'
     if any(map(is_workshop, reference.venues)):
-        return "The venue is unconfirmed: only the preprint was found, and many workshops are in no source."
+        return "Only the preprint was found, and many workshops are in no source."
     if reference.year and 0 <= reference.year - date.today().year <= 1:
-        return "The venue is unconfirmed: only the preprint was found, and the publication may be too new."
+        return "Only the preprint was found, and the publication may be too new."
     return ""
 
 
@@ -184,8 +209,7 @@ def _invalid_ids(reference: Reference) -> list[Problem]:
     ]
 
 
-def _id_problems(lookup: ReferenceLookup, match: Comparison, *, is_confirmed: bool) -> list[Problem]:
-    """The DOI of a publication that we could not confirm is not wrong for being unknown to us as well."""
+def _id_problems(lookup: ReferenceLookup, match: Comparison) -> list[Problem]:
     reference, record = lookup.reference, match.record
     problems = _invalid_ids(reference)
     for ref, found in lookup.named.items():
@@ -195,8 +219,7 @@ def _id_problems(lookup: ReferenceLookup, match: Comparison, *, is_confirmed: bo
         if isinstance(found, Paper):
             is_wrong = not _is_version(reference, found, match)
         else:
-            is_excused = is_doi and (not is_confirmed or _fits_link(ref, record))
-            is_wrong = isinstance(found, NotFoundError) and not is_excused
+            is_wrong = isinstance(found, NotFoundError) and not (is_doi and _fits_link(ref, record))
         if is_wrong:
             own_doi = "" if match.differs_in("venue") else record.doi
             problems.append(_id_problem(lookup, ref, own_doi if is_doi else match.paper.arxiv_id))

@@ -11,7 +11,15 @@ from ..papers.paper import Paper
 from ..papers.record import Record
 
 Verdict = Literal[
-    "retracted", "not_found", "mismatch", "malformed", "unchecked", "upgradable", "skipped", "ok"
+    "retracted",
+    "not_found",
+    "mismatch",
+    "malformed",
+    "unchecked",
+    "unconfirmed",
+    "upgradable",
+    "skipped",
+    "ok",
 ]
 GRAVEST_FIRST: tuple[Verdict, ...] = get_args(Verdict)
 WRONG = GRAVEST_FIRST[:4]
@@ -31,6 +39,8 @@ class Finding(Struct, frozen=True):
     pending: bool = False
     """The deadline came first."""
     shortfalls: tuple[Note, ...] = ()
+    exists: bool | None = None
+    """Whether the cited work is real, whatever is wrong with the entry. None if that is not known."""
     likely: bool = False
     """It probably means this paper."""
     witnesses: tuple[Record, ...] = ()
@@ -45,6 +55,7 @@ class Finding(Struct, frozen=True):
             "file": self.file,
             "line": self.line,
             "verdict": self.verdict,
+            "exists": self.exists,
             "problems": [problem.to_json() for problem in self.problems],
             "paper": self.paper and self.paper.to_json(),
             "comparedWith": self.record and self.record.id,
@@ -60,6 +71,8 @@ class Report(Struct, frozen=True):
     warnings: list[str]
     retractions_unchecked: bool = False
     """Crossref should have answered, and did not."""
+    is_cited_in_part: bool = False
+    """Some of the citing document could not be read, so it may cite more."""
 
     @property
     def counts(self) -> dict[Verdict, int]:
@@ -72,7 +85,7 @@ class Report(Struct, frozen=True):
 
     @property
     def is_complete(self) -> bool:
-        return not self.retractions_unchecked and "unchecked" not in self.counts
+        return not (self.retractions_unchecked or self.is_cited_in_part or "unchecked" in self.counts)
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -2,18 +2,31 @@
 
 from .report import GRAVEST_FIRST, Finding, Report
 
+_IS_REAL = {
+    True: "The work exists; the entry has a slip.",
+    False: "No such work was found; it may be invented.",
+}
+
+
+def is_listed(finding: Finding) -> bool:
+    """Whatever is not plainly in order, so that nobody takes it for confirmed."""
+    return finding.verdict != "ok" or bool(finding.problems)
+
 
 def worth_telling(report: Report) -> list[Finding]:
-    """Gravest first. Entries that are in order, skipped or unchecked are only counted."""
-    told = [
-        e for e in report.entries if e.verdict != "unchecked" and (e.problems or e.verdict == "upgradable")
-    ]
+    """Gravest first. Entries that were skipped or unchecked have nothing to tell but their keys."""
+    told = [e for e in report.entries if is_listed(e) and e.verdict not in ("unchecked", "skipped")]
     return sorted(told, key=lambda entry: GRAVEST_FIRST.index(entry.verdict))
 
 
 def details(finding: Finding) -> list[str]:
-    lines = [p.message if p.field == "entry" else f"{p.field}: {p.message}" for p in finding.problems]
-    if finding.record and finding.verdict in ("mismatch", "retracted"):
+    lines = []
+    for problem in finding.problems:
+        field = f"{problem.field} (unconfirmed)" if problem.kind == "unconfirmed" else problem.field
+        lines.append(problem.message if problem.field == "entry" else f"{field}: {problem.message}")
+    if finding.exists is not None and finding.verdict in ("mismatch", "not_found"):
+        lines.append(_IS_REAL[finding.exists])
+    if finding.record and finding.verdict in ("mismatch", "retracted", "unconfirmed"):
         lines.append(f"Compared with {finding.record.id} ({finding.record.place}).")
     return [*lines, *finding.notes]
 

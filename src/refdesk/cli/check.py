@@ -13,7 +13,13 @@ from .output import Part, Style, note, out, print_json, print_warnings
 if TYPE_CHECKING:
     from ..checking.report import Edit, Report
 
-_COLOURS: dict[str, Style] = {"ok": "green", "upgradable": "cyan", "unchecked": "yellow", "skipped": "dim"}
+_COLOURS: dict[str, Style] = {
+    "ok": "green",
+    "upgradable": "cyan",
+    "unchecked": "yellow",
+    "unconfirmed": "yellow",
+    "skipped": "dim",
+}
 _DIFF_COLOURS: dict[str, Style] = {"+": "green", "-": "red", "@": "cyan"}
 _MANY_ENTRIES = 5000
 """Above this, the JSON of a whole report takes more memory than the check did."""
@@ -25,20 +31,20 @@ _cited = click.option("--cited", metavar="FILE", help="Only the keys cited in th
 @command
 @_files
 @_cited
-@click.option("--all", "everything", is_flag=True, help="Also list the entries that are ok or skipped.")
+@click.option("--all", "everything", is_flag=True, help="Also list the entries that are ok.")
 def check(files: tuple[str, ...], cited: str | None, everything: bool) -> int:
     """Check that every entry of a bibliography is real and right.
 
     Files that are named together share their @string and crossref.
     """
-    from ..checking.wording import details, summary
+    from ..checking.wording import details, is_listed, summary
 
     report = with_desk(lambda desk: desk.check(*files, cited=cited))
     if wants_json():
         _print_report_json(report)
         return _status(report)
     for entry in report.entries:
-        if everything or entry.problems or entry.verdict == "upgradable":
+        if everything or is_listed(entry):
             verdict = (entry.verdict, _COLOURS.get(entry.verdict, "red"))
             # The warnings say once why entries are unchecked.
             lines = details(entry) if everything or entry.verdict != "unchecked" else []

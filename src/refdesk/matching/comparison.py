@@ -1,9 +1,11 @@
 """A reference against the known versions of one paper."""
 
 import re
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..papers.paper import Paper
 from ..papers.record import Record
@@ -12,8 +14,9 @@ from ..papers.refs import DblpRef
 from ..tex.decoding import untex
 from ..text import shorten
 from .authors import Agreement, compare_authors
+from .locators import locators
 from .titles import is_title_of, similarity
-from .venues import appeared_in, is_in_dblp
+from .venues import appeared_in, is_in_dblp, is_vague
 
 ENOUGH_AUTHORS = 0.5
 """Of the shorter list. Teams change between a paper's versions, but seldom by more."""
@@ -27,11 +30,14 @@ class Problem(Struct, frozen=True):
     """What the entry says."""
     expected: str = ""
     """What the record says."""
-    kind: Literal["differs", "unknown id"] = "differs"
+    kind: Literal["differs", "unknown id", "unconfirmed"] = "differs"
+    """What is `unconfirmed` may be right: no record confirms or refutes it."""
 
     def to_json(self) -> dict[str, Any]:
         values = {"found": self.found, "expected": self.expected}
-        return {"field": self.field, "message": self.message} | {n: v for n, v in values.items() if v}
+        return {"field": self.field, "kind": self.kind, "message": self.message} | {
+            n: v for n, v in values.items() if v
+        }
 
 
 class Comparison(Struct, frozen=True):
@@ -39,7 +45,7 @@ class Comparison(Struct, frozen=True):
     record: Record
     """The version that the entry comes closest to."""
     problems: tuple[Problem, ...]
-    notes: tuple[str, ...]
+    unconfirmed: tuple[Problem, ...]
     likeness: float
     """Of the titles, from 0 to 1."""
     shared_authors: float
@@ -75,15 +81,15 @@ def compare(reference: Reference, paper: Paper) -> Comparison:
     if not has_title:
         said = f'The record has "{shorten(record.title, 300)}".'
         problems.insert(0, Problem("title", said, untex(reference.title), record.title))
+    unconfirmed = [Problem("author", agreement.note, kind="unconfirmed")] if agreement.note else []
     shared = max(each.shared for each in agreements)
     likeness = max(similarity(reference.title, version.title) for version in paper.records)
     if reference.is_preprint and record.formal and has_title and shared >= ENOUGH_AUTHORS:
         # We have not seen the preprint, which is older than the publication and may have had other authors.
         is_later = (reference.year or 0) > (record.year or 0) + 1
+        unconfirmed += [replace(p, kind="unconfirmed") for p in problems if p.field == "author"]
         problems = [p for p in problems if p.field == "year" and is_later]
-    return Comparison(
-        paper, record, tuple(problems), (agreement.note,) if agreement.note else (), likeness, shared
-    )
+    return Comparison(paper, record, tuple(problems), tuple(unconfirmed), likeness, shared)
 
 
 def is_named(reference: Reference, record: Record) -> bool:
@@ -94,13 +100,25 @@ def is_named(reference: Reference, record: Record) -> bool:
     )
 
 
-def has_other_locator(reference: Reference, record: Record) -> bool:
-    """Whether the entry's volume or first page is not the record's."""
-    for ours, theirs in ((reference.volume, record.volume), (reference.pages, record.pages)):
-        numbers = re.findall(r"\d+", ours)[:1], re.findall(r"\d+", theirs)[:1]
-        if all(numbers) and numbers[0] != numbers[1]:
-            return True
-    return False
+def details(reference: Reference, match: Comparison, registered: Sequence[Record]) -> Iterator[Problem]:
+    """What does not tell which paper is meant, but must be right too. `registered` is the publisher's word."""
+    record = match.record
+    lacking = {
+        "author": reference.authors.names and not any(r.authors or r.editors for r in match.paper.records),
+        "year": reference.year and not record.year,
+        "venue": record.formal
+        and reference.venues
+        and (all(map(is_vague, reference.venues)) or not record.venue),
+    }
+    for field in (field for field, is_lacking in lacking.items() if is_lacking):
+        yield Problem(field, "It could not be compared with the record.", kind="unconfirmed")
+    if match.differs_in("venue") or (reference.is_preprint and record.formal):
+        return  # they are another version's
+    same = [r for r in (*match.paper.records, *registered) if r.doi and r.doi.lower() == record.doi.lower()]
+    for field, outcome, given, known in locators(reference, [record, *same]):
+        said = f"The record has {known}, not {shorten(given)}." if known else "The record has none."
+        if outcome != "agrees":
+            yield Problem(field, said, given, known, outcome)
 
 
 def _author_problem(reference: Reference, agreement: Agreement, people: tuple[str, ...]) -> Problem:

@@ -25,7 +25,9 @@ _GENERIC = re.compile(
 # Beside a venue's name, these make another's: "VLDB J.", "Semantic Web Conference".
 _OFFSHOOTS = re.compile(r"j|journal|rec|record|explor|explorations|forum|chapter|semantic")
 _SERIES = r"^(lncs|lnai|pmlr|ceur)\b|lect\w* notes|proc\w* mach\w* learn\w* res|conf\w* proc\w* series"
+_PERIODICAL = r"\b(proc|proceedings|conf|conference|symp|symposium|workshops?|journal|trans|transactions)\b"
 _WORKSHOP = r"(?i)workshop|\bws\b|@|tutorial|late.breaking|\bdemo|abstracts?\b|\b(CVPR|ICCV)W"
+_LESSER_TRACK = _WORKSHOP + r"|findings|companion"
 _SIDE_TRACK = _WORKSHOP + r"|companion|adjunct|student|doctoral|challenge|posters\b"
 _LINES = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines()
 _TABLE = [tuple(line.split(" | ")) for line in _LINES if line and not line.startswith("#")]
@@ -117,15 +119,15 @@ def appeared_in(venue: str, record: Record) -> bool:
     """Whether the venue that a reference gives can be the record's."""
     stream = "".join(record.dblp_key.split("/")[1:2])
     names = [name for name in (record.venue.partition(" (")[0], record.booktitle or record.journal) if name]
-    if not names or re.fullmatch(r"\{?\\[A-Za-z]+\}?", venue):  # a macro such as \apj
+    if not names or is_vague(venue):
         return True
     ours, theirs = _listed(venue), frozenset().union(*map(_listed, names))
     if record.dblp_key.startswith("conf/"):  # a journal may have a conference's stream name
         theirs |= _listed(stream)
     if ours and theirs:
-        return bool(ours & theirs)
-    if not _telling(venue):  # "To appear" names no venue, but "Proceedings of the IEEE" does
-        return not {"acm", "ieee"} & set(_words(venue)) or any(mentions(name, venue) for name in names)
+        return bool(ours & theirs) and _is_same_track(venue, record)
+    if not _telling(venue):  # such as "Proceedings of the IEEE"
+        return any(mentions(name, venue) for name in names)
     if _share(record.series, venue) == 1 or re.search(_SERIES, " ".join(_words(venue))):
         return True  # a series in place of the proceedings is no rival venue
     if ours or (theirs and any(map(_OFFSHOOTS.fullmatch, _words(venue)))):
@@ -135,6 +137,15 @@ def appeared_in(venue: str, record: Record) -> bool:
     if theirs:  # all the words must fit, and one alone is a like acronym: "ICMLA"
         return len(_telling(venue)) > 1 and any(_share(venue, n) == _share(n, venue) == 1 for n in names)
     return any(_is_alike(venue, name) for name in names) or _has_acronym_of(stream.upper(), venue)
+
+
+def _is_same_track(venue: str, record: Record) -> bool:
+    """A major venue's workshops and findings are not its main track. Some venues began as workshops."""
+    says_so = bool(re.search(_LESSER_TRACK, venue))
+    if re.search(_LESSER_TRACK, record.venue):
+        own_name = record.venue.partition("@")[0] if "@" in record.venue else ""
+        return says_so or any(_neighbours(venue, own_name))
+    return not says_so or bool(re.search(_LESSER_TRACK, record.booktitle))
 
 
 def _is_alike(a: str, b: str) -> bool:
@@ -159,6 +170,24 @@ def _has_acronym_of(text: str, name: str) -> bool:
 def is_in_dblp(venue: str) -> bool:
     """Whether dblp would have any paper that appeared there."""
     return bool(_listed(venue)) and not is_workshop(venue)
+
+
+def has_two_paginations(record: Record) -> bool:
+    """These venues' papers are printed twice, by the organisers and by a publisher, on other pages."""
+    since = {"NeurIPS": 2005, "CVPR": 2019, "ICCV": 2019, "WACV": 2020}
+    return any((record.year or 0) >= since.get(row[0], 9999) for row in _listed(record.venue))
+
+
+def is_vague(venue: str) -> bool:
+    """Such as "To appear" or the macro \\apj, which no record can confirm or refute."""
+    is_macro = bool(re.fullmatch(r"\{?\\[A-Za-z]+\}?", venue))
+    return is_macro or not (_telling(venue) or {"acm", "ieee"} & set(_words(venue)))
+
+
+def looks_like_a_venue(text: str) -> bool:
+    """For a field that may as well hold a book's title or a remark."""
+    line = " ".join(_words(text))
+    return bool(_listed(text) or re.search(_PERIODICAL, line) or re.search(_SERIES, line))
 
 
 def is_workshop(venue: str) -> bool:

@@ -31,11 +31,14 @@ class Reference(Struct, frozen=True, kw_only=True, omit_defaults=True):
     venues: tuple[str, ...] = ()
     """What it calls the place of publication, which arXiv is not."""
     volume: str = ""
+    number: str = ""
     pages: str = ""
     ids: dict[str, str] = {}
     """Such as "doi:10.1109/5.771073", each with the field that gives it. A dblp key is only a hint."""
     bad_ids: dict[str, str] = {}
     """By field: what is meant as an id, but cannot be one."""
+    unread: tuple[str, ...] = ()
+    """Why some of what it says is not known, such as an undefined `@string`."""
     is_preprint: bool = False
     """It cites the arXiv copy."""
     is_paper: bool = False
@@ -52,4 +55,6 @@ class Reference(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def is_worth_seeking(self) -> bool:
-        return bool(self.ids or (self.title and self.kind not in _NEVER_PAPERS))
+        return bool(
+            self.ids or self.bad_ids or (self.title and (self.is_paper or self.kind not in _NEVER_PAPERS))
+        )

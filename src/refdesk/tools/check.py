@@ -134,7 +134,10 @@ def _suggestion(edit: "Edit") -> str:
 
 def _brief(finding: "Finding") -> dict[str, Any]:
     """Without abstracts and long author lists, which would crowd the findings out."""
-    problems = [{"field": problem.field, "message": problem.message} for problem in finding.problems]
+    problems = [
+        {"field": problem.field, "kind": problem.kind, "message": problem.message}
+        for problem in finding.problems
+    ]
     paper = finding.paper and {"id": finding.paper.id, "title": finding.paper.title}
     return finding.to_json() | {"problems": problems, "paper": paper}
 

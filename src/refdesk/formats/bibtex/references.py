@@ -3,7 +3,9 @@
 import html
 import re
 from collections.abc import Iterator
+from urllib.parse import unquote
 
+from ...matching.venues import looks_like_a_venue
 from ...papers.reference import Id, Reference
 from ...papers.refs import ArxivRef, DblpRef, DoiRef, identifier_in
 from ...papers.words import words
@@ -22,13 +24,16 @@ _PAPERS = frozenset({"article", "inproceedings", "conference"})
 _ARXIV_ID = r"(?<![\w.])\d{4}\.\d{4,5}(?:v\d+)?(?!\d)|\b[a-z]+(?:-[a-z]+)?(?:\.[A-Z]{2})?/\d{7}(?:v\d+)?\b"
 _ON_ARXIV = r"(?i)\barxiv|^\W*corr\b|computing research repository|\babs/\d"
 _INFORMAL = (
-    r"(?i)rxiv|\bssrn\b|e-?print|pre-?print|submitted|under review|in preparation|\bblog|tech(nical|\.)? ?rep"
-    r"|github|^\W*(url\W*)?(https?:|www\.)|\bthesis|unpublished|manuscript"
-    r"|working paper|white ?paper|zenodo|wikipedia"
+    r"(?i)rxiv|\bssrn\b|\be-?prints?\b|\bpre-?prints?\b|\bsubmitted\b|under review|in preparation|\bblog\b"
+    r"|\btech(nical|\.)? ?rep(ort)?\b|github|^\W*(url\W*)?(https?:|www\.)|\bunpublished\b|working paper"
+    r"|white ?paper|zenodo|wikipedia|^\W*(thesis|manuscript)\W*($|,)"
+    r"|\b(ph\.? ?d|m\.?sc?|master|doctoral|bachelor|diploma|senior).{0,5} (thesis|dissertation)"
 )
 _UNREGISTERED = r"10\.5555/\d+(\.\d+)?$"
 """ACM's library gives these to works that have no DOI."""
 _LOCATOR_WORD = "preprint|eprint|e|prints?|corr|url|href|https?|org|pdf|available|at|version"
+_OF_ANOTHER_VERSION = r"(?i)^comment:|version|\b(see|also|cf|talk|tutorial|slides|poster)\b|https?:|\\url"
+_LONGEST_PLACE = 200
 _LONGEST_TITLE = 1000
 
 
@@ -38,6 +43,9 @@ def read_reference(entry: Entry) -> Reference:
     for ref, field in _ids(entry):
         ids.setdefault(ref, field)
     places = [_text(entry.values[name]) for name in VENUE_FIELDS if name in entry.values]
+    if not places:  # a @misc says where it appeared in free text
+        said = (_text(entry.first(name)) for name in ("howpublished", "note"))
+        places = [text for text in said if _is_a_place(text, kind)][:1]
     venues = tuple(place for place in places if words(place) and not is_informal(place))
     has_arxiv_id = any(isinstance(ref, ArxivRef) for ref in ids)
     says_arxiv = any(
@@ -60,13 +68,36 @@ def read_reference(entry: Entry) -> Reference:
         authors=read_authors(entry.first("author", "editor") if not venues else entry.first("author")),
         year=int(year[0]) if year else None,
         venues=venues,
-        volume=entry.first("volume"),
-        pages=entry.first("pages"),
+        volume=_locator(entry, "volume", is_preprint),
+        number=_locator(entry, "number", is_preprint),
+        pages=_locator(entry, "pages", is_preprint),
+        unread=entry.undefined,
         ids={str(ref): field for ref, field in ids.items()},
         bad_ids=dict(_bad_ids(entry, ids)),
         is_preprint=is_preprint,
-        is_paper=is_preprint or (kind in _PAPERS and not is_elsewhere),
+        is_paper=is_preprint or (kind in _PAPERS and not is_elsewhere) or _claims_a_venue(entry, venues),
     )
+
+
+def _claims_a_venue(entry: Entry, venues: tuple[str, ...]) -> bool:
+    """Whatever the entry's type. The book that holds a chapter is none."""
+    return bool(venues) and (
+        bool(entry.first("journal", "journaltitle")) or any(map(looks_like_a_venue, venues))
+    )
+
+
+def _locator(entry: Entry, field: str, is_preprint: bool) -> str:
+    """Exports put a preprint's id in these fields."""
+    value = entry.first(field)
+    return "" if is_preprint and re.search(rf"(?i)arxiv|{_ARXIV_ID}", value.replace("abs/", " ")) else value
+
+
+def _is_a_place(remark: str, kind: str) -> bool:
+    """A book's or a report's note tells of some other version."""
+    is_own = kind in ("misc", "online", "unpublished", *_PAPERS) and not re.search(
+        _OF_ANOTHER_VERSION, remark
+    )
+    return is_own and len(remark) <= _LONGEST_PLACE and looks_like_a_venue(remark) and not is_informal(remark)
 
 
 def is_informal(place: str) -> bool:
@@ -81,7 +112,10 @@ def _text(value: str) -> str:
 
 
 def _link(value: str) -> str:
-    return re.sub(r"\\url|[\\{}\s]", "", re.sub(r"\\textunderscore ?", "_", value))
+    """Without the escapes that exports add."""
+    for spelled, character in {"textunderscore": "_", "textless": "<", "textgreater": ">"}.items():
+        value = re.sub(rf"\\{spelled} ?", character, value)
+    return re.sub(r"\\url|\\ensuremath|[\\{}$\s]", "", html.unescape(value) if "&" in value else value)
 
 
 def _ids(entry: Entry) -> Iterator[tuple[Id, str]]:
@@ -89,8 +123,7 @@ def _ids(entry: Entry) -> Iterator[tuple[Id, str]]:
     values = entry.values
     for field in ("doi", *LINK_FIELDS):
         text = _link(values.get(field, ""))
-        doi = re.search(r"10\.\d{4,9}/.+", text) if field == "doi" or "doi.org/" in text else None
-        ref = identifier_in(doi[0] if doi and "%" not in text else text) if doi else None
+        ref = _doi_in(text) if field == "doi" or "doi.org/" in text else None
         if ref and not re.search(_UNREGISTERED, text):
             yield (ArxivRef(ref.id) if isinstance(ref, ArxivRef) else ref), field
     archive = entry.first("archiveprefix", "eprinttype").lower() or "arxiv"
@@ -111,6 +144,12 @@ def _ids(entry: Entry) -> Iterator[tuple[Id, str]]:
     ref = identifier_in(hint) if hint and not hint.startswith("journals/corr") else None
     if isinstance(ref, DblpRef):
         yield ref, "key"
+
+
+def _doi_in(text: str) -> Id | None:
+    """Also a short one, and one that was copied from a link."""
+    found = re.search(r"10\.\d{4,9}/.+", unquote(text))
+    return identifier_in(found[0] if found else text) if text else None
 
 
 def is_only_a_locator(text: str) -> bool:
