@@ -14,7 +14,7 @@ _WITHDRAWAL = (
 
 
 class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Only `source` and `title` are required. Text is Unicode; arXiv's titles may also hold TeX."""
+    """Only `source` and `title` are required. Text is Unicode; a title may also hold TeX."""
 
     source: str
     title: str
@@ -42,6 +42,8 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The BibTeX entry type."""
     title_markup: str = ""
     """The title as escaped XML with `<i>`, `<sub>`, `<sup>` or `<tt>`, if it has any of them."""
+    other_titles: tuple[str, ...] = ()
+    """What else the source calls it, such as its title in the original language."""
     family_names: tuple[str, ...] = ()
     """One for each author, if the source marks the split. An organisation's is its whole name."""
     editors: tuple[str, ...] = ()
@@ -68,7 +70,7 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
     comment: str = ""
     journal_ref: str = ""
     claimed_dois: tuple[str, ...] = ()
-    """Where the authors told arXiv that it was published. They do mistype these."""
+    """Where a preprint's authors or its server say that it was published. They do mistype these."""
 
     retraction: str = ""
     """The publisher's or dblp's word that the work was retracted or withdrawn, as a sentence."""

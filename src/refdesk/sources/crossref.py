@@ -10,11 +10,12 @@ import msgspec
 from ..cache import DAY, WEEK
 from ..matching.titles import content_words
 from ..net.messages import Request, Response
-from ..papers.people import parse_name
+from ..papers.people import SUFFIXES, parse_name
 from ..papers.query import Query
 from ..papers.record import Record
 from ..papers.refs import DoiRef, TitleRef
 from ..papers.words import words
+from ..text import one_line
 from .batching import Ask, BatchingSource
 from .context import Context
 from .markup import inline_markup, plain
@@ -25,8 +26,13 @@ SEARCH_ROWS = 200
 TITLE_ROWS = 20  # reviews and reposts of a paper may rank above it
 _SELECT = (
     "DOI,title,subtitle,author,editor,type,issued,container-title,volume,issue,page,article-number,"
-    "publisher,updated-by,published-print"
+    "publisher,updated-by,published-print,original-title,relation,group-title,resource"
 )
+"""One name that Crossref does not offer fails the request, and it does not offer `institution`."""
+_SERVERS = (
+    "bioRxiv", "medRxiv", "ChemRxiv", "TechRxiv", "EarthArXiv", "engrXiv", "EcoEvoRxiv", "PsyArXiv",
+    "SocArXiv", "SSRN", "Research Square", "Preprints.org", "Authorea", "ESS Open Archive", "EGUsphere", "Qeios",
+)  # fmt: skip
 _KINDS = {
     "journal-article": "article",
     "proceedings-article": "inproceedings",
@@ -35,21 +41,42 @@ _KINDS = {
     "proceedings": "proceedings",
     "dissertation": "phdthesis",
 } | dict.fromkeys(("book", "monograph", "edited-book", "reference-book"), "book")
+_ORDINALS = {"2nd": "II", "3rd": "III", "4th": "IV"}
 _NO_SEARCH_HITS = ("posted-content", "component", "peer-review")
 """Reposted copies of famous papers, and the supplements and reviews that repeat a paper's title."""
-_RETRACTED_PREFIX = r"(?i)^(retracted( article| chapter)?|withdrawn) ?: ?"
+_RETRACTED = r"(?:retracted|withdrawn)(?: (?:article|chapter|paper|manuscript|publication|book))?"
+_LABEL = (
+    rf"(?:(?:(?:this )?(?:article|chapter|paper|manuscript) (?:has been |is |was )?)?{_RETRACTED}"
+    r"|retraction(?: note| notice| statement)?(?: to| for)?|(?:notice|statement) of (?:retraction|withdrawal)"
+    r"|withdrawal notice(?: to| for)?|(?:editorial|authors?'?) retraction)"
+)
+_RETRACTION_LABEL = "|".join(
+    (
+        rf"^(?:(?i:{_LABEL})(?: ?[:—]|\.? [-–]) ?)+",
+        rf"^[\[(](?i:{_LABEL})[\])][ :]*",
+        r"^(?:RETRACTED|WITHDRAWN)(?: ARTICLE| CHAPTER)?\.? (?=.*[a-z])",
+        r"^(?i:notice of retraction) (?=[A-Z])",
+        r"^(?i:retraction(?: note| notice)? (?:of|to|for)):? (?=[“\"‘])",
+        r"^(?i:retraction of): ?",
+        rf" ?[\[(](?i:{_LABEL})(?:[.:] [^\])]*)?[\])]\.?$",
+        r" ?[-–—:] ?(?:RETRACTED|RETRACTION|WITHDRAWN)$",
+    )
+)
+"""A label is set off from the title, unlike the words of "Retraction of the eyelid" or "Withdrawn children"."""
 
 
 class _Person(msgspec.Struct):
     given: str = ""
     family: str = ""
     name: str = ""
+    suffix: str = ""
 
 
 class _Work(msgspec.Struct, rename="kebab"):
     doi: str = msgspec.field(name="DOI")
     type: str = ""
     title: list[str] = []
+    original_title: list[str] = []
     subtitle: list[str] = []
     author: list[_Person] = []
     editor: list[_Person] = []
@@ -63,6 +90,11 @@ class _Work(msgspec.Struct, rename="kebab"):
     article_number: str = ""
     publisher: str | None = None
     updated_by: list[dict[str, Any]] = []
+    relation: dict[str, Any] = {}
+    institution: list[dict[str, Any]] | dict[str, Any] = []
+    group_title: str = ""
+    """A preprint's subject, or its server where one publisher runs several."""
+    resource: dict[str, Any] = {}
 
 
 class _Works(msgspec.Struct, rename="kebab"):
@@ -155,7 +187,18 @@ def _fits_a_filter(ask: Ask) -> bool:
 
 
 def _names(people: list[_Person]) -> tuple[str, ...]:
-    return tuple(plain(person.name or f"{person.given} {person.family}") for person in people)
+    return tuple(
+        plain(person.name or f"{person.given} {person.family} {_suffix(person)}") for person in people
+    )
+
+
+def _suffix(person: _Person) -> str:
+    """Publishers also put degrees there, or repeat what ends the family name."""
+    suffix = _ORDINALS.get(person.suffix, person.suffix.strip(", "))
+    is_new = set(words(suffix)).isdisjoint(words(f"{person.given} {person.family}"))
+    if not (person.given and is_new and suffix.rstrip(".").lower() in SUFFIXES):
+        return ""
+    return suffix.upper() if suffix[0] in "iI" else suffix.capitalize()
 
 
 def _family_name(person: _Person) -> str:
@@ -165,11 +208,52 @@ def _family_name(person: _Person) -> str:
     return whole if is_organisation else plain(person.family)
 
 
-def _retraction(work: _Work, title: str) -> str:
+def _retraction(work: _Work) -> str:
     for update in work.updated_by:
         if update.get("type") in ("retraction", "withdrawal", "removal"):
             return f"Retracted, according to Crossref; the notice is doi:{update.get('DOI', work.doi)}."
-    return "Retracted, according to its title at Crossref." if re.match(_RETRACTED_PREFIX, title) else ""
+    is_labelled = any(re.search(_RETRACTION_LABEL, plain(title)) for title in work.title)
+    return "Retracted, according to its title at Crossref." if is_labelled else ""
+
+
+def _unlabelled(title: str) -> str:
+    """Still with its tags, unless the label is among them."""
+    for form in (one_line(title), plain(title)):
+        rest = re.sub(_RETRACTION_LABEL, "", form)
+        if rest and rest != form:
+            return re.sub(r'^[“"‘]([^“”"]*)[”"’](?: ?[\[(].*)?$', r"\1", rest)
+    return title
+
+
+def _titles(work: _Work) -> list[str]:
+    """With their tags. The first is the one to cite, and has the subtitle."""
+    titles = [_unlabelled(title) for title in (*work.title, *work.original_title) if plain(title)] or [""]
+    subtitle = next(filter(plain, work.subtitle), "")
+    if plain(subtitle).lower() not in plain(titles[0]).lower():
+        separator = " " if plain(titles[0]).endswith(("?", "!", ":")) else ": "
+        titles[0] = separator.join(filter(None, (titles[0].strip(), subtitle)))
+    return titles
+
+
+def _server(work: _Work) -> str:
+    """Where a preprint was posted. A list of works lacks `institution`, but has the landing page."""
+    institutions = work.institution if isinstance(work.institution, list) else [work.institution]
+    page = str(work.resource.get("primary", {}).get("URL", ""))
+    host = page.partition("//")[2].partition("/")[0]
+    known = [
+        server
+        for server in _SERVERS
+        if server == work.group_title or f".{server.lower().replace(' ', '')}." in f".{host}."
+    ]
+    hosted = work.group_title if work.publisher == "Center for Open Science" else ""
+    names = (*known, *(place.get("name") for place in institutions), hosted, work.publisher)
+    return plain(next(filter(None, names), ""))
+
+
+def _published_as(work: _Work) -> tuple[str, ...]:
+    related = work.relation.get("is-preprint-of", [])
+    dois = (re.search(r"10\.\d+/\S+", str(other.get("id"))) for other in related)
+    return tuple(dict.fromkeys(doi[0].lower() for doi in dois if doi))
 
 
 def _year(date: dict[str, Any]) -> int | None:
@@ -178,10 +262,8 @@ def _year(date: dict[str, Any]) -> int | None:
 
 
 def _record(work: _Work) -> Record:
-    marked = work.title[0] if work.title else ""
-    title = re.sub(_RETRACTED_PREFIX, "", marked)
-    if work.subtitle and plain(work.subtitle[0]).lower() not in plain(title).lower():
-        title += (" " if title.endswith(("?", "!", ":")) else ": ") + work.subtitle[0]
+    title, *other_titles = _titles(work)
+    is_posted = work.type == "posted-content"
     kind = _KINDS.get(work.type, "misc")
     containers = [plain(name) for name in work.container_title] or [""]
     issued = _year(work.issued)
@@ -190,14 +272,15 @@ def _record(work: _Work) -> Record:
         source="crossref",
         title=plain(title),
         title_markup=inline_markup(title),
+        other_titles=tuple(map(plain, other_titles)),
         authors=_names(work.author),
         family_names=tuple(map(_family_name, work.author)),
         editors=_names(work.editor) if kind != "article" else (),
         year=year,
         online_year=issued if issued != year else None,
-        formal=work.type != "posted-content",
+        formal=not is_posted,
         kind=kind,
-        venue=containers[-1],
+        venue=_server(work) if is_posted else containers[-1],
         journal=containers[0] if kind == "article" else "",
         booktitle=containers[-1] if kind in ("inproceedings", "incollection") else "",
         series=containers[0] if kind != "article" and (len(containers) > 1 or kind == "book") else "",
@@ -207,5 +290,6 @@ def _record(work: _Work) -> Record:
         publisher=plain(work.publisher or "") if kind != "article" else "",
         doi=work.doi,
         links=(f"https://doi.org/{work.doi}",),
-        retraction=_retraction(work, marked),
+        claimed_dois=_published_as(work) if is_posted else (),
+        retraction=_retraction(work),
     )
