@@ -35,7 +35,7 @@ async def outcome(desk, **changes):
         (MAPS | {"year": "2024", "author": 'Doe, A. and M{\\"u}ller, J.'}, "ok"),
         (MAPS | {"year": "2019"}, "mismatch year"),
         (MAPS | {"journal": "Map Letters", "eprint": "2202.00002"}, "mismatch venue"),
-        (MAPS | {"journal": "Workshop on Maps", "eprint": "2202.00002"}, "ok"),
+        (MAPS | {"journal": "Workshop on Maps", "eprint": "2202.00002"}, "unconfirmed venue"),
         (MAPS | {"journal": "arXiv:2101.00001"}, "mismatch journal"),
         ({"author": "Jane Roe and Max Poe and Ida Toe"}, "mismatch author"),
         ({"author": "Jane Roe"}, "mismatch author"),
@@ -75,10 +75,10 @@ async def test_an_earlier_title_of_a_preprint_is_right(desk, world):
     assert await outcome(desk, **MAPS | {"title": "Origami for Sailors"}) == "ok"
 
 
-async def test_arxivs_comment_confirms_a_venue_in_its_year_only(desk, world):
+async def test_arxivs_comment_excuses_a_venue_in_its_year_only(desk, world):
     world.preprints[1].comment = "Accepted at CVPR 2022"
     cited = MAPS | {"journal": "Computer Vision and Pattern Recognition", "eprint": "2202.00002"}
-    assert await outcome(desk, **cited) == "ok"
+    assert await outcome(desk, **cited) == "unconfirmed venue"
     assert await outcome(desk, **cited | {"year": "2024"}) == "mismatch venue"
 
 

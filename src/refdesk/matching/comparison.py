@@ -16,7 +16,7 @@ from ..text import shorten
 from .authors import Agreement, compare_authors
 from .locators import locators
 from .titles import is_title_of, similarity
-from .venues import appeared_in, is_in_dblp, is_vague
+from .venues import appeared_in, is_beyond_comparing, is_in_dblp
 
 ENOUGH_AUTHORS = 0.5
 """Of the shorter list. Teams change between a paper's versions, but seldom by more."""
@@ -101,14 +101,14 @@ def is_named(reference: Reference, record: Record) -> bool:
 
 
 def details(reference: Reference, match: Comparison, registered: Sequence[Record]) -> Iterator[Problem]:
-    """What does not tell which paper is meant, but must be right too. `registered` is the publisher's word."""
+    """What does not tell which paper is meant, but must be right too. `registered` is the publisher's."""
     record = match.record
     lacking = {
         "author": reference.authors.names and not any(r.authors or r.editors for r in match.paper.records),
         "year": reference.year and not record.year,
         "venue": record.formal
         and reference.venues
-        and (all(map(is_vague, reference.venues)) or not record.venue),
+        and all(is_beyond_comparing(venue, record) for venue in reference.venues),
     }
     for field in (field for field, is_lacking in lacking.items() if is_lacking):
         yield Problem(field, "It could not be compared with the record.", kind="unconfirmed")

@@ -66,8 +66,9 @@ def _pages(given: list[int], record: Record) -> Outcome:
     first, last = given[0], _last_page(given)
     if first == own[0] and (len(given) == 1 or len(own) == 1 or last == own[-1]):
         return "agrees"
-    if (len(own) == 1 and first == 1) or (own[0] == 1 and len(given) == 1):
-        return "unconfirmed"  # one gives the article's number, and the other counts its pages
+    # One gives the article's number or length, and the other its pages.
+    if (len(own) == 1 and first == 1) or (len(given) == 1 and (own[0] == 1 or first == own[-1] - own[0] + 1)):
+        return "unconfirmed"
     is_as_long = len(given) > 1 and abs((last - first) - (own[-1] - own[0])) <= PAGES_OF_SLACK
     return "unconfirmed" if is_as_long and has_two_paginations(record) else "differs"
 

@@ -24,9 +24,12 @@ _GENERIC = re.compile(
 )
 # Beside a venue's name, these make another's: "VLDB J.", "Semantic Web Conference".
 _OFFSHOOTS = re.compile(r"j|journal|rec|record|explor|explorations|forum|chapter|semantic")
-_SERIES = r"^(lncs|lnai|pmlr|ceur)\b|lect\w* notes|proc\w* mach\w* learn\w* res|conf\w* proc\w* series"
+_SERIES = r"^(lncs|lnai|pmlr|ceur|eptcs)\b|lect\w* notes|proc\w* mach\w* learn\w* res|conf\w* proc\w* series"
 _PERIODICAL = r"\b(proc|proceedings|conf|conference|symp|symposium|workshops?|journal|trans|transactions)\b"
-_WORKSHOP = r"(?i)workshop|\bws\b|@|tutorial|late.breaking|\bdemo|abstracts?\b|\b(CVPR|ICCV)W"
+_WORKSHOP = (
+    r"(?i)workshop|\bws\b|@|tutorial|late.breaking|\bdemo(s|nstrations?)?\b|abstracts\b|abstract\W*$"
+    r"|\b(CVPR|ICCV)W"
+)
 _LESSER_TRACK = _WORKSHOP + r"|findings|companion"
 _SIDE_TRACK = _WORKSHOP + r"|companion|adjunct|student|doctoral|challenge|posters\b"
 _LINES = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines()
@@ -119,7 +122,7 @@ def appeared_in(venue: str, record: Record) -> bool:
     """Whether the venue that a reference gives can be the record's."""
     stream = "".join(record.dblp_key.split("/")[1:2])
     names = [name for name in (record.venue.partition(" (")[0], record.booktitle or record.journal) if name]
-    if not names or is_vague(venue):
+    if is_beyond_comparing(venue, record):
         return True
     ours, theirs = _listed(venue), frozenset().union(*map(_listed, names))
     if record.dblp_key.startswith("conf/"):  # a journal may have a conference's stream name
@@ -128,7 +131,7 @@ def appeared_in(venue: str, record: Record) -> bool:
         return bool(ours & theirs) and _is_same_track(venue, record)
     if not _telling(venue):  # such as "Proceedings of the IEEE"
         return any(mentions(name, venue) for name in names)
-    if _share(record.series, venue) == 1 or re.search(_SERIES, " ".join(_words(venue))):
+    if _share(record.series, venue) == 1 or _is_series(venue):
         return True  # a series in place of the proceedings is no rival venue
     if ours or (theirs and any(map(_OFFSHOOTS.fullmatch, _words(venue)))):
         return False
@@ -145,7 +148,8 @@ def _is_same_track(venue: str, record: Record) -> bool:
     if re.search(_LESSER_TRACK, record.venue):
         own_name = record.venue.partition("@")[0] if "@" in record.venue else ""
         return says_so or any(_neighbours(venue, own_name))
-    return not says_so or bool(re.search(_LESSER_TRACK, record.booktitle))
+    is_main_track = _listed(record.venue) and not re.search(_LESSER_TRACK, record.booktitle)
+    return not (says_so and is_main_track)
 
 
 def _is_alike(a: str, b: str) -> bool:
@@ -174,20 +178,27 @@ def is_in_dblp(venue: str) -> bool:
 
 def has_two_paginations(record: Record) -> bool:
     """These venues' papers are printed twice, by the organisers and by a publisher, on other pages."""
-    since = {"NeurIPS": 2005, "CVPR": 2019, "ICCV": 2019, "WACV": 2020}
+    since = {"NeurIPS": 2005, "CVPR": 2017, "ICCV": 2017, "WACV": 2020}
     return any((record.year or 0) >= since.get(row[0], 9999) for row in _listed(record.venue))
 
 
-def is_vague(venue: str) -> bool:
-    """Such as "To appear" or the macro \\apj, which no record can confirm or refute."""
-    is_macro = bool(re.fullmatch(r"\{?\\[A-Za-z]+\}?", venue))
-    return is_macro or not (_telling(venue) or {"acm", "ieee"} & set(_words(venue)))
+def is_beyond_comparing(venue: str, record: Record) -> bool:
+    """No record confirms or refutes "To appear" or the macro \\apj, and a series names no meeting."""
+    is_macro = re.fullmatch(r"\{?\\[A-Za-z]+\}?", venue)
+    if is_macro or not (_telling(venue) or {"acm", "ieee"} & set(_words(venue))):
+        return True
+    if record.kind == "article" and _is_series(record.venue):
+        return not _is_alike(venue, record.venue)
+    return not (record.venue or record.booktitle or record.journal)
+
+
+def _is_series(text: str) -> bool:
+    return bool(re.search(_SERIES, " ".join(_words(text))))
 
 
 def looks_like_a_venue(text: str) -> bool:
     """For a field that may as well hold a book's title or a remark."""
-    line = " ".join(_words(text))
-    return bool(_listed(text) or re.search(_PERIODICAL, line) or re.search(_SERIES, line))
+    return bool(_listed(text) or re.search(_PERIODICAL, " ".join(_words(text)))) or _is_series(text)
 
 
 def is_workshop(venue: str) -> bool:
