@@ -70,6 +70,27 @@ class Settings(Struct, frozen=True, kw_only=True):
     def allows_host(self, host: str) -> bool:
         return _host_key(host) in map(_host_key, self.allow_hosts)
 
+    def changed_endpoints(self) -> dict[str, str]:
+        """By setting. What they say is kept apart from what the default ones say."""
+        defaults = Settings()
+        urls = {name: getattr(self, name) for name in _TYPES if name.endswith("_url")}
+        urls["arxiv_api_url"] = self.arxiv_host_url
+        return {name: url for name, url in urls.items() if url != getattr(defaults, name)}
+
+    @property
+    def arxiv_host_url(self) -> str:
+        return self.arxiv_api_url.removesuffix("/api/query")  # people also give the whole address
+
+    def endpoint_mark(self, *names: str) -> str:
+        """For the key of something that came from these settings' endpoints, or by default from any.
+
+        It is empty for the default endpoints.
+        """
+        changed = self.changed_endpoints()
+        names = names or tuple(name for name in changed if not name.endswith("_snapshot_url"))
+        urls = [f"{name}={changed[name]}" for name in names if name in changed]
+        return mark_of(" ".join(urls)) if urls else ""
+
     def folder(self, kind: Literal["config", "cache", "data", "state"]) -> Path:
         """Where refdesk keeps one kind of file. It may not exist yet."""
         if self.home:
@@ -100,6 +121,13 @@ class Settings(Struct, frozen=True, kw_only=True):
 
 
 _TYPES: dict[str, Any] = Settings.__annotations__
+
+
+def mark_of(address: str) -> str:
+    """A digest, as an address may hold a password."""
+    from hashlib import sha256
+
+    return "@" + sha256(ascii(address).encode()).hexdigest()[:16]
 
 
 def load_settings(arguments: Mapping[str, Any] = {}) -> Settings:

@@ -119,11 +119,12 @@ class Resolver:
         return cached.value if cached and cached.fresh else None
 
     def _prefix(self) -> str:
-        """A conclusion holds for one choice of sources, and one state of their local copies."""
+        """A conclusion holds for one choice of sources and endpoints, and one state of their local copies."""
         sources = self.sources
         snapshots = ",".join(str(day) for day in (source.snapshot() for source in sources.all) if day)
         guests = [s.name for s in sources.all if s not in sources.built_in and s.profile.role != "extra"]
-        return f"paper {snapshots or 'live'} {','.join([*sources.settings.sources, *guests])} "
+        mark = sources.settings.endpoint_mark()
+        return f"paper{mark} {snapshots or 'live'} {','.join([*sources.settings.sources, *guests])} "
 
 
 async def _look_up(asker: Asker, ref: Ref, thorough: bool) -> Paper:

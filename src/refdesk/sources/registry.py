@@ -42,9 +42,10 @@ class Sources:
         return [source for source in self.all if source.profile.role == role]
 
     def is_on(self, source: BaseSource) -> bool:
-        """The `sources` setting chooses among those that are searched by default."""
-        chosen = self.settings.sources
-        return not chosen or source.name in chosen or source.profile.searched != "by default"
+        """The `sources` setting chooses among those that are searched by default. A wrong name raises."""
+        if not self.settings.sources:
+            return True
+        return source in self.to_search(()) or source.profile.searched != "by default"
 
     @property
     def authority(self) -> dict[str, int]:
@@ -64,13 +65,18 @@ class Sources:
 
     def to_search(self, names: Sequence[str]) -> list[BaseSource]:
         known = {name: each for name, each in self._by_name().items() if each.profile.searched != "never"}
+        spellings = {name.lower(): name for name in known}
         wanted = [
-            name if name in known else name.lower() for name in map(str, names or self.settings.sources)
+            name if name in known else spellings.get(name.strip().lower(), name)
+            for name in map(str, names or self.settings.sources)
         ]
         for name in wanted:
             if name not in known:
                 choices = ", ".join(known)
-                raise InvalidInputError(f"There is no source {shorten(name)!r}. Choose from {choices}.")
+                where = "" if names else " (setting sources)"
+                raise InvalidInputError(
+                    f"There is no source {shorten(name)!r}{where}. Choose from {choices}."
+                )
         if wanted:
             return [known[name] for name in dict.fromkeys(wanted)]
         return [source for source in self.all if source.profile.searched == "by default"]
