@@ -99,6 +99,8 @@ class Deposit:
     journal: str
     retracted: bool = False
     type: str = "journal-article"
+    more: dict = field(default_factory=dict)
+    """Further fields, as Crossref names them."""
 
 
 class Call(NamedTuple):
@@ -161,6 +163,9 @@ class World:
         self.pages = {}
         """Anything else to serve: `pages["arxiv_api", "/src/2101.00001v2"] = Reply(200, data)`. In process,
         any other host is a service under its own name; over loopback there is also "publisher"."""
+        self.other_dois = {}
+        """The CSL-JSON of other agencies' DOIs; None where the agency has none."""
+        self.short_dois = {}
         self.bad_ids = set()
         """A list with one of these, as asked for, makes arXiv fail."""
         self.calls = []
@@ -187,6 +192,8 @@ class World:
             ("datacite", "/dois"): self._datacite,
             ("crossref", "/works"): self._crossref,
         }
+        if service == "doi" and (path.startswith(("/doiRA/", "/api/")) or "csl" in headers.get("accept", "")):
+            return self._doi_org(path)
         if (service, path) in self.pages:
             return self.pages[service, path]
         return (
@@ -330,10 +337,27 @@ class World:
                 "container-title": [d.journal],
                 "updated-by": [{"type": "retraction", "DOI": d.doi + "-notice"}] * d.retracted,
             }
+            | d.more
             for d in self.deposits
             if d.doi.lower() in dois or not dois
         ]
         return _json({"message": {"items": items, "total-results": len(items)}})
+
+    def _doi_org(self, path):
+        if path.startswith("/doiRA/"):
+            agencies = {d.doi.lower(): "Crossref" for d in self.deposits} | dict.fromkeys(
+                self.other_dois, "mEDRA"
+            )
+            dois = path.removeprefix("/doiRA/").split(",")
+            absent = {"status": "DOI does not exist"}
+            return _json([{"DOI": d} | ({"RA": agencies[d]} if d in agencies else absent) for d in dois])
+        if path.startswith("/api/handles/"):
+            full = self.short_dois.get(path.removeprefix("/api/handles/"))
+            if not full:
+                return Reply(404, b'{"responseCode": 100}')
+            return _json({"responseCode": 1, "values": [{"type": "HS_ALIAS", "data": {"value": full}}]})
+        item = self.other_dois.get(path[1:])
+        return _json(item) if item else Reply(404, b"<html>None</html>", HTML)
 
     def _sparql(self, params):
         return Reply(200, fake_dblp.answer(params["query"], self.listings))

@@ -22,7 +22,7 @@ from .index.store import IndexStore
 from .matching.titles import same_title
 from .papers.query import Query
 from .papers.record import Record
-from .papers.refs import ArxivRef, DblpRef, DoiRef, PreprintTitleRef, TitleRef
+from .papers.refs import ArxivRef, DblpRef, DoiRef, PreprintTitleRef, TitleRef, UrlRef
 from .papers.words import words
 from .settings import VERSION, Settings
 from .sources.arxiv.api import ArxivApi, Direct
@@ -32,6 +32,7 @@ from .sources.datacite import DataCite
 from .sources.dblp.index.source import DBLP_INDEX
 from .sources.dblp.queries import FEW_TITLES
 from .sources.dblp.source import Dblp
+from .sources.doi_org import DoiOrg
 from .sources.openalex import OpenAlex
 
 
@@ -46,6 +47,8 @@ class Specimen(Struct, frozen=True, kw_only=True):
     dblp_key: str
     doi: str
     retracted_doi: str
+    link: str
+    """One that dblp has for any paper."""
     arxiv_id_with_files: str
 
 
@@ -58,6 +61,7 @@ KNOWN = Specimen(
     dblp_key="conf/naacl/DevlinCLT19",
     doi="10.18653/v1/n19-1423",
     retracted_doi="10.1016/s0140-6736(97)11096-0",
+    link="https://openreview.net/forum?id=nZeVKeeFYf9",
     arxiv_id_with_files="1706.03762",
 )
 
@@ -197,9 +201,11 @@ def _dblp_questions(known: Specimen) -> list[_Question]:
         _Question("proceedings fields", key, has_proceedings, "the proceedings' title, editors or pages"),
         _Question("by DOI", [DoiRef(known.doi)], is_it),
         _Question("by arXiv id", [ArxivRef(known.arxiv_id)], is_it),
+        _Question("by link", [UrlRef(known.link)], lambda record: known.link in record.links),
         _Question("exact title", verbatim, is_it),
         _Question("title range", [PreprintTitleRef(known.title)], is_it),
         _Question("word search", [TitleRef(known.title, loose=True)], is_it),
+        _Question("by short name", [TitleRef(known.title.partition(":")[0], loose=True)], is_it),
         _Question("search with filters", [filtered], is_it),
         _Question(
             "search by author", [by_author], lambda record: record.year == year, "a paper by that name"
@@ -256,6 +262,14 @@ async def _others(desk: Desk, known: Specimen) -> list[Check]:
     async def redirect() -> str:
         return f"leads to {await web.target_of_doi(desk.client, known.doi)}"
 
+    async def agency() -> str:
+        (answer,) = await desk.context.one(DoiOrg).directory.ask([DoiRef(known.doi)], patient=False)
+        if not answer.referral:
+            raise _lacking("the known paper's agency")
+        return answer.referral
+
+    described = _Question("record", [DoiRef(known.doi)], lambda record: same_title(record.title, known.title))
+
     async def locations() -> str:
         if not await desk.context.one(OpenAlex).locations(known.doi):
             raise _lacking("the known paper's locations")
@@ -267,6 +281,8 @@ async def _others(desk: Desk, known: Specimen) -> list[Check]:
     return list(
         await asyncio.gather(
             _finding("doi.org", "redirect", redirect()),
+            _finding("doi.org", "agency", agency()),
+            _finding("doi.org", described.name, _answered(desk.context.one(DoiOrg).descriptions, described)),
             _finding("OpenAlex", "by DOI", locations()),
             _finding("dblp snapshots", "listing", snapshot()),
         )

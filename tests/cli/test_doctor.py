@@ -10,7 +10,7 @@ from refdesk.errors import NotFoundError
 from refdesk.settings import VERSION
 
 LANTERNS = Specimen(
-    title="Sparse Lanterns for Night Vision",
+    title="Lanterns: Sparse Night Vision",
     author="Roe",
     venue="ICLV",
     year=2021,
@@ -18,6 +18,7 @@ LANTERNS = Specimen(
     dblp_key="conf/iclv/RoeP21",
     doi="10.5555/iclv.2021.7",
     retracted_doi="10.5555/gone",
+    link="https://openreview.net/forum?id=lanterns",
     arxiv_id_with_files="2101.00001",
 )
 
@@ -25,6 +26,10 @@ LANTERNS = Specimen(
 @pytest.fixture
 def healthy(world):
     world.deposits.append(Deposit(LANTERNS.doi, LANTERNS.title, ["Jane Roe"], 2021, "ICLV"))
+    for paper in (world.preprints[0], world.listings[0], world.listings[2]):
+        paper.title = LANTERNS.title
+    world.listings[1].link = LANTERNS.link
+    world.other_dois[LANTERNS.doi] = {"title": LANTERNS.title}
     work = {"locations": [{"is_oa": False, "landing_page_url": "https://example.org/a"}]}
     first = date.today().replace(day=1)
     world.pages |= {
@@ -53,7 +58,8 @@ async def test_all_of_dblps_forms_share_one_request_and_none_is_answered_from_th
     ("mark", "forms"),
     [
         ("?text >=", {"title range"}),
-        ("ql:contains-word", {"word search", "search with filters", "search by author"}),
+        ("dblp:documentPage ?page", {"by link"}),
+        ("ql:contains-word", {"word search", "by short name", "search with filters", "search by author"}),
     ],
 )
 async def test_the_form_that_dblp_rejects_is_named(desk, healthy, monkeypatch, mark, forms):

@@ -93,7 +93,7 @@ class FullTexts:
 
     async def landing_page(self, ref: str) -> LandingPage:
         parsed = parse_ref(ref)
-        if not isinstance(parsed, UrlRef | DoiRef):
+        if not isinstance(parsed, UrlRef | DoiRef) or (isinstance(parsed, DoiRef) and parsed.is_short):
             paper = await self._resolver.resolve(parsed)
             parsed = DoiRef(paper.doi) if paper.doi else identifier_in(paper.url) or UrlRef(paper.url)
         if isinstance(parsed, DoiRef):
@@ -114,7 +114,7 @@ class FullTexts:
         """The text, and the source's files."""
         paper, name = None, str(ref)
         if isinstance(ref, UrlRef):
-            copy = await self._cache.get(name, lambda: self._at_link(ref.url, pick_link))
+            paper, copy = await self._by_link(ref, pick_link)
         elif isinstance(ref, ArxivRef):
             # Calls for one paper take turns, and so share one download.
             async with self._fetching.setdefault(ref.id, asyncio.Lock()):
@@ -136,6 +136,17 @@ class FullTexts:
         for key in (str(ref), name):
             self._keep_in_memory(key, text, min(self._cache.lifetime(copy), _SECONDS_IN_MEMORY))
         return text, copy.conversion.files
+
+    async def _by_link(self, ref: UrlRef, pick_link: LinkPicker | None) -> tuple[Paper | None, Copy]:
+        """What is at the link, or failing that another copy of the paper that it names."""
+        try:
+            return None, await self._cache.get(ref.url, lambda: self._at_link(ref.url, pick_link))
+        except (FulltextUnavailableError, ServiceError):
+            with suppress(RefdeskError):
+                paper, copy = await self._of_paper(await self._resolver.for_reading(ref), ref, pick_link)
+                which = f"The link gave no text, so this is another copy of its paper, {paper.id}."
+                return paper, _with_warning(copy, Note(which, "stand-in"))
+            raise
 
     async def _by_arxiv_id(self, ref: ArxivRef, pick_link: LinkPicker | None) -> tuple[Paper | None, Copy]:
         """The download does not wait for the record, which is needed only to judge the text."""

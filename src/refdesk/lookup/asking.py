@@ -9,12 +9,14 @@ from ..matching.works import distinct, group_works, names
 from ..notes import Note, as_notes, distinct_notes
 from ..papers.paper import Paper
 from ..papers.record import Record
-from ..papers.refs import ArxivRef, Ref
+from ..papers.refs import ArxivRef, DoiRef, Ref, identifier_in
 from ..sources.protocol import Answer, BaseSource, Role
 from ..sources.registry import Sources
 
 MOST_CANDIDATES = 8
 MOST_NAMESAKES = 24
+
+_Call = Callable[[BaseSource, Sequence[Ref]], Awaitable[list[Answer]]]
 
 
 def _look_up(source: BaseSource, refs: Sequence[Ref]) -> Awaitable[list[Answer]]:
@@ -64,6 +66,14 @@ class Asker:
                     return named
         return []
 
+    async def in_full(self, short: DoiRef) -> DoiRef | ArxivRef:
+        """What a short DOI stands for. Raises if that cannot be had."""
+        answers = await self._answers(self.sources.of_role("registry"), [short]) or ()
+        ref = identifier_in(next((answer.referral for answer in answers if answer.referral), ""))
+        if not isinstance(ref, ArxivRef | DoiRef):
+            self.give_up(f"There is no short DOI {short.doi}.")
+        return ref
+
     async def newer(
         self, refs: Sequence[Ref], found: Sequence[Record], *, eager: bool = True
     ) -> list[Record] | None:
@@ -94,11 +104,14 @@ class Asker:
         return await self._gather(self.sources.of_role("archive"), refs)
 
     async def _gather(
-        self,
-        sources: Sequence[BaseSource],
-        refs: Sequence[Ref],
-        call: Callable[[BaseSource, Sequence[Ref]], Awaitable[list[Answer]]] = _look_up,
+        self, sources: Sequence[BaseSource], refs: Sequence[Ref], call: _Call = _look_up
     ) -> list[Record] | None:
+        answers = await self._answers(sources, refs, call)
+        return None if answers is None else [record for answer in answers for record in answer.records]
+
+    async def _answers(
+        self, sources: Sequence[BaseSource], refs: Sequence[Ref], call: _Call = _look_up
+    ) -> list[Answer] | None:
         answers: list[Answer] = []
         failures: list[ServiceError] = []
         for source in sources:
@@ -113,13 +126,14 @@ class Asker:
                     failures.append(problem)
         self.failures += failures
         self._warnings += as_notes(warning for answer in answers for warning in answer.warnings)
-        if failures and not answers:
-            return None
-        return [record for answer in answers for record in answer.records]
+        return None if failures and not answers else answers
+
+    def candidates(self, near: Iterable[Record]) -> list[Paper]:
+        return [self.merge(group, asked=False) for group in group_works(near)[:MOST_CANDIDATES]]
 
     def give_up(self, absence: str, near: Iterable[Record] = ()) -> NoReturn:
         """Absence is only claimed when everyone has answered, and not from an old or second-hand copy."""
-        candidates = [self.merge(group, asked=False) for group in group_works(near)[:MOST_CANDIDATES]]
+        candidates = self.candidates(near)
         if not self.shortfalls:
             raise NotFoundError(absence, candidates=candidates)
         reasons = " ".join(note.text for note in distinct_notes(self.shortfalls))

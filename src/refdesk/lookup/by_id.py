@@ -12,7 +12,7 @@ from ..matching.titles import similarity
 from ..matching.works import distinct, group_works, names, same_work
 from ..papers.paper import Paper
 from ..papers.record import Record
-from ..papers.refs import ArxivRef, DblpRef, DoiRef, PreprintTitleRef, Ref, TitleRef
+from ..papers.refs import ArxivRef, DblpRef, DoiRef, PreprintTitleRef, Ref, TitleRef, UrlRef
 from .asking import Asker, ambiguity
 
 DAYS_TO_MIRROR = 90
@@ -70,22 +70,56 @@ async def from_preprint(
     For a search's hit, `eager` is false, and the catalogue is asked once only.
     """
     shown, latest = versions[0], versions[-1]
-    dois = [DoiRef(doi) for doi in latest.claimed_dois]
     titles = [PreprintTitleRef(record.title, is_mirrored=_is_mirrored(latest)) for record in versions]
-    refs: list[Ref] = [ArxivRef(latest.arxiv_id), *titles, *dois]
-    pool = _Pool(versions, await asker.ask("catalogue", *refs))
-    if not pool.link.publications:
-        pool.add(
-            await asker.ask("publisher", *(d for d in dois if not any(names(d, r) for r in pool.records)))
-        )
-    is_near = any(category.startswith(_BORDERS_ON_COMPUTER_SCIENCE) for category in latest.categories)
-    if eager and is_near and pool.is_whole and not (pool.link.publications or pool.mirrors):
+    refs: list[Ref] = [ArxivRef(latest.arxiv_id), *titles, *map(DoiRef, latest.claimed_dois)]
+    pool = await _first_pool(asker, versions, refs)
+    if (
+        eager
+        and _is_near_computer_science(latest)
+        and pool.is_whole
+        and not (pool.link.publications or pool.mirrors)
+    ):
         # No mirror leads to its authors' other papers, so similar titles have to.
         refs.append(PreprintTitleRef(latest.title, loose=True))
         pool.add(await asker.ask("catalogue", refs[-1]) or [])
     pool.add(await asker.newer(refs, [*pool.link.publications, shown, *pool.mirrors], eager=eager))
     paper = asker.merge([*pool.link.publications, shown, *pool.mirrors], asked=pool.is_whole)
     return at_version(replace(paper, candidates=pool.link.candidates), version, versions)
+
+
+def is_final_for_hit(asker: Asker, preprint: Record, paper: Paper) -> bool:
+    """Whether an eager look-up of the preprint's id would ask no more than a search has, to find `paper`."""
+    if preprint.source not in (source.name for source in asker.sources.of_role("archive")):
+        return False
+    may_be_newer = asker.is_free("catalogue") and preprint.is_computer_science
+    is_listed = any(record.is_catalogued for record in paper.records)
+    return is_listed or not (may_be_newer or _is_near_computer_science(preprint))
+
+
+def _is_near_computer_science(preprint: Record) -> bool:
+    return any(category.startswith(_BORDERS_ON_COMPUTER_SCIENCE) for category in preprint.categories)
+
+
+async def _first_pool(asker: Asker, versions: Sequence[Record], refs: Sequence[Ref]) -> "_Pool":
+    """The catalogues' answers, and failing those the publishers' records of the DOIs among `refs`."""
+    pool = _Pool(versions, await asker.ask("catalogue", *refs))
+    if not pool.link.publications:
+        dois = (ref for ref in refs if isinstance(ref, DoiRef))
+        unlisted = [doi for doi in dois if not any(names(doi, record) for record in pool.records)]
+        pool.add(await asker.ask("publisher", *unlisted))
+    return pool
+
+
+async def _from_other_preprint(asker: Asker, preprint: Record, *, thorough: bool) -> Paper:
+    """A preprint outside the archive. Its record may name the publication, or a catalogue have its title."""
+    refs: list[Ref] = [PreprintTitleRef(preprint.title), *map(DoiRef, preprint.claimed_dois)]
+    pool = await _first_pool(asker, [preprint], refs)
+    pool.add(await asker.newer(refs, [*pool.link.publications, preprint]))
+    work = [*pool.link.publications, preprint]
+    pinned = asker.merge(work).best if pool.link.publications else None
+    paper = await with_preprint(asker, work, [], pinned, thorough=thorough)
+    paper = replace(paper, candidates=pool.link.candidates)
+    return paper if pool.is_whole else paper.unconfirmed()
 
 
 class _Pool:
@@ -114,7 +148,13 @@ def _is_mirrored(preprint: Record) -> bool:
     return preprint.is_mirror or (preprint.is_computer_science and not is_new)
 
 
-async def by_key_or_doi(asker: Asker, ref: DblpRef | DoiRef, *, thorough: bool) -> Paper:
+async def by_key_or_doi(asker: Asker, ref: DblpRef | DoiRef | UrlRef, *, thorough: bool) -> Paper:
+    """A link is one under which a catalogue may list the paper."""
+    if isinstance(ref, DoiRef) and ref.is_short:
+        full = await asker.in_full(ref)
+        if isinstance(full, ArxivRef):
+            return await by_arxiv_id(asker, full)
+        ref = full
     pool = await asker.ask("catalogue", ref) or []
     named = [record for record in pool if names(ref, record)]
     if not named:
@@ -128,11 +168,13 @@ async def by_key_or_doi(asker: Asker, ref: DblpRef | DoiRef, *, thorough: bool) 
         )
     works = group_works(named)
     if len(works) > 1:
-        raise ambiguity(f"{named[0].source} gives the DOI {ref}", [asker.merge(work) for work in works])
+        raise ambiguity(f"{named[0].source} gives {ref}", [asker.merge(work) for work in works])
     record = works[0][0]
     if record.is_mirror:
         return await by_arxiv_id(asker, ArxivRef(record.arxiv_id))
     work = next(work for work in group_works([record, *pool]) if record in work)
+    if record.is_other_preprint and not any(version.formal for version in work):
+        return await _from_other_preprint(asker, record, thorough=thorough)
     return await with_preprint(asker, work, pool, record if record.formal else None, thorough=thorough)
 
 

@@ -1,14 +1,16 @@
 """From a title, perhaps with its authors, to the one paper that has it."""
 
 import asyncio
+import re
 
+from ..errors import AmbiguousError, InvalidInputError, RefdeskError
 from ..matching.people import shared_authors
-from ..matching.titles import content_words, is_typo_of, nearest_titles
+from ..matching.titles import content_words, is_typo_of, nearest_titles, titles_within
 from ..matching.works import group_works, names
 from ..notes import Note
 from ..papers.paper import Paper
 from ..papers.record import Record
-from ..papers.refs import TitleRef
+from ..papers.refs import FORMS, TitleRef, looks_like_citation
 from ..sources.protocol import Role
 from ..text import shorten
 from .asking import MOST_CANDIDATES, Asker, ambiguity
@@ -16,6 +18,7 @@ from .by_id import from_preprint, with_preprint
 
 SHORT_TITLE_WORDS = 3
 """A shorter title may also be that of a preprint outside computer science, which no catalogue mirrors."""
+_PIECES_TRIED = 3  # of a citation: its authors, title and venue
 
 
 class TitleLookup:
@@ -38,13 +41,17 @@ class TitleLookup:
         if ref.authors and not self._fitting(papers):
             papers = self._fitting(await self._from_publishers()) or papers
         papers = self._fitting(papers) or papers or self._merged(await asker.ask_in_turn(ref, "extra"))
-        if not any(paper.preprint for paper in papers):  # a preprint has been followed as far as it leads
+        if not any(
+            paper.preprint and paper.arxiv_id for paper in papers
+        ):  # a preprint has been followed as far as it leads
             newer = await asker.newer([self._exact, self._loose], [r for p in papers for r in p.records])
             if newer:
                 self._seen += newer
                 papers = await self._papers_of(self._hits_among(newer)) or papers
         if len(papers) > 1:
             raise ambiguity(f"The title {shorten(ref.text)!r} belongs", papers)
+        if not papers and not (ref.authors or asker.shortfalls) and looks_like_citation(ref.text):
+            raise await self._citation_error()
         if not papers:
             absence = f"No paper titled {shorten(ref.text)!r} is in {places_for_title(asker, ref)}."
             asker.give_up(absence, nearest_titles(ref.text, self._seen))
@@ -53,6 +60,22 @@ class TitleLookup:
         return papers[0].noting(
             Note(f'No paper has exactly the title typed, which was read as "{papers[0].title}".')
         )
+
+    async def _citation_error(self) -> RefdeskError:
+        """That no paper has all this for a title says nothing of the paper that is meant."""
+        text = self._ref.text
+        pieces = sorted(re.split(r'[.?!] |["“”]', text), key=len, reverse=True)[:_PIECES_TRIED]
+        titles = [TitleRef(piece.strip(", ")) for piece in pieces if len(piece.split()) >= SHORT_TITLE_WORDS]
+        self._seen += await self._asker.ask("catalogue", *titles) or ()
+        candidates = self._asker.candidates(
+            [*titles_within(text, self._seen), *nearest_titles(text, self._seen)]
+        )
+        problem = f"{shorten(text)!r} looks like a whole citation, which refdesk cannot take apart."
+        if candidates:
+            return AmbiguousError(
+                f"{problem} Ask again with the id of the one you mean.", candidates=candidates
+            )
+        return InvalidInputError(f"{problem} {FORMS}")
 
     async def _exactly_titled(self) -> list[Paper]:
         """The archive goes first, so that one request to the catalogue can also ask about its hits."""

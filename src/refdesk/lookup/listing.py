@@ -108,11 +108,13 @@ def _paper_of(
     """A work that no archive's list has."""
     # Otherwise every record of its title is among the catalogue's hits.
     may_hide_versions = bool(query.venue or query.first_year or query.last_year or query.sort != "relevance")
-    paper = merge(work, authority, asked=not (work[0].arxiv_id and may_hide_versions))
+    may_be_preprint = work[0].arxiv_id or work[0].is_catalogued
+    paper = merge(work, authority, asked=not (may_be_preprint and may_hide_versions))
     if paper.best.is_mirror:
         # Further down its list the archive has the paper itself, with its abstract and its publication.
         return None if more_preprints and not names(TitleRef(query.text), paper.best) else paper
-    return paper.called(paper.best.id) if may_hide_versions else paper
+    # Its arXiv id may lead to another of its publications, which only the archive's record names.
+    return paper.called(paper.best.id)
 
 
 def _identity(record: Record) -> _Identity:

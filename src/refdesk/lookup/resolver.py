@@ -5,16 +5,15 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from ..cache import DAY, MONTH, Cache
-from ..errors import InvalidInputError
-from ..matching.merging import at_version, with_records
-from ..matching.works import same_work
+from ..matching.merging import at_version, merge, with_records
+from ..matching.works import names, same_work
 from ..papers.paper import Paper
 from ..papers.record import Record
-from ..papers.refs import FORMS, ArxivRef, DblpRef, DoiRef, Ref, TitleRef, UrlRef, doi_in_link
+from ..papers.refs import ArxivRef, DblpRef, DoiRef, Ref, TitleRef, UrlRef
 from ..sources.registry import Sources
-from ..text import shorten
 from .asking import Asker
-from .by_id import by_arxiv_id, by_key_or_doi, from_preprint, settled_locally
+from .by_id import by_arxiv_id, by_key_or_doi, from_preprint, is_final_for_hit, settled_locally
+from .by_link import by_link
 from .by_title import TitleLookup
 
 
@@ -33,7 +32,7 @@ class Resolver:
                 self._remember(str(ref), paper)
                 # A note may be about how it was typed, and only the archive's record says where its id leads.
                 if not paper.notes and (not paper.arxiv_id or any(r.is_preprint for r in paper.records)):
-                    self.remember_shown(paper)
+                    self._remember_by_id(paper)
         return await self._finished(paper, is_pinned=not isinstance(ref, ArxivRef | TitleRef))
 
     async def for_citing(self, ref: Ref) -> Paper:
@@ -49,13 +48,17 @@ class Resolver:
         return await self.resolve(ref)
 
     async def for_reading(self, ref: Ref) -> Paper:
-        """Like a thorough `resolve`, but an arXiv id is not followed to its publication."""
+        """Like a thorough `resolve`, but a preprint's id is not followed to its publication."""
         is_versioned = isinstance(ref, ArxivRef) and ref.version
         paper = None if is_versioned else self._remembered(ref)
         if paper and paper.arxiv_id:
             return paper
         if not isinstance(ref, ArxivRef):
-            return await self.resolve(ref, thorough=True)
+            paper = await self.resolve(ref, thorough=True)
+            named = [record for record in paper.records if record.is_other_preprint]
+            if named and paper.published and not paper.arxiv_id and not names(ref, paper.best):
+                return merge(named, asked=False).lacking(*paper.shortfalls)
+            return paper
         asker = Asker(self.sources)
         versions = await asker.versions(ref)
         return at_version(asker.merge(versions[:1], asked=False), ref.version, versions).lacking(
@@ -69,7 +72,8 @@ class Resolver:
         if not paper or preprint not in paper.records:
             asker = Asker(self.sources)
             paper = (await from_preprint(asker, [preprint], eager=False)).lacking(*asker.shortfalls)
-            self._remember(str(ref), paper)
+            if is_final_for_hit(asker, preprint, paper):
+                self._remember(str(ref), paper)
         return paper
 
     async def check_retraction(self, paper: Paper) -> Paper:
@@ -102,7 +106,12 @@ class Resolver:
         return self._remembered(ref) is not None
 
     def remember_shown(self, paper: Paper) -> None:
-        """So that citing what a search has shown costs no request. A mirror lacks what the archive knows."""
+        """So that citing a search's hit costs no request. Only a catalogue's key is sure to give the same."""
+        if paper.best.is_catalogued and paper.id == paper.best.id:
+            self._remember_by_id(paper)
+
+    def _remember_by_id(self, paper: Paper) -> None:
+        """A mirror lacks what the archive knows."""
         if not paper.best.is_mirror and not self._remembered(paper.id):
             self._remember(paper.id, paper)
 
@@ -128,8 +137,6 @@ class Resolver:
 
 
 async def _look_up(asker: Asker, ref: Ref, thorough: bool) -> Paper:
-    if isinstance(ref, UrlRef):
-        ref = doi_in_link(ref.url) or ref
     match ref:
         case ArxivRef():
             return await by_arxiv_id(asker, ref)
@@ -137,7 +144,8 @@ async def _look_up(asker: Asker, ref: Ref, thorough: bool) -> Paper:
             return await by_key_or_doi(asker, ref, thorough=thorough)
         case TitleRef():
             return await TitleLookup(asker, ref, thorough=thorough).paper()
-    raise InvalidInputError(f"{shorten(str(ref))} is not a link that names a paper. {FORMS}")
+        case UrlRef():
+            return await by_link(asker, ref, thorough=thorough)
 
 
 def _with_retraction(paper: Paper, registered: Iterable[Record]) -> Paper:

@@ -87,6 +87,8 @@ def _is_rival(listed: Sequence[Record], publication: Record, other: Record) -> b
 def _is_certainly(preprint: Sequence[Record], publication: Record) -> bool:
     if publication.arxiv_id or publication.doi.lower() not in preprint[0].claimed_dois:
         return any(same_work(version, publication) for version in preprint)
+    if preprint[0].is_other_preprint and _is_by_team(preprint, publication):
+        return True  # the server itself has matched the two
     # Authors do mistype DOIs, and do paste that of their other paper.
     is_on_topic = _overlap(preprint, publication) >= OVERLAP_WITH_DOI and _is_by_team(preprint, publication)
     return is_on_topic or _likeness(preprint, publication) > LIKENESS_WITH_DOI

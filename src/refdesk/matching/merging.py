@@ -68,12 +68,14 @@ def _led_by(best: Record, records: Sequence[Record], informal: Status) -> Paper:
     others = (record for record in records if record != best)
     paper = Paper(id=best.id, records=(best, *others), status="published" if best.formal else informal)
     preprint = paper.preprint
+    server = preprint.venue if preprint and preprint.is_other_preprint else "arXiv"
+    server = server or "preprint server"
     if preprint and paper.published and not same_title(preprint.title, best.title):
-        text = f'The title changed: "{preprint.title}" on arXiv, "{best.title}" as published.'
+        text = f'The title changed: "{preprint.title}" on {server}, "{best.title}" as published.'
         return paper.noting(Note(text, "retitled"))
-    if preprint and not paper.published and (preprint.journal_ref or preprint.claimed_dois):
+    if preprint and not paper.published and paper.names_a_publication:
         claim = preprint.journal_ref or ", ".join(f"doi:{doi}" for doi in preprint.claimed_dois)
-        text = f"Its arXiv record names a publication that could not be confirmed: {claim}"
+        text = f"Its {server} record names a publication that could not be confirmed: {claim}"
         return paper.noting(Note(text, "unconfirmed"))
     return paper
 

@@ -1,7 +1,7 @@
 """Comparing titles: strictly to join records, and leniently to judge a citation of a known paper."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from ..papers.record import Record
@@ -27,6 +27,7 @@ _BRITISH = r"(?<=[iy])[sz](?=e|ation|ing)|(?<=o)u(?=r)|(?<=l)l(?=ing|ed|er)"
 _MOST_SYMBOLS = 6  # each is a gap in a pattern, and many gaps are slow to match
 _SHORTEST_WITH_TYPO = 12  # letters: in a shorter title, one letter often makes another title
 _SHORTEST_NEGATED = 6  # letters: "a" before a long word negates it, as in "asynchronous"
+_MOST_WORDS_OF_NAME = 4  # a longer start of a title is found as a part of it
 _SIMILAR = 0.7  # unrelated titles on one topic score less
 _CANDIDATE, _PART_BONUS = 0.68, 0.5  # with the bonus, a tenth of a title is enough to offer it
 
@@ -110,15 +111,46 @@ def is_typo_of(typed: str, title: str) -> bool:
     extra, missing = set(words(typed)) - set(words(title)), set(words(title)) - set(words(typed))
     if any("a" + word in extra | missing and len(word) >= _SHORTEST_NEGATED for word in extra | missing):
         return False
+    is_plural = {word.removesuffix("s") for word in extra} == {word.removesuffix("s") for word in missing}
+    if (extra & _acronyms(typed) or missing & _acronyms(title)) and ours != theirs and not is_plural:
+        return False
     # A slip in "of" or "in" leaves a stray letter, which is no numbering.
     return numbering(typed) == numbering(title) or (missing or extra) <= STOP_WORDS
 
 
-def nearest_titles(typed: str, records: Iterable[Record]) -> list[Record]:
-    """Those worth offering, likeliest first: a similar title, or one that the text is part of."""
+def _acronyms(title: str) -> set[str]:
+    """The words with two capitals or more, where one letter makes another thing: CNN and GNN."""
+    text = untex(title)
+    if text.isupper():
+        return set()
+    return {word for found in re.findall(r"\b\w*[A-Z]\w*[A-Z]\w*", text) for word in words(found)}
+
+
+def may_be_name(typed: str) -> bool:
+    return ":" not in typed and 0 < len(words(typed)) <= _MOST_WORDS_OF_NAME
+
+
+def is_name_in(typed: str, title: str) -> bool:
+    """Whether it is what stands before the title's colon, as in "LoRA: Low-Rank Adaptation"."""
+    name, colon, _ = title.partition(":")
+    return bool(colon) and same_title(typed, name)
+
+
+def nearest_titles(typed: str, records: Sequence[Record]) -> list[Record]:
+    """Those worth offering, likeliest first: of that name, of a similar title, or holding the text."""
 
     def closeness(record: Record) -> float:
         bonus = _PART_BONUS if title_key(typed) in title_key(record.title) else 0
         return similarity(typed, record.title) + bonus
 
-    return sorted((r for r in records if closeness(r) > _CANDIDATE), key=closeness, reverse=True)
+    # "LoRA" is not "LoRa", and later papers borrow the name of the first.
+    named = [record for record in records if is_name_in(typed, record.title)]
+    named.sort(key=lambda record: (not record.title.startswith(typed), record.year or 0))
+    return named + sorted((r for r in records if closeness(r) > _CANDIDATE), key=closeness, reverse=True)
+
+
+def titles_within(text: str, records: Iterable[Record]) -> list[Record]:
+    """Those whose title is part of the text, the longest first. A short one may be there by chance."""
+    within = [record for record in records if title_key(record.title) in title_key(text)]
+    telling = (record for record in within if len(title_key(record.title)) >= _SHORTEST_WITH_TYPO)
+    return sorted(telling, key=lambda record: -len(record.title))

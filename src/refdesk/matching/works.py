@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
+from ..papers.links import page_of
 from ..papers.paper import Paper
 from ..papers.record import Record
-from ..papers.refs import ArxivRef, DblpRef, DoiRef, Ref, TitleRef
+from ..papers.refs import ArxivRef, DblpRef, DoiRef, Ref, TitleRef, UrlRef
 from .people import authors_agree, name_keys
 from .titles import same_title, title_key
 
@@ -12,7 +13,7 @@ _KEYED_AUTHORS = 20  # versions of a work share one of their first authors, and 
 
 
 def names(ref: Ref, record: Record) -> bool:
-    """Whether the record itself carries that id or title."""
+    """Whether the record itself carries that id, title or link."""
     match ref:
         case ArxivRef():
             return record.arxiv_id == ref.id
@@ -22,7 +23,8 @@ def names(ref: Ref, record: Record) -> bool:
             return record.doi.lower() == ref.doi
         case TitleRef():
             return title_key(record.title) == title_key(ref.text)
-    return False
+        case UrlRef():
+            return page_of(ref.url) in map(page_of, record.links)
 
 
 def same_work(a: Record, b: Record) -> bool:

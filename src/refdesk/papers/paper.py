@@ -74,8 +74,14 @@ class Paper(Struct, frozen=True, omit_defaults=True):
 
     @property
     def preprint(self) -> Record | None:
-        """arXiv's record, or failing that dblp's mirror of it."""
-        return next((record for record in self.records if record.arxiv_id and not record.formal), None)
+        """arXiv's record, or failing that dblp's mirror of it, or another preprint server's."""
+        on_arxiv = [record for record in self.records if record.arxiv_id and not record.formal]
+        return next(iter(on_arxiv or [record for record in self.records if record.is_other_preprint]), None)
+
+    @property
+    def names_a_publication(self) -> bool:
+        """Its preprint's record says where it was published, whether or not that could be confirmed."""
+        return bool(self.preprint and (self.preprint.journal_ref or self.preprint.claimed_dois))
 
     @property
     def other_versions(self) -> list[Record]:

@@ -41,7 +41,9 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
     kind: str = "misc"
     """The BibTeX entry type."""
     title_markup: str = ""
-    """The title as escaped XML with `<i>`, `<sub>`, `<sup>` or `<tt>`, if it has any of them."""
+    """The title as escaped XML with `<i>`, `<sub>`, `<sup>`, `<tt>` or `<math tex="…">`, if it has any.
+
+    Without its tags it is `title`."""
     other_titles: tuple[str, ...] = ()
     """What else the source calls it, such as its title in the original language."""
     family_names: tuple[str, ...] = ()
@@ -81,6 +83,11 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def is_preprint(self) -> bool:
         """The archive's own description of a preprint, or a copy of it; not a catalogue's mirror."""
         return bool(self.arxiv_id) and not self.is_catalogued and not self.formal
+
+    @property
+    def is_other_preprint(self) -> bool:
+        """What a preprint server other than arXiv, such as bioRxiv, has registered under a DOI."""
+        return bool(self.doi) and not (self.formal or self.arxiv_id or self.is_catalogued)
 
     @property
     def is_mirror(self) -> bool:

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from ..errors import InvalidInputError
 from ..text import one_line, shorten
+from .links import ANTHOLOGY_ID, arxiv_id_in, dois_in, is_arxiv_mirror, without_preprint_version
 
 MAX_LENGTH = 2048
 ARXIV_DOI_PREFIX = "10.48550/arxiv."
@@ -38,6 +39,11 @@ class ArxivRef(Struct, frozen=True):
 class DoiRef(Struct, frozen=True):
     doi: str
     """In lower case."""
+
+    @property
+    def is_short(self) -> bool:
+        """Such as 10/gdcfkn, which doi.org keeps as another name for a DOI."""
+        return self.doi.startswith("10/")
 
     def __str__(self) -> str:
         return f"doi:{self.doi}"
@@ -73,7 +79,7 @@ class PreprintTitleRef(TitleRef, frozen=True):
 
 
 class UrlRef(Struct, frozen=True):
-    """A page or file that is not at arXiv, dblp or doi.org."""
+    """A page or file that is not at arXiv or a mirror of it, dblp or doi.org. It may still name a paper."""
 
     url: str
 
@@ -91,7 +97,21 @@ _ARXIV_ID = (
 _LOOKS_LIKE_ARXIV = r"\d{4}\.\d\S*|[a-z-]+(\.[A-Za-z-]+)?/\d{5,}\S*"
 _DOI = r"10\.\d{4,9}(\.\d+)*/\S+"
 _DBLP_KEY = r"(?a)(conf|journals|books|series|phd|ms|reference|tr|data|dblpnote|persons|www)(/[\w.+=@-]+)+"
-_KNOWN_SITE = r"(?i)(\w+\.)?(arxiv\.org|doi\.org|dblp\.org|dblp\.uni-trier\.de|dblp\.dagstuhl\.de)(/|$)"
+_SHORT_DOI = r"(?ai)10/[a-z\d]{3,10}"
+_KNOWN_SITE = r"(?i)(\w+\.)*(arxiv\.org|(?:short)?doi\.org|dblp\.(?:org|uni-trier\.de|dagstuhl\.de))(/|$)"
+_LINK_WITHOUT_SCHEME = r"([a-z\d-]+\.)+(org|com|net|edu|gov|info|press|io|co|cc|ai|de|uk)/\S+"
+_OTHER_ID = (
+    r"(?i:(pmid|pmcid|pubmed|isbn(-1[03])?|issn|corpus ?id|s2cid|ssrn|oclc|hdl|mag)"
+    r"[ :#]*(pmc)?\d[\d x./-]{4,}"
+    r"|(urn|hdl|openalex|bibcode):\S+|(pmc|mr|w|hal-)\d{6,}(v\d+)?|[\da-f]{40})"
+    r"|\d{7,}X?|(\d+-){3,4}[\dX]|\d{4}[A-Za-z&]{2}[\w&.]{7}[\d.]{4}\d[A-Z]"
+)
+"""Ids that no source of ours can look up. The last is a bibcode."""
+_SIGNS_OF_CITATION = (
+    r"\bet al\b|https?://|\b10\.\d{4,9}/|(?i:arxiv):? ?\d{4}\.\d|\bpp\. ?\d|\((19|20)\d\d[a-z]?\)[.,:]? \w"
+    r"|\w[.,] .*[.,] (.* )?\(?(19|20)\d\d[a-z]?([).,;]|$)|[.,] (19|20)\d\d[a-z]?[.,] "
+    r"|^([A-Z]\. ?)+[A-Z]\w+(,| and|\.) |^[A-Z]\w+, [A-Z]\.|^[A-Z]\w+( (and|&) [A-Z]\w+)?,? \((19|20)\d\d\)$"
+)
 _WRAPPERS = {"<": ">", '"': '"', "'": "'", "“": "”", "`": "`", "(": ")", "[": "]", "{": "}"}
 
 
@@ -138,11 +158,15 @@ def _identifier(text: str) -> Ref | None:
         raise _malformed(text, "id")
     if re.match(r"(?i)[a-z][a-z+.-]*://", text):
         return _from_url(text)
-    if re.match(_KNOWN_SITE, text) and " " not in text:
+    if (re.match(_KNOWN_SITE, text) and " " not in text) or re.fullmatch(_LINK_WITHOUT_SCHEME, text):
         return _from_url("https://" + text)
+    if re.fullmatch(ANTHOLOGY_ID, text):
+        return UrlRef(f"https://aclanthology.org/{text.capitalize()}")
+    if re.fullmatch(_OTHER_ID, text):
+        raise InvalidInputError(f"{shorten(text)!r} is a kind of id that refdesk cannot look up. {FORMS}")
     if re.fullmatch(_ARXIV_ID, text) or re.fullmatch(_LOOKS_LIKE_ARXIV, text):
         return _arxiv(text)
-    if re.fullmatch(r"10\.\d{3,}\S*", text):
+    if re.fullmatch(r"10\.\d{3,}\S*", text) or re.fullmatch(_SHORT_DOI, text):
         return _doi(text)
     if re.fullmatch(_DBLP_KEY, text):
         return DblpRef(text.removesuffix(".bib"))
@@ -183,9 +207,9 @@ def _doi(text: str) -> ArxivRef | DoiRef:
         doi = unquote(doi)
     if doi.startswith(ARXIV_DOI_PREFIX):
         return _arxiv(doi.removeprefix(ARXIV_DOI_PREFIX))
-    if not re.fullmatch(_DOI, doi):
+    if not re.fullmatch(_DOI, doi) and not re.fullmatch(_SHORT_DOI, doi):
         raise _malformed(text, "DOI")
-    return DoiRef(doi)
+    return DoiRef(without_preprint_version(doi))
 
 
 def _from_url(url: str) -> Ref:
@@ -200,12 +224,15 @@ def _from_url(url: str) -> Ref:
     site = re.match(_KNOWN_SITE, parts.hostname)
     path = unquote(parts.path).strip("/")
     if not site:
-        return UrlRef(url)
+        mirrored = arxiv_id_in(url) if is_arxiv_mirror(url) else ""
+        return _arxiv(mirrored) if mirrored else UrlRef(url)
     if site[2] == "arxiv.org":
         return _arxiv(
             re.sub(r"^(abs|pdf|html|src|e-print|format|ps|bibtex|ftp/arxiv/papers/\d{4})/", "", path)
         )
-    if site[2] == "doi.org":
+    if site[2].endswith("doi.org"):
+        if path.isalnum():
+            return _doi(f"10/{path}")
         return _doi(f"{path}#" if url.endswith("-#") else path)  # some of Wiley's DOIs end so
     key = re.sub(r"^rec/((bibtex|bib\d?|html|xml|rdf)/)?|\.(html|bib|xml|rdf|nt|ttl|ris|txt)$", "", path)
     if not path.startswith("rec/") or not re.fullmatch(_DBLP_KEY, key):
@@ -223,9 +250,11 @@ def identifier_in(text: str) -> ArxivRef | DoiRef | DblpRef | None:
 
 
 def doi_in_link(url: str) -> DoiRef | None:
-    """Many publishers file a paper under its DOI."""
-    found = re.search(
-        r"/(?:doi|article|chapter|book)/(?:[a-z]+/)?(10\..+?)(?:\.pdf)?$", unquote(urlsplit(url).path)
-    )
-    ref = identifier_in(found[1]) if found else None
+    """The likeliest DOI of a publisher's link."""
+    ref = identifier_in(next(iter(dois_in(url)), ""))
     return ref if isinstance(ref, DoiRef) else None
+
+
+def looks_like_citation(text: str) -> bool:
+    """Whether there seems to be more to it than a title: authors, a year, pages or an id."""
+    return bool(re.search(_SIGNS_OF_CITATION, text))

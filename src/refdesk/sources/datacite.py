@@ -95,7 +95,9 @@ class DataCite(BatchingSource):
             return bool(has_subject) and not isinstance(ask, Direct)
         if isinstance(ask, TitleRef):
             return bool(words(ask.text))
-        return isinstance(ask, ArxivRef) or (isinstance(ask, DoiRef) and "," not in ask.doi)
+        if isinstance(ask, DoiRef):
+            return "," not in ask.doi and not ask.is_short
+        return isinstance(ask, ArxivRef)
 
     def _pick(self, asks: Sequence[Ask]) -> Sequence[Ask]:
         if isinstance(asks[0], Query):

@@ -48,6 +48,8 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     total: int = 0
     """For a search, how many records match in all."""
     warnings: tuple[Note | str, ...] = ()
+    referral: str = ""
+    """Where a registry sends the asker on, such as to the DOI that a short one stands for."""
 
 
 class UnsearchableError(InvalidInputError):

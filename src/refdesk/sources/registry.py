@@ -16,12 +16,13 @@ from .context import Context
 from .crossref import Crossref
 from .datacite import DataCite
 from .dblp.source import Dblp
+from .doi_org import DoiOrg
 from .openalex import OpenAlex
 from .protocol import Answer, BaseSource, Profile, Role, Source
 
 T = TypeVar("T")
 
-BUILT_IN: tuple[Callable[[Context], BaseSource], ...] = (Arxiv, Dblp, Crossref, DataCite, OpenAlex)
+BUILT_IN: tuple[Callable[[Context], BaseSource], ...] = (Arxiv, Dblp, Crossref, DataCite, DoiOrg, OpenAlex)
 """Sources of one role are asked in this order."""
 ENTRY_POINT = "refdesk.sources"
 

@@ -7,9 +7,10 @@ from itertools import accumulate
 from ...cache import DAY, WEEK, Cached
 from ...errors import BadAnswerError
 from ...net.messages import Request, Response
+from ...papers.links import spellings_of
 from ...papers.query import Query
 from ...papers.record import Record
-from ...papers.refs import ArxivRef, DblpRef, DoiRef, PreprintTitleRef, TitleRef
+from ...papers.refs import ArxivRef, PreprintTitleRef, TitleRef, UrlRef
 from ...papers.words import words
 from ..arxiv.api import ArxivApi
 from ..batching import Ask, BatchingSource
@@ -40,11 +41,9 @@ class LiveDblp(BatchingSource):
     def can_answer(self, ask: Ask) -> bool:
         if isinstance(ask, Query):
             return bool(words(ask.text) or ask.author_words or ask.venue)
-        return (
-            bool(words(ask.text))
-            if isinstance(ask, TitleRef)
-            else isinstance(ask, ArxivRef | DblpRef | DoiRef)
-        )
+        if isinstance(ask, UrlRef):
+            return bool(spellings_of(ask.url))
+        return not isinstance(ask, TitleRef) or bool(words(ask.text))
 
     def _cached(self, ask: Ask) -> Cached[Answer] | None:
         """The answer about a typed title, which is searched for harder, also serves for a preprint's."""

@@ -9,8 +9,10 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
+from ...matching.titles import may_be_name
+from ...papers.links import spellings_of
 from ...papers.query import Query
-from ...papers.refs import ArxivRef, DblpRef, DoiRef, PreprintTitleRef, TitleRef
+from ...papers.refs import ArxivRef, DblpRef, DoiRef, PreprintTitleRef, TitleRef, UrlRef
 from ...tex.decoding import untex
 from ..batching import Ask
 from . import word_search
@@ -52,10 +54,10 @@ def cost(ask: Ask) -> float:
     if isinstance(ask, Query):
         return 1 / 4
     if isinstance(ask, TitleRef) and ask.loose:
-        return 1 / 9
+        return 1 / 9 if " " in ask.text else 1 / 20  # each word costs its list of titles
     if isinstance(ask, PreprintTitleRef) and ask.is_mirrored:
         return 1 / 400
-    return 1 / 80 if isinstance(ask, TitleRef) else 1 / 100
+    return 1 / 80 if isinstance(ask, TitleRef | UrlRef) else 1 / 100
 
 
 def build(asks: Sequence[Ask], branches: Sequence[Branch]) -> str:
@@ -114,7 +116,9 @@ def branches_for(asks: Sequence[Ask]) -> list[Branch]:
     numbered = list(enumerate(asks))
     return [
         *_by_arxiv_id({place: ask for place, ask in numbered if isinstance(ask, ArxivRef)}),
-        *_by_key_or_doi({place: ask for place, ask in numbered if isinstance(ask, DblpRef | DoiRef)}),
+        *_by_key_or_doi(
+            {place: ask for place, ask in numbered if isinstance(ask, DblpRef | DoiRef | UrlRef)}
+        ),
         *_by_title({place: ask for place, ask in numbered if isinstance(ask, TitleRef)}),
         *(
             _for_one(word_search.best_matches(ask), place)
@@ -163,13 +167,21 @@ def _by_arxiv_id(refs: Mapping[int, ArxivRef]) -> Iterator[Branch]:
     yield _capped(team.where("?year >= ?since", "?ask ?rec ?shared ?year"), list(refs), "DESC(?shared) ?year")
 
 
-def _by_key_or_doi(refs: Mapping[int, DblpRef | DoiRef]) -> Iterator[Branch]:
+def _by_key_or_doi(refs: Mapping[int, DblpRef | DoiRef | UrlRef]) -> Iterator[Branch]:
     """The record, those of exactly its title, and its team's preprints and titles of about its length."""
     keys = [(place, iri(RECORD_PREFIX + ref.key)) for place, ref in refs.items() if isinstance(ref, DblpRef)]
     dois = [
         (place, one) for place, ref in refs.items() if isinstance(ref, DoiRef) for one in _doi_iris(ref.doi)
     ]
+    links = [
+        (place, iri(link))
+        for place, ref in refs.items()
+        if isinstance(ref, UrlRef)
+        for link in spellings_of(ref.url)
+    ]
     titled = []
+    if links:
+        titled.append(values("?ask ?page", links).join("?seed dblp:documentPage ?page", "?ask ?seed"))
     if keys:
         titled.append(values("?ask ?seed", keys))
     if dois:
@@ -224,6 +236,8 @@ def _by_title(refs: Mapping[int, TitleRef]) -> Iterator[Branch]:
             yield from (_for_one(found, place) for found in word_search.by_halves(ref.text))
             if is_typed:
                 yield from (_for_one(found, place) for found in word_search.by_word_starts(ref.text))
+            if is_typed and may_be_name(ref.text):
+                yield _for_one(word_search.by_name(ref.text), place)
             continue
         in_range = word_search.by_start(ref.text)
         if isinstance(ref, PreprintTitleRef) and ref.is_mirrored and not (are_few and in_range):

@@ -7,7 +7,7 @@ from datetime import date
 from ...errors import ServiceError
 from ...papers.query import Query
 from ...papers.record import Record
-from ...papers.refs import Ref
+from ...papers.refs import ArxivRef, DblpRef, DoiRef, Ref, TitleRef, UrlRef
 from ..context import Context
 from ..protocol import Answer, BaseSource, Profile
 from .index.source import LocalDblp
@@ -26,7 +26,13 @@ _INDEX_HINT = (
 class Dblp(BaseSource):
     name = "dblp"
     # A publication and its CoRR mirror are two records.
-    profile = Profile(role="catalogue", filters=("venue",), authority=3, records_per_paper=2)
+    profile = Profile(
+        role="catalogue",
+        refs=(ArxivRef, DoiRef, DblpRef, TitleRef, UrlRef),
+        filters=("venue",),
+        authority=3,
+        records_per_paper=2,
+    )
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -40,7 +46,8 @@ class Dblp(BaseSource):
         return await (self.index if self.snapshot() else self.live).search(query)
 
     async def lookup(self, refs: Sequence[Ref]) -> list[Answer]:
-        if self.snapshot():
+        """The index does not file records under their links."""
+        if self.snapshot() and not any(isinstance(ref, UrlRef) for ref in refs):
             with suppress(ServiceError):  # a damaged index, of which `notices` tells
                 return await self.index.lookup(refs)
         return await self.live.lookup(refs)

@@ -21,6 +21,7 @@ TELLING_PREFIX = 16
 MOST_IN_RANGE = 50_000
 """Their lengths are measured, which takes the server about a microsecond each."""
 HITS_PER_WORD_SEARCH = 25
+MOST_OF_ONE_NAME = 100
 WORDS_OF_A_TITLE = 5
 """Each word costs the server its whole list of titles, and so many single a title out."""
 MOST_SEARCH_WORDS = 40
@@ -82,6 +83,13 @@ def by_word_starts(title: str) -> Iterator[Steps]:
             starts.append(word[:4] + "*" if len(word) > 6 and word not in _COMMONEST_WORDS else word)
     if starts:
         yield _nearest_in_length(starts, title)
+
+
+def by_name(name: str) -> Steps:
+    """The records whose title has this before its colon. Punctuation's place in a range is not known."""
+    start = literal(untex(name).lower() + ":")
+    titles = with_words(_index_words(name), "?text").where(f"STRSTARTS(LCASE(?text), {start})")
+    return titles.join("?rec dblp:title ?text", "?rec ?text").first(MOST_OF_ONE_NAME, "?rec")
 
 
 def _index_words(title: str) -> list[str]:

@@ -8,19 +8,21 @@ from msgspec.structs import replace
 from ....matching.filters import passing
 from ....matching.merging import merge
 from ....matching.people import shared_authors
-from ....matching.titles import content_words
+from ....matching.titles import content_words, is_name_in, may_be_name
 from ....papers.query import Query
 from ....papers.record import Record
 from ....papers.refs import ArxivRef, DblpRef, DoiRef, Ref, TitleRef
 from ....papers.words import words
 from ...protocol import Answer
-from ..records import SHORTEST_OWN_TITLE, YEARS_BEFORE_PREPRINT, worth_keeping
+from ..records import SHORTEST_OWN_TITLE, YEARS_BEFORE_PREPRINT, plain_title, worth_keeping
 from .layout import LONGEST_EXACT_WORD, StoredRecord
 from .reader import Reader, within_one_typo
 
 _NOT_ALL_WORDS = "No record in dblp has all of these words. Its nearest titles are shown instead."
 _COMPARED = 20
 _CANDIDATES = 12
+_MOST_WITH_NAME = 3000
+"""Of the titles that hold a name, so many are read to see whether they start with it."""
 _ENOUGH = 0.6
 """How much of the text a record must account for, unless it holds a long title, or a title and an author."""
 _MOST_OF_A_TITLE = 0.75
@@ -135,4 +137,7 @@ def _near_titles(reader: Reader, text: str) -> list[Record]:
     """Every title within one typo, and those that share the most telling words."""
     mistyped = [record for title in within_one_typo(reader, text) for record in reader.titled(title)]
     numbers = reader.words.resembling(Query(text=text, limit=_CANDIDATES), all_words=bool(mistyped))
+    if may_be_name(text):
+        holders, _ = reader.words.matching(Query(text=text, limit=_MOST_WITH_NAME))
+        numbers += [n for n in holders if is_name_in(text, plain_title(reader.stored(n).title))]
     return [*mistyped, *map(reader.numbered, numbers)]
