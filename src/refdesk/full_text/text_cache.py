@@ -18,6 +18,7 @@ from .copies import Copy
 _KEY_START = "text 0.1.0"
 """Not the current release: a change here, or in the limits that follow it, would lose every cached text."""
 _LIMITS = "download_max_bytes archive_max_bytes archive_max_members convert_max_bytes pdf_max_pages"
+_NEWEST = "newest"
 _RETRY_AFTER = 300.0
 """Seconds before the better route is asked again. Meanwhile, a call that timed out can collect its copy."""
 
@@ -49,7 +50,7 @@ class TextCache:
             return copy
 
     def peek(self, name: str) -> Cached[Copy] | None:
-        return self._cache.get(self._prefix + name, Copy)
+        return self._cache.get(self._key(name), Copy)
 
     def newest(self, ref: ArxivRef) -> Cached[Copy] | None:
         """The version asked for, or else the newest that has been fetched."""
@@ -61,8 +62,14 @@ class TextCache:
         # A version's source never changes, but arXiv adds HTML, and a link may come to serve another file.
         return 12 * MONTH if copy.source == "arxiv-source" else MONTH
 
+    def _key(self, name: str) -> str:
+        """Any service may have pointed to a publication's copy. arXiv's come from its own hosts."""
+        is_arxiv = name.startswith(("arxiv:", _NEWEST))
+        endpoints = ("arxiv_api_url", "arxiv_web_url") if is_arxiv else ()
+        return self._settings.endpoint_mark(*endpoints) + self._prefix + name
+
     def _newest_version(self, arxiv_id: str) -> int | None:
-        cached = self._cache.get(f"{self._prefix}newest {arxiv_id}", int)
+        cached = self._cache.get(self._key(f"{_NEWEST} {arxiv_id}"), int)
         return cached.value if cached else None
 
     def _put(self, name: str, copy: Copy) -> None:
@@ -71,14 +78,14 @@ class TextCache:
             return  # it would push everything else out
         ref, asked = identifier_in(copy.address), identifier_in(name)
         if isinstance(asked, ArxivRef) and not asked.version:  # the record did not name the newest version
-            self._cache.put(self._prefix + name, copy, min(self.lifetime(copy), DAY))
+            self._cache.put(self._key(name), copy, min(self.lifetime(copy), DAY))
             if ref == asked:
                 return
         if isinstance(ref, ArxivRef) and isinstance(asked, ArxivRef) and ref.version:
             name = str(ref)
             if ref.version > (self._newest_version(ref.id) or 0):
-                self._cache.put(f"{self._prefix}newest {ref.id}", ref.version, MONTH)
-        self._cache.put(self._prefix + name, copy, self.lifetime(copy))
+                self._cache.put(self._key(f"{_NEWEST} {ref.id}"), ref.version, MONTH)
+        self._cache.put(self._key(name), copy, self.lifetime(copy))
 
 
 def stale_note(text: str, outage: ServiceError) -> Note:

@@ -1,7 +1,8 @@
 """One gate a service, shared by all of a user's processes: it holds the pace and the cool-down.
 
 The gate is a lock file, held for the length of a request, beside a small state file. The operating system
-drops the lock of a killed process.
+drops the lock of a killed process. A changed endpoint has its cool-down in a file of its own. Its pace
+stays in the service's file, where every release looks for it.
 """
 
 import asyncio
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import msgspec
 from filelock import FileLock, Timeout
+from msgspec.structs import replace
 
 from .. import progress
 from ..errors import BlockedError, RateLimitedError, UnavailableError
@@ -35,15 +37,44 @@ class State(msgspec.Struct):
     strikes: int = 0
 
 
+class _StateFile:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.state = State()
+
+    def load(self) -> State:
+        """Our own copy stands in for a file that is missing, broken, or could not be written."""
+        with suppress(OSError, msgspec.DecodeError):
+            saved = msgspec.json.decode(self._path.read_bytes(), type=State)
+            if saved.last >= self.state.last:
+                self.state = saved
+        return self.state
+
+    def save(self, state: State) -> None:
+        self.state = state
+        # Overwriting in place needs no new block, so it works on a full disk.
+        with suppress(OSError):
+            self._path.touch()
+            with self._path.open("r+b") as file:
+                file.write(msgspec.json.encode(state).ljust(STATE_BYTES))
+
+    def catch_up(self, now: float) -> None:
+        """Loads the state, and allows for a clock that was set back."""
+        state = self.load()
+        if state.last > now:
+            self.save(replace(state, last=now, until=state.until - (state.last - now)))
+
+
 class Gate:
     def __init__(self, service: Service, folder: Path, longest_request: float) -> None:
         self.service = service
         self.paced = 0.0
         """How long this process has waited for the pace here."""
-        self._path = folder / f"{service.name}.json"
+        self._pace = self._refusals = _StateFile(folder / f"{service.name}.json")
+        if service.refusal_mark:
+            self._refusals = _StateFile(folder / f"{service.name}{service.refusal_mark}.json")
         self._file_lock = FileLock(folder / f"{service.name}.lock", thread_local=False)
         self._queue = asyncio.Lock()
-        self._state = State()
         self._longest_request = longest_request
         self._polls = 0
 
@@ -67,22 +98,20 @@ class Gate:
 
         So a slow answer does not lengthen the interval, and a slow connection does not shorten it.
         """
-        self._state.last = min(time.time(), sent + TRANSIT) if sent else time.time()
-        self._save()
+        last = min(time.time(), sent + TRANSIT) if sent else time.time()
+        self._pace.save(replace(self._pace.state, last=last))
 
     def clear(self) -> None:
-        if self._state.strikes:
-            self._state = State(last=self._state.last)
-            self._save()
+        if self.strikes:
+            self._refusals.save(State(last=self._pace.state.last))
 
     @property
     def strikes(self) -> int:
-        return self._state.strikes
+        return self._refusals.state.strikes
 
     def cool_down(self, seconds: float, reason: str, *, blocked: bool = False) -> None:
         until = time.time() + seconds * self.service.scale
-        self._state = State(self._state.last, until, reason, blocked, self._state.strikes + 1)
-        self._save()
+        self._refusals.save(State(self._pace.state.last, until, reason, blocked, self.strikes + 1))
 
     def _try_to_enter(self, give_up_at: float) -> float:
         """Returns 0 with the lock held, or else how long to sleep."""
@@ -105,18 +134,18 @@ class Gate:
         self._polls += 1
         if self._polls % round(1 / POLL) == 0:
             label = self.service.label
-            if time.time() - self._load().last > self._longest_request:
+            if time.time() - self._pace.load().last > self._longest_request:
                 raise UnavailableError(f"{label} is held by another refdesk process, which may be suspended.")
             progress.report(f"Waiting for {label} (another refdesk process is asking it)")
         return POLL
 
     def _time_to_wait(self, give_up_at: float) -> float:
-        state, now, label = self._load(), time.time(), self.service.label
-        if state.last > now:  # the clock was set back
-            state.until -= state.last - now
-            self.stamp()
+        now, label = time.time(), self.service.label
+        for file in {self._pace, self._refusals}:
+            file.catch_up(now)
+        state = self._refusals.state
         self._check_cool_down(give_up_at)
-        pace = state.last + self.service.interval * self.service.scale - now
+        pace = self._pace.state.last + self.service.interval * self.service.scale - now
         wait = max(pace, state.until - now)
         if wait > 0:
             self.paced += max(pace, 0)
@@ -125,23 +154,8 @@ class Gate:
         return wait
 
     def _check_cool_down(self, give_up_at: float) -> None:
-        state, now = self._state, time.time()
+        state, now = self._refusals.state, time.time()
         if state.until > now and (state.blocked or state.until > give_up_at):
             error = BlockedError if state.blocked else RateLimitedError
             label = self.service.label
             raise error(f"{label} {state.reason}.", service=label, retry_at=state.until)
-
-    def _load(self) -> State:
-        """Our own copy stands in for a file that is missing, broken, or could not be written."""
-        with suppress(OSError, msgspec.DecodeError):
-            saved = msgspec.json.decode(self._path.read_bytes(), type=State)
-            if saved.last >= self._state.last:
-                self._state = saved
-        return self._state
-
-    def _save(self) -> None:
-        # Overwriting in place needs no new block, so it works on a full disk.
-        with suppress(OSError):
-            self._path.touch()
-            with self._path.open("r+b") as file:
-                file.write(msgspec.json.encode(self._state).ljust(STATE_BYTES))

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct
 
-from ..settings import Settings
+from ..settings import Settings, mark_of
 
 _OPERATORS = (
     "arxiv.org",
@@ -30,6 +30,10 @@ class Service(Struct, frozen=True):
     """The `pace` setting, as it applies here."""
     configured: bool = True
     """An endpoint from the settings, and so exempt from the address guard."""
+    answer_mark: str = ""
+    """Keeps the cached answers of a changed endpoint apart."""
+    refusal_mark: str = ""
+    """Keeps its cool-down apart, unless it is on the default endpoint's host."""
 
 
 def origin_of(url: str) -> str:
@@ -47,8 +51,7 @@ class Services:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._configured: list[Service] = []
-        export = settings.arxiv_api_url.removesuffix("/api/query")  # people also give the whole address
-        self.arxiv_files = self.add("arxiv-files", "arXiv's export host", export, 1)
+        self.arxiv_files = self.add("arxiv-files", "arXiv's export host", settings.arxiv_host_url, 1)
         self.arxiv_web = self.add("arxiv-web", "arXiv's main site", settings.arxiv_web_url, 15)
         self.dblp_snapshot = self.add("dblp-snapshot", "dblp's snapshot host", settings.dblp_snapshot_url, 1)
         # The host's web pages can be closed to programs while its files are open, so each has a cool-down.
@@ -61,7 +64,13 @@ class Services:
         host = urlsplit(url).hostname or ""
         is_operator = any(_is_under(host.rstrip("."), domain) for domain in _OPERATORS)
         scale = max(self._settings.pace, 1.0 if is_operator else 0.0)
-        self._configured.append(Service(name, label, url, interval, scale))
+        changed = [setting for setting, value in self._settings.changed_endpoints().items() if value == url]
+        mark = mark_of(url) if changed else ""
+        is_usual_host = any(urlsplit(getattr(Settings(), setting)).hostname == host for setting in changed)
+        refusal_mark = "" if is_usual_host else mark
+        self._configured.append(
+            Service(name, label, url, interval, scale, answer_mark=mark, refusal_mark=refusal_mark)
+        )
         return self._configured[-1]
 
     def configured_at(self, url: str) -> Service | None:

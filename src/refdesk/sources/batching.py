@@ -165,7 +165,9 @@ class BatchingSource(BaseSource, ABC):
         return self._cache.get(self._key(ask), Answer)
 
     def _key(self, ask: Ask) -> str:
-        return f"{self.name} {type(ask).__name__} {msgspec.json.encode(ask).decode()}"
+        return (
+            f"{self.name}{self.service.answer_mark} {type(ask).__name__} {msgspec.json.encode(ask).decode()}"
+        )
 
     async def _dispatch(self) -> None:
         self._most_asks = 0
