@@ -1,15 +1,18 @@
 """Papers that the user already has as a file."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from ..convert.conversion import Conversion, convert, format_of
+from ..errors import InvalidInputError
 from ..settings import Settings
 from ..workspace import Workspace
 from ..workspace.kinds import PAPER
 from .paper_text import PaperText
 
 _PATH = r"[/\\]|\.\.?[/\\]|~[/\\]|[A-Za-z]:[/\\]"
+_WORDS_IN_A_FILE_NAME = 3  # a missing "my final draft.pdf" is a slip, and no title to send to a service
 
 
 def local_file(ref: str | Path, workspace: Workspace) -> Path | None:
@@ -26,7 +29,19 @@ def local_file(ref: str | Path, workspace: Workspace) -> Path | None:
 
         if identifier_in(ref) or ref.startswith("title:"):
             return None
-    return workspace.locate(ref) if has_suffix or exists else None
+    if exists or (has_suffix and not _reads_as_title(ref, workspace)):
+        return workspace.locate(ref)
+    return None
+
+
+def _reads_as_title(ref: str, workspace: Workspace) -> bool:
+    """Such as "A Study of robots.txt", but not "my draft.pdf" or a name in a folder that exists."""
+    path = Path(ref)
+    with suppress(InvalidInputError, OSError):
+        if path.parent.name and workspace.locate(path.parent).is_dir():
+            return False
+    is_document = path.suffix.lower() in (".pdf", ".tex")
+    return len(ref.split()) > (_WORDS_IN_A_FILE_NAME if is_document else 1)
 
 
 def read_bytes(path: Path, workspace: Workspace, settings: Settings) -> bytes:
