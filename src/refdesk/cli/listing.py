@@ -1,0 +1,42 @@
+"""`--from FILE`: references from a list, whose unclear lines fail one by one."""
+
+import re
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+from ..errors import InvalidInputError
+from ..text import decode
+from .common import current_settings
+
+if TYPE_CHECKING:
+    from ..lookup.batch import Batch
+
+_COLOUR = r"\x1b\[[\d;]*m"
+
+
+class Listing:
+    """The references on the command line, and then the file's."""
+
+    def __init__(self, refs: tuple[str, ...], file: BinaryIO | None) -> None:
+        from ..formats.reading_list import Item, read_list
+
+        listed, self._warnings = read_list(_text_of(file) if file else "")
+        self.items = [*map(Item, refs), *listed]
+        self.refs = [item.text for item in self.items if not item.error]
+
+    def completed(self, batch: "Batch[Any]") -> "Batch[Any]":
+        """The outcomes of `refs`, with the unclear lines in their places."""
+        from ..lookup.batch import Batch, Outcome
+
+        found = iter(batch.results)
+        results = [Outcome(item.text, error=item.error) if item.error else next(found) for item in self.items]
+        return Batch(results, [*self._warnings, *batch.warnings], batch.field)
+
+
+def _text_of(file: BinaryIO) -> str:
+    limit = current_settings().bib_max_bytes
+    data = file.read(limit + 1)
+    if len(data) > limit:
+        raise InvalidInputError(
+            f"The list of references is larger than {limit:,} bytes (setting bib_max_bytes)."
+        )
+    return re.sub(_COLOUR, "", decode(data))
