@@ -72,7 +72,11 @@ def compare(sample, records, shown):
         is_old = theirs.pop("timestamp")[12:16] <= "2023"
         differing = [name for name in theirs | mine if theirs.get(name) != mine.get(name)]
         wrong = [name for name in differing if not fails_in_latex(theirs.get(name, ""))]
+        is_set = "title" in wrong and is_formula(theirs["title"], mine.get("title", ""))
         outcome = "equal apart from what does not compile" if differing else "equal"
+        if is_set:
+            wrong.remove("title")
+            outcome = "formula set"
         if is_old and "doi" in wrong and theirs.get("doi", "").upper() == mine.get("doi"):
             wrong.remove("doi")
             outcome = "old DOI case"
@@ -88,15 +92,23 @@ def compare(sample, records, shown):
 
 
 def as_we_write(name, value):
-    """Where refdesk departs from dblp's export on purpose: verbatim links, and names with a suffix."""
+    """Where refdesk departs from dblp's export on purpose: links, suffixes, and what biber misreads."""
+    value = re.sub(r"(\\['`^\"])\{\\i\}", r"\1{i}", value).replace(r"{\textdollar}", r"{\$}")
+    value = value.replace(r"{\textless}", r"{\(<\)}").replace(r"{\textgreater}", r"{\(>\)}")
     if name in ("url", "doi", "urn", "biburl"):
-        return value.replace("\\%7E", "~").replace("\\", "")
+        link = value.replace("\\%7E", "~").replace("\\", "")
+        return re.sub(r"&#(\d+);", lambda code: chr(int(code[1])), link)
     if name in ("author", "editor"):
-        people = value.split(" and ")
+        people = re.sub(r"\{-\}(\w)\{-\}", r"{-\1-}", value).split(" and ")
         return " and ".join(
             re.sub(r"^(.+) (\S+) ([JS]r\.?|II|III|IV)$", r"\2, \3, \1", one) for one in people
         )
     return value
+
+
+def is_formula(theirs, mine):
+    """dblp prints a formula's source, and we set it. `typeset.py` checks how."""
+    return bool(re.search(r"\{\\\$\}|textbackslash", theirs) and re.search(r"(?<!\\)\$", mine))
 
 
 def fails_in_latex(value):

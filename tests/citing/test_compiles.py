@@ -5,6 +5,7 @@ import shutil
 
 import pypdfium2
 import pytest
+from printed import STYLES, faults_in, typeset
 from typesetting import compile_errors
 
 from refdesk.formats.bibtex.render import RenderedEntry, render
@@ -16,7 +17,7 @@ pytestmark = pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("
 COMMANDS = sorted(
     f"\\{name}"
     for table in vars(commands).values()
-    if isinstance(table, frozenset | dict) and "__import__" not in table
+    if isinstance(table, frozenset | dict) and "__import__" not in table and table is not commands.KNOWN
     for name in table
 )
 TYPED = r"""
@@ -90,3 +91,40 @@ def test_links_print_as_they_are(tmp_path):
         text = "".join(pdf[0].get_textpage().get_text_range().split())
     assert link in text
     assert "10.5555/a_b" in text
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_the_pdf_shows_the_record_and_a_misprint_is_seen(style, tmp_path):
+    if not all(map(shutil.which, ("biber", "pdftotext"))):
+        pytest.skip("needs biber and poppler")
+    record = Record(
+        source="dblp",
+        dblp_key="journals/a/Poe21",
+        formal=True,
+        kind="article",
+        title=r"On $\alpha_2$-Nets & Wax",
+        authors=("Max Poé III", "Jane van Roe"),
+        journal="Wax",
+        year=2021,
+        doi="10.5555/a_b",
+        links=("https://doi.org/10.5555/a_b",),
+    )
+    entry = render(record)
+    misprints = {"author": "Max Poe III", "title": r"On {\$}alpha2{\$}-Nets {\&} Wax"}
+    misprints |= {"url": "https://doi.org/10.5555/ab", "doi": "10.5555/ab"}
+    wrong = RenderedEntry(entry.kind, entry.key, entry.fields | misprints)
+    errors, pages = typeset([str(entry), str(wrong)], style, tmp_path)
+    assert errors == []
+    assert faults_in(pages[0], record, style) == []
+    assert len(faults_in(pages[1], record, style)) == (2 if style == "abbrv" else 3)
+
+
+@pytest.mark.parametrize("style", ["plainnat", "biber"])
+def test_letters_and_signs_that_biber_would_change(style, tmp_path):
+    if not all(map(shutil.which, ("biber", "pdftotext"))):
+        pytest.skip("needs biber and poppler")
+    names = ("Martí Roę", "Thị Nguyễn", "Ǎn Poĩ", "Ḥan Roệ", "Mei-lan Poe-i-Roe", "Su-a Roe-poe")
+    record = Record(source="crossref", title="If a < b > c ^ d, pay $5", authors=names, year=2021)
+    errors, pages = typeset([str(render(record))], style, tmp_path)
+    assert errors == []
+    assert faults_in(pages[0], record, style) == []

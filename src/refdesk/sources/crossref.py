@@ -15,10 +15,9 @@ from ..papers.query import Query
 from ..papers.record import Record
 from ..papers.refs import DoiRef, TitleRef
 from ..papers.words import words
-from ..text import one_line
 from .batching import Ask, BatchingSource
 from .context import Context
-from .markup import inline_markup, plain
+from .markup import inline_markup, plain, with_tex
 from .protocol import Answer, Profile
 
 MOST_DOIS = 70
@@ -26,12 +25,12 @@ SEARCH_ROWS = 200
 TITLE_ROWS = 20  # reviews and reposts of a paper may rank above it
 _SELECT = (
     "DOI,title,subtitle,author,editor,type,issued,container-title,volume,issue,page,article-number,"
-    "publisher,updated-by,published-print,original-title,relation,group-title,resource"
+    "publisher,updated-by,published-print,original-title"
 )
-"""One name that Crossref does not offer fails the request, and it does not offer `institution`."""
+"""For searches. DOIs are asked for whole, since `select` refuses `institution`, a preprint's server."""
 _SERVERS = (
     "bioRxiv", "medRxiv", "ChemRxiv", "TechRxiv", "EarthArXiv", "engrXiv", "EcoEvoRxiv", "PsyArXiv",
-    "SocArXiv", "SSRN", "Research Square", "Preprints.org", "Authorea", "ESS Open Archive", "EGUsphere", "Qeios",
+    "SocArXiv", "SSRN", "Research Square", "Preprints.org", "Authorea", "ESS Open Archive", "EGUsphere",
 )  # fmt: skip
 _KINDS = {
     "journal-article": "article",
@@ -57,12 +56,12 @@ _RETRACTION_LABEL = "|".join(
         r"^(?:RETRACTED|WITHDRAWN)(?: ARTICLE| CHAPTER)?\.? (?=.*[a-z])",
         r"^(?i:notice of retraction) (?=[A-Z])",
         r"^(?i:retraction(?: note| notice)? (?:of|to|for)):? (?=[“\"‘])",
-        r"^(?i:retraction of): ?",
+        r"^(?:(?i:retraction of)|REMOVED): ?|^(?i:retraction|retracted)\. ",
         rf" ?[\[(](?i:{_LABEL})(?:[.:] [^\])]*)?[\])]\.?$",
         r" ?[-–—:] ?(?:RETRACTED|RETRACTION|WITHDRAWN)$",
     )
 )
-"""A label is set off from the title, unlike the words of "Retraction of the eyelid" or "Withdrawn children"."""
+"""A label is set off from the title, unlike the first word of "Retraction of the eyelid"."""
 
 
 class _Person(msgspec.Struct):
@@ -153,7 +152,7 @@ class Crossref(BatchingSource):
         elif isinstance(first, DoiRef) and not _fits_a_filter(first):
             url, params = f"{url}/{quote(first.doi)}", {}
         else:
-            params |= {"filter": ",".join(map(str, batch)), "rows": 2 * len(batch)}
+            params = {"filter": ",".join(map(str, batch)), "rows": 2 * len(batch)}
         return Request(url=url, params=params, accept="application/json")
 
     def _read(self, batch: Sequence[Ask], response: Response) -> Mapping[Ask, Answer]:
@@ -218,7 +217,7 @@ def _retraction(work: _Work) -> str:
 
 def _unlabelled(title: str) -> str:
     """Still with its tags, unless the label is among them."""
-    for form in (one_line(title), plain(title)):
+    for form in (title.strip(), plain(title)):
         rest = re.sub(_RETRACTION_LABEL, "", form)
         if rest and rest != form:
             return re.sub(r'^[“"‘]([^“”"]*)[”"’](?: ?[\[(].*)?$', r"\1", rest)
@@ -236,7 +235,7 @@ def _titles(work: _Work) -> list[str]:
 
 
 def _server(work: _Work) -> str:
-    """Where a preprint was posted. A list of works lacks `institution`, but has the landing page."""
+    """Where a preprint was posted. Several servers deposit no `institution`, and show only in the link."""
     institutions = work.institution if isinstance(work.institution, list) else [work.institution]
     page = str(work.resource.get("primary", {}).get("URL", ""))
     host = page.partition("//")[2].partition("/")[0]
@@ -263,6 +262,7 @@ def _year(date: dict[str, Any]) -> int | None:
 
 def _record(work: _Work) -> Record:
     title, *other_titles = _titles(work)
+    spellings = (*map(plain, other_titles), with_tex(title))
     is_posted = work.type == "posted-content"
     kind = _KINDS.get(work.type, "misc")
     containers = [plain(name) for name in work.container_title] or [""]
@@ -272,7 +272,7 @@ def _record(work: _Work) -> Record:
         source="crossref",
         title=plain(title),
         title_markup=inline_markup(title),
-        other_titles=tuple(map(plain, other_titles)),
+        other_titles=tuple(other for other in dict.fromkeys(spellings) if other != plain(title)),
         authors=_names(work.author),
         family_names=tuple(map(_family_name, work.author)),
         editors=_names(work.editor) if kind != "article" else (),
@@ -289,7 +289,7 @@ def _record(work: _Work) -> Record:
         pages=work.page or work.article_number,
         publisher=plain(work.publisher or "") if kind != "article" else "",
         doi=work.doi,
-        links=(f"https://doi.org/{work.doi}",),
+        links=("https://doi.org/" + work.doi.replace("#", "%23").replace("?", "%3F"),),
         claimed_dois=_published_as(work) if is_posted else (),
         retraction=_retraction(work),
     )

@@ -83,3 +83,13 @@ SYNONYMS = {
     "hbox": r"\mbox",
 }
 """Spellings that arXiv's pages accept."""
+KNOWN = frozenset().union(
+    TEXT_SYMBOLS,
+    T1_SYMBOLS,
+    TEXT_STYLES,
+    FONT_SWITCHES,
+    TEXT_SWITCHES,
+    MATH_SYMBOLS,
+    MATH_ARGUMENTS,
+    STAND_INS,
+)

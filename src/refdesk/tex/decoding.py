@@ -9,14 +9,10 @@ import re
 import unicodedata
 
 from ..text import printable
-from .symbols import ACCENTS, CHARACTERS, GREEK, GREEK_CAPITALS, LETTERS, T1_LETTERS, character_of
+from .symbols import ACCENTS, CHARACTERS, GREEK, GREEK_CAPITALS, LETTERS, SCRIPTS, T1_LETTERS, character_of
 
 _DECODED_ANYWHERE = {*LETTERS, *T1_LETTERS, *GREEK, *GREEK_CAPITALS}
 _DECODED_ANYWHERE |= {"ell", "infty", "times", "textendash", "textemdash", "textquotesingle"}
-_SCRIPTS = {
-    "^": str.maketrans("0123456789+-=()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾"),
-    "_": str.maketrans("0123456789+-=()", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎"),
-}
 _STRIKE = "\u0338"
 _ACCENT = r"\\(['`\"^~=.]|[cvHrukdb](?![A-Za-z]))"
 _TEX = "|".join(
@@ -35,12 +31,24 @@ _TEX = "|".join(
         r"(?P<space>~|\\[ ,;\\])|\\.|[{}$]",
     )
 )
+_EITHER_MODE = (
+    r"(?s)\\ifmmode(?![A-Za-z]).{0,80}?\\else(?![A-Za-z])\s*(.{0,80}?)\s*\\fi(?![A-Za-z])(?:\{\}| )?"
+)
 _STYLING = r"(text|math)[a-z]*|emph|em|it|bf|rm|sc|tt|sf|sl|cal|bm|[mh]box|ensuremath|boldsymbol|url|relax"
 
 
 def untex(text: str) -> str:
     """Accents, letters and symbols decoded; braces, dollars and font commands dropped."""
-    return re.sub(_TEX, _decoded, text) if any(mark in text for mark in "\\{$~") else text
+    if not any(mark in text for mark in "\\{$~"):
+        return text
+    if r"\csname" in text:  # as `escape` hides an accent from biber
+        text = re.sub(r"\\csname\\detokenize\{([a-zH])\}\\endcsname", r"\\\1", text)
+    return re.sub(_TEX, _decoded, in_text_mode(text))
+
+
+def in_text_mode(text: str) -> str:
+    """Physics journals export an accent twice, for formulas and for text. This keeps the second."""
+    return re.sub(_EITHER_MODE, r"{\1}", text) if r"\ifmmode" in text else text
 
 
 def _decoded(match: re.Match[str]) -> str:
@@ -53,7 +61,7 @@ def _decoded(match: re.Match[str]) -> str:
     if wrapped:
         return character_of(wrapped) or _word(wrapped)
     if match["script"]:
-        return match["small"].translate(_SCRIPTS[match["script"]])
+        return match["small"].translate(SCRIPTS[match["script"]])
     if match["struck"]:
         return unicodedata.normalize("NFC", match["struck"] + _STRIKE)
     if match["code"]:

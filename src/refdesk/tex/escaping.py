@@ -9,22 +9,31 @@ from .symbols import ACCENTS, CHARACTERS, LETTERS, command_of, named_texts
 
 UNICODE_ONLY = r"\ifdefined\Uchar"
 """Opens text that XeLaTeX and LuaLaTeX print, and that would stop pdfLaTeX."""
+LOST_LETTER = "\ufffd"
+"""What a source holds in place of a letter that it failed to decode."""
 
 _COMMA_BELOW = "\u0326"
+_LAST_USUAL_LETTER = "ž"
 _ACCENT_NAMES = {mark: name for name, mark in ACCENTS.items()} | {_COMMA_BELOW: "c"}
-# Where a character has several commands, these are dblp's.
-_IN_TEXT = "& % # _ textdollar textbackslash textasciitilde textless textgreater textdegree texttimes"
+# Where a character has several commands, these are dblp's, unless biber misreads dblp's.
+_IN_TEXT = "& % # _ $ textbackslash textasciitilde textdegree texttimes"
 _IN_FORMULAS = "vert lambda Lambda in pm cdot surd rightarrow"
 _COMMON = {
     **{CHARACTERS[name]: rf"{{\{name}}}" for name in (*LETTERS, *_IN_TEXT.split())},
     **{CHARACTERS[name]: rf"{{\(\{name}\)}}" for name in _IN_FORMULAS.split()},
-    **named_texts(r"{ \{ } \} ^ {\^{}} İ {\.I} µ {\(\mathrm{\mu}\)}"),
+    **named_texts(r"{ \{ } \} ^ {\textasciicircum} İ {\.I} µ {\(\mathrm{\mu}\)}"),
     # Dashes and quotes, as one types them in TeX.
     **named_texts("‐ - ‑ - − - ‒ - – -- — --- ― --- ’ ' ʼ ' ´ ' ‘ ` ʻ ` “ `` ” ''"),
     # Characters that TeX prints with the one that they look like.
     **named_texts(r"ϵ {\(\epsilon\)} ∊ {\(\in\)} ∆ {\(\Delta\)} ✱ *"),
+    **named_texts(r"< {\(<\)} > {\(>\)}"),
+    LOST_LETTER: "?",
     **dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True)),
 }
+_MISREAD_BY_BIBER = named_texts(
+    r"textdollar {\$} textminus {\(-\)} textless {\(<\)} textgreater {\(>\)} textbar {\(|\)}"
+)
+"""biber makes these the bare characters, which TeX reads or prints as something else."""
 _SPECIAL = re.compile(r"[&%#_$\\{}^~<>|]|[A-Za-z][\u0300-\u036f]+|[^ -~]")
 _UNSPELLED = r"[^ -~](?:[^!-~]*[^ -~])?"
 
@@ -50,6 +59,8 @@ def paired(latex: str) -> str:
 
 def text_symbol(name: str) -> str:
     """The outer braces around the encoding's name keep a style from changing its case."""
+    if name in _MISREAD_BY_BIBER:
+        return _MISREAD_BY_BIBER[name]
     return rf"{{{{\UseTextSymbol{{T1}}{{\{name}}}}}}}" if name in T1_SYMBOLS else rf"{{\{name}}}"
 
 
@@ -81,9 +92,21 @@ def _accented(letter: str, marks: list[str]) -> str:
     if not letter.isalpha():  # a struck-out sign, such as ≠
         return rf"{{\(\not {letter}\)}}"
     accents = [_ACCENT_NAMES[mark] for mark in marks if mark in _ACCENT_NAMES]
-    latex = rf"\{letter}" if letter in "ij" and set(accents) - set("ckdb") else letter
+    composed = unicodedata.normalize("NFC", letter + "".join(ACCENTS[accent] for accent in accents))
+    loses_dot = letter in "ij" and set(accents) - set("ckdb") and composed not in "ìíîï"
+    is_usual = len(composed) == 1 and composed <= _LAST_USUAL_LETTER and not loses_dot
+    latex = rf"\{letter}" if loses_dot else letter
     for accent in accents:
-        latex = rf"\UseTextAccent{{T1}}{{\k}}{{{latex}}}" if accent == "k" else rf"\{accent}{{{latex}}}"
+        # biber turns accents into Unicode, of which pdfLaTeX knows only the usual letters. These it leaves.
+        hidden = rf"\csname\detokenize{{{accent}}}\endcsname"  # with no space, where biber would part a name
+        if accent == "k":
+            latex = rf"\UseTextAccent{{T1}}{{{hidden}}}{{{latex}}}"
+        elif is_usual:
+            latex = rf"\{accent}{{{latex}}}"
+        elif accent.isalpha():
+            latex = f"{hidden}{{{latex}}}"
+        else:
+            latex = rf"\{accent}{{{latex}\relax}}"
     if "k" in accents:  # see `text_symbol`
         return "{{" + latex + "}}"
     return "{" + latex + "}" if accents else latex

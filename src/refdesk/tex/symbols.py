@@ -36,6 +36,10 @@ SIGNS = named_texts(r"""
 _FORMULA_SIGNS = named_texts("""
     ell ℓ infty ∞ vert | lbrace { rbrace } in ∈ surd √ sum ∑ rightarrow → varepsilon ε
 """)
+SCRIPTS = {
+    "^": str.maketrans("0123456789+-=()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾"),
+    "_": str.maketrans("0123456789+-=()", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎"),
+}
 CHARACTERS = LETTERS | T1_LETTERS | GREEK | GREEK_CAPITALS | SIGNS | _FORMULA_SIGNS
 
 

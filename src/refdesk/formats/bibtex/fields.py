@@ -19,6 +19,8 @@ _TAGS = {
 _DEEPEST_TAG = 8  # TeX limits how deep groups nest
 _NICKNAME = r"^((?:[A-Z]\S* )+)\{\(\}([A-Z][^ ()]*)\{\)\} (?=[A-Z])"
 """Among the given names, where brackets do no harm."""
+_HYPHEN_BEFORE_SMALL = r"-(?=[a-z])|(?<=-[a-z])-"
+"""BibTeX would take the "tau" of "Wen-tau" for a particle such as "van"."""
 _MISREAD = r"(?i)\band\b|,.*,|^,|,$"
 """BibTeX would take this for several names, or stop."""
 
@@ -43,17 +45,33 @@ def from_markup(markup: str, convert: Callable[..., str]) -> str:
     """A `Record.title_markup`. `convert` takes the text between tags, as `protected` does."""
     from html import unescape
 
-    pieces = re.split(r"<(/?\w+)[^<>]*>", markup)
+    from .tex_titles import from_tex
+
+    # A formula is one piece, named by its dollar sign, which no tag has.
+    pieces = re.split(r"<(/?\w+|\$[^<>]*)[^<>]*>", _with_whole_formulas(markup))
     latex, unclosed = [], list[str]()
     for place, piece in enumerate(pieces):
         if place % 2 == 0:
             latex.append(convert(unescape(piece), opens=place == 0, closes=place == len(pieces) - 1))
+        elif piece.startswith("$"):
+            latex.append(from_tex(rf"\({unescape(piece[1:])}\)"))
         elif piece in _TAGS and len(unclosed) < _DEEPEST_TAG:
             unclosed.append(piece)
             latex.append(_TAGS[piece][0])
         elif unclosed and piece == "/" + unclosed[-1]:
             latex.append(_TAGS[unclosed.pop()][1])
     return "".join(latex) + "".join(_TAGS[tag][1] for tag in reversed(unclosed))
+
+
+def _with_whole_formulas(markup: str) -> str:
+    """Tags between dollars would cut a formula in two, so they become TeX."""
+
+    def as_tex(formula: re.Match[str]) -> str:
+        scripted = formula[0].replace("<sup>", "^{").replace("<sub>", "_{")
+        return re.sub(r"</?\w+>", "", re.sub(r"</su[bp]>", "}", scripted))
+
+    markup = re.sub(r"\$[^$\s]+\$", as_tex, markup)
+    return re.sub(r'<math tex="([^"]*)">.*?</math>', r"<$\1>", markup)
 
 
 def person(name: str, family: str = "", *, as_dblp: bool = False) -> str:
@@ -72,7 +90,11 @@ def person(name: str, family: str = "", *, as_dblp: bool = False) -> str:
         latex = ", ".join(_name_part(part, whole=bool(re.search(r"(?i),|\band\b", part))) for part in parts)
     else:
         latex = _name_part(whole, whole=whole == family or _is_indivisible(whole))
-    return re.sub(_NICKNAME, r"\1(\2) ", latex).replace("-", "{-}") if as_dblp else latex
+        if not as_dblp and not latex.startswith("{" + whole[:1]):
+            latex = re.sub(_HYPHEN_BEFORE_SMALL, "{-}", latex)
+    if as_dblp:
+        latex = re.sub(_NICKNAME, r"\1(\2) ", latex).replace("-", "{-}")
+    return re.sub(r"\{-\}(\w)\{-\}", r"{-\1-}", latex)  # biber cannot read "Roe{-}i{-}Poe"
 
 
 def family_name(name: str) -> str:
@@ -94,4 +116,7 @@ def _name_part(text: str, *, whole: bool) -> str:
 
 def address(text: str) -> str:
     """A URL or a DOI, for a field that is read verbatim. Only what could break out of it is encoded."""
+    text = re.sub(
+        r"&#(\d\d|1[01]\d|12[0-6]);", lambda code: chr(int(code[1])), text
+    )  # left in some of dblp's links
     return quote(text, safe=":/?#[]@!&'()*+,;=%<>", errors="replace")

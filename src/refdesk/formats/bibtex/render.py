@@ -1,6 +1,7 @@
 """A record as a BibTeX entry: dblp's standard form for publications, and `@misc` for arXiv's preprints."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 
 from msgspec import Struct
@@ -75,7 +76,7 @@ def _preprint_fields(record: Record, version: int | None) -> dict[str, str]:
 
 def _publication_fields(record: Record, as_dblp: bool) -> dict[str, str]:
     def text(value: str) -> str:
-        return paired(protected(value, as_dblp=as_dblp))
+        return paired(_converter(value, as_dblp)(value))
 
     def only_for(kind: str, value: str) -> str:
         return value if record.kind == kind else ""
@@ -118,12 +119,18 @@ def _shortened(fields: dict[str, str], record: Record) -> dict[str, str]:
     return {name: value for name, value in fields.items() if name not in dropped}
 
 
+def _converter(text: str, as_dblp: bool, *, is_typed_as_tex: bool = False) -> Callable[..., str]:
+    """Authors type TeX for arXiv. Elsewhere a brace, a backslash or a dollar may well be just that."""
+    if re.search(r"[$\\{~]", text):
+        from .tex_titles import from_tex, holds_tex
+
+        if is_typed_as_tex or holds_tex(text):
+            return from_tex
+    return partial(protected, as_dblp=as_dblp)
+
+
 def _title(record: Record, as_dblp: bool) -> str:
-    """dblp prints any TeX in a title as it was typed. Elsewhere it is meant to be set."""
-    is_tex = not as_dblp and re.search(r"[$\\{~]" if record.is_preprint else r"\$|\\[A-Za-z]", record.title)
-    if is_tex:
-        from .tex_titles import from_tex
-    convert = from_tex if is_tex else partial(protected, as_dblp=as_dblp)
+    convert = _converter(record.title, as_dblp, is_typed_as_tex=record.is_preprint)
     latex = paired(
         from_markup(record.title_markup, convert) if record.title_markup else convert(record.title)
     )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from ...tex import commands
-from ...tex.decoding import untex
+from ...tex.decoding import in_text_mode, untex
 from ...tex.escaping import escape, text_symbol
 from .fields import protected
 
@@ -17,9 +17,13 @@ _ACCENTED = r"\\(?:['`\"^~=.]\s*|[cvHrukdb](?:\s+|(?=\{)))(?:\{\s*{0}\s*\}|{0})"
     "{0}", r"(?:[A-Za-z]|\\[ij](?![A-Za-z]) ?)"
 )
 _TOKEN = rf"(?s)\{{{_ACCENTED}\}}|{_ACCENTED}|\\(?:left|right) ?(?:{_DELIMITER})|\\[A-Za-z]+|\\.|\$\$?|."
+_RUN_TOGETHER = r"(\\math(?:cal|bb|bf|rm|sf|scr|frak)(?=[A-Z])|\\sqrt|\\(?:wide)?tilde)([A-Za-z]+)"
+"""What is left where a catalogue has dropped the braces."""
 _SIZED = rf"\\(?:left|right) ?({_DELIMITER})"
 _ACCENT_WITH_SCRIPT = r"[{ ]*\\(wide)?(hat|tilde|bar|vec|d?dot|check|breve|acute|grave|mathring)\{.*[_^']"
 _MATH_ENDS = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]"}
+_MATH_SIGNS = {"−": "-", "×": r"\times", "′": r"\prime", "∗": "*", "″": r"\prime\prime"}
+"""Outside a formula these are spelled otherwise."""
 _SPACES = (r"\,", r"\;", r"\:", r"\!", "\\ ")
 _IGNORED = r"\\(left|right|middle|[bB]igg?[lrm]?|(no)?limits|(un)?boldmath|protect|relax|xspace|[-/@()\[\]])"
 
@@ -28,7 +32,34 @@ def from_tex(text: str, *, opens: bool = True, closes: bool = True) -> str:
     """Takes the arguments of `escaping.protected`."""
     if len(text) > _LONGEST:
         return protected(text, opens=opens)
-    return _Reader(re.findall(_TOKEN, text)).text(opens=opens)
+    return _Reader(_tokens(text)).text(opens=opens)
+
+
+def holds_tex(text: str) -> bool:
+    """Whether it has a formula, an accent or a known command, and not only a price or a path."""
+    tokens = _tokens(text[:_LONGEST])
+    for place, token in enumerate(tokens):
+        if token in _MATH_ENDS and _Reader(tokens, place=place + 1).formula_end(token):
+            return True
+        if _letter(token) or (token[0] == "\\" and token[1:] in commands.KNOWN):
+            return True
+    return bool(re.search(r"\\[A-Za-z]+\{|\\[&%#_]", text))
+
+
+def _tokens(text: str) -> list[str]:
+    return re.findall(_TOKEN, re.sub(_RUN_TOGETHER, r"\1{\2}", in_text_mode(text)))
+
+
+def _are_signs(before: str, inside: str, after: str) -> bool:
+    """Whether two dollars, with `inside` between them, belong to prices or to names such as "Ca$h"."""
+    if re.search(r"[\\^_{]", inside):
+        return False
+    if inside[:1].isdigit() and after.isdigit():
+        return True
+    words = set(re.findall(r"[A-Za-z]{2,}", inside)) - commands.MATH_SYMBOLS
+    is_lopsided = inside.startswith(" ") != inside.endswith(" ")
+    is_loose = is_lopsided or after.isalnum() or before.isalnum() or inside[:1].isdigit()
+    return bool(words) and " " in inside and is_loose
 
 
 def _closing(tokens: list[str], start: int) -> int | None:
@@ -59,9 +90,11 @@ def _with_paired_sizes(pieces: list[str]) -> list[str]:
 class _Reader:
     """One run of tokens: a title, a group, or a formula."""
 
-    def __init__(self, tokens: list[str], depth: int = 0, borrowed: set[str] | None = None) -> None:
+    def __init__(
+        self, tokens: list[str], depth: int = 0, borrowed: set[str] | None = None, place: int = 0
+    ) -> None:
         self._tokens = tokens
-        self._place = 0
+        self._place = place
         self._depth = depth
         self._borrowed = set() if borrowed is None else borrowed
         """The commands in the present formula that need a package."""
@@ -142,7 +175,7 @@ class _Reader:
         if token == "{":
             return token if _closing(self._tokens, self._place - 1) is None else None
         if token in _MATH_ENDS:
-            return None if self._formula_end(token) else token.lstrip("\\")
+            return None if self.formula_end(token) else token.lstrip("\\")
         if token == "~":  # a tie between words, but "about" before a number
             return None if self._peek().isalpha() and self._peek(-2) not in ("", " ") else token
         if token in ("^", "_") and self._peek() == "{":  # mathematics without its dollars
@@ -155,15 +188,14 @@ class _Reader:
             return ""
         return _letter(token) or (token[1] if len(token) == 2 and not token[1].isalpha() else None)
 
-    def _formula_end(self, opener: str) -> int | None:
+    def formula_end(self, opener: str) -> int | None:
         closer, place = _MATH_ENDS[opener], self._place
         while place < len(self._tokens) and not (
             self._tokens[place] == closer or self._tokens[place] == "$$"
         ):
             place = ((self._tokens[place] == "{" and _closing(self._tokens, place)) or place) + 1
         inside, after = "".join(self._tokens[self._place : place]), self._peek(place - self._place + 1)
-        are_prices = after.isdigit() and re.fullmatch(r"\d[^\\^_]* ", inside)
-        if place == len(self._tokens) or are_prices:
+        if place == len(self._tokens) or (opener == "$" and _are_signs(self._peek(-2), inside, after)):
             return None
         if self._tokens[place] != closer:  # one formula ends where the next begins
             self._tokens[place : place + 1] = ["$", "$"]
@@ -181,7 +213,7 @@ class _Reader:
             return f"{{{{{inside}}}}}" if inside.startswith("\\") else f"{{{inside}}}"
         if token in _MATH_ENDS:
             return self._formula(
-                self._inner(self._until(self._formula_end(token) or self._place), _Reader.math)
+                self._inner(self._until(self.formula_end(token) or self._place), _Reader.math)
             )
         if name in commands.TEXT_SYMBOLS or name in commands.T1_SYMBOLS:
             self._place += self._peek() == " " and len(name) <= 2 and self._peek(1).islower()
@@ -222,6 +254,8 @@ class _Reader:
         if token[0] == "\\" and token[1:].isalpha() and token.isascii():
             return self._math_command(token[1:])
         character = _letter(token) or token[-1]
+        if character in _MATH_SIGNS:
+            return _MATH_SIGNS[character]
         if character in "&%#${}":
             return "\\" + character
         if character.isascii() and character.isprintable() and character not in "^_'":
