@@ -5,6 +5,7 @@ from fakes import ROE_POE, Deposit, Listing, Preprint
 
 from refdesk.desk import Desk
 from refdesk.errors import AmbiguousError, InvalidInputError, NotFoundError, ServiceError
+from refdesk.lookup.resolver import Resolver
 from refdesk.matching.titles import is_typo_of
 from refdesk.papers.links import dois_in, page_of, spellings_of
 from refdesk.papers.refs import ArxivRef, DoiRef, TitleRef, UrlRef, looks_like_citation, parse_ref
@@ -50,7 +51,7 @@ def test_what_is_parsed(text, ref):
         ("https://press.example/content/pdf/10.5555%2Fa.1.pdf?x=1", "10.5555/a.1"),
         ("https://press.example/article/file?id=10.5555/a.1&type=printable", "10.5555/a.1"),
         ("https://press.example/article/10.5555/1-2/3/4/meta", "10.5555/1-2/3/4"),
-        ("https://press.example/doi/10.5555/j/abc123/7654321", "10.5555/j/abc123"),
+        ("https://press.example/doi/10.1093/j/abc123/7654321", "10.1093/j/abc123"),
         (
             "https://www.medrxiv.org/content/10.1101/2020.01.02.20012345v3.full.pdf+html",
             "10.1101/2020.01.02.20012345",
@@ -235,3 +236,12 @@ async def test_a_search_changes_no_later_citation(world, tmp_path, sources, ref)
     async with Desk(transport=world.transport()) as desk:
         assert (await desk.search("sparse lanterns", sources=sources)).papers
         assert (await desk.bibtex(ref)).record == expected
+
+
+@pytest.mark.parametrize(
+    ("title", "searches"), [("Moths at Dusk", 1), ("Counting Pale Moths near Paper Lanterns at Dusk", 0)]
+)
+async def test_a_namesake_is_sought_only_for_a_title_that_could_have_one(desk, world, title, searches):
+    listed(world, "conf/c/Roe22", title)
+    paper = await Resolver(desk.sources, desk.cache).resolve(TitleRef(title, authors=("Ana Doe",)))
+    assert (paper.dblp_key, len(world.asked("crossref"))) == ("conf/c/Roe22", searches)

@@ -18,6 +18,8 @@ from .by_id import from_preprint, with_preprint
 
 SHORT_TITLE_WORDS = 3
 """A shorter title may also be that of a preprint outside computer science, which no catalogue mirrors."""
+UNIQUE_TITLE_WORDS = 6
+"""Two teams do not hit on so long a title by chance."""
 _PIECES_TRIED = 3  # of a citation: its authors, title and venue
 
 
@@ -38,7 +40,7 @@ class TitleLookup:
         if not self._fitting(papers):
             corrected = await self._nearly_titled()
             papers = self._fitting(corrected) or papers or corrected
-        if ref.authors and not self._fitting(papers):
+        if ref.authors and not self._fitting(papers) and not self._is_taken():
             papers = self._fitting(await self._from_publishers()) or papers
         papers = self._fitting(papers) or papers or self._merged(await asker.ask_in_turn(ref, "extra"))
         if not any(
@@ -116,6 +118,11 @@ class TitleLookup:
             if hits:
                 return await self._papers_of(hits)
         return []
+
+    def _is_taken(self) -> bool:
+        """Whether the title is surely one paper's alone. A journal's review does repeat its book's title."""
+        is_long = len(content_words(self._ref.text)) >= UNIQUE_TITLE_WORDS
+        return is_long and any(r.is_catalogued and r.kind == "inproceedings" for r in self._named(self._seen))
 
     async def _from_publishers(self) -> list[Paper]:
         """They answer any words with hits, so they are searched only with authors to check those by."""

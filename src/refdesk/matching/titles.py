@@ -24,6 +24,7 @@ _SYMBOLS = (
     r"|(?:\\cyrchar)?\\(?:text(?!it|bf|sc|tt|rm)[a-z]+|[A-Z][A-Za-z]+)"
 )
 _BRITISH = r"(?<=[iy])[sz](?=e|ation|ing)|(?<=o)u(?=r)|(?<=l)l(?=ing|ed|er)"
+_ACRONYM = r"\b(?:\w*[A-Z]{2}\w*|(?=\w{3,6}\b)\w*[A-Z]\w*[A-Z]\w*)"  # also "ResNet", but not "SphereFace"
 _MOST_SYMBOLS = 6  # each is a gap in a pattern, and many gaps are slow to match
 _SHORTEST_WITH_TYPO = 12  # letters: in a shorter title, one letter often makes another title
 _SHORTEST_NEGATED = 6  # letters: "a" before a long word negates it, as in "asynchronous"
@@ -119,11 +120,11 @@ def is_typo_of(typed: str, title: str) -> bool:
 
 
 def _acronyms(title: str) -> set[str]:
-    """The words with two capitals or more, where one letter makes another thing: CNN and GNN."""
+    """The words in which one letter makes another thing, as with CNN and GNN."""
     text = untex(title)
     if text.isupper():
         return set()
-    return {word for found in re.findall(r"\b\w*[A-Z]\w*[A-Z]\w*", text) for word in words(found)}
+    return {word for found in re.findall(_ACRONYM, text) for word in words(found)}
 
 
 def may_be_name(typed: str) -> bool:

@@ -145,5 +145,7 @@ def dois_in(url: str) -> list[str]:
 def _readings(text: str) -> list[str]:
     """Nothing marks a DOI's end in a path. A view, a file's name or the publisher's own number may follow."""
     doi = re.sub(_VIEW, "", text)
-    shorter = re.sub(r"(?<=\d)(?:(?:/[a-z_-]+)+|/\d{6,}(?:/[^/]+)?)$", "", doi)
+    shorter = re.sub(r"(?<=\d)(?:/[a-z_-]+)+$", "", doi)
+    if doi.startswith("10.1093/"):  # Oxford's. Elsewhere, such a number ends the DOI.
+        shorter = re.sub(r"/\d{6,}(?:/[^/]+)?$", "", shorter)
     return list(dict.fromkeys((doi, shorter)))
