@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from .cache import Cache
 from .errors import InvalidInputError, RefdeskError
-from .formats.citation import Citation, check_style, cite, with_unique_keys
+from .formats.citation import Citation, Wishes, cite, with_unique_keys
 from .lookup.asking import Asker
 from .lookup.batch import Batch
 from .lookup.jobs import Runner
@@ -145,26 +145,41 @@ class Desk:
             await self._runner.batch(refs, self.resolve, timeout=timeout, name="resolve", field="paper")
         )
 
-    async def bibtex(self, ref: str, *, preprint: bool = False, style: str = "dblp") -> Citation:
+    async def bibtex(
+        self,
+        ref: str,
+        *,
+        preprint: bool = False,
+        style: str | None = None,
+        format: str | None = None,
+        key: str | None = None,
+    ) -> Citation:
         """The most authoritative entry, or with `preprint` the arXiv one."""
+        Wishes(style, format, key).check()
         if preprint:
             paper = await self._resolver.resolve(parse_ref(ref), thorough=True)
         else:
             paper = await self._resolver.for_citing(parse_ref(ref))
-        return cite(paper, preprint=preprint, style=style)
+        return cite(paper, preprint=preprint, style=style, format=format, key=key)
 
     async def bibtex_many(
         self,
         refs: Sequence[str],
         *,
         preprint: bool = False,
-        style: str = "dblp",
+        style: str | None = None,
+        format: str | None = None,
+        key: str | None = None,
         add_to: StrPath | None = None,
         workspace: Workspace | None = None,
         timeout: float | None = None,
     ) -> Batch[Citation]:
-        """The references share their requests. `add_to` appends the entries that a `.bib` file lacks."""
-        check_style(style)
+        """The references share their requests. `add_to` appends the entries that a `.bib` file lacks.
+
+        They look like the file's other entries, except where `style`, `format` or `key` is given.
+        """
+        wishes = Wishes(style, format, key)
+        wishes.check(len(refs), is_for_a_file=bool(add_to))
         workspace = workspace or Workspace.of_user()
         if add_to:
             from .checking.adding import add_to_file
@@ -173,13 +188,13 @@ class Desk:
             BibStorage(workspace, self.settings).check_writable(add_to)
         batch = await self._runner.batch(
             refs,
-            lambda r: self.bibtex(r, preprint=preprint, style=style),
+            lambda r: self.bibtex(r, preprint=preprint, style=style, format=format, key=key),
             timeout=timeout,
-            name=("bibtex", preprint, style, workspace, add_to),
+            name=("bibtex", preprint, wishes, workspace, add_to),
         )
         batch = with_unique_keys(batch)
         if add_to:
-            batch = await asyncio.to_thread(add_to_file, batch, add_to, workspace, self.settings)
+            batch = await asyncio.to_thread(add_to_file, batch, add_to, workspace, self.settings, wishes)
         return self._noticed(batch)
 
     async def arxiv_search(self, query: str, *, limit: int = 5) -> tuple[str, Answer]:

@@ -11,10 +11,13 @@ from ..errors import InvalidInputError
 from ..formats.bibtex.database import Entry, select_entries
 from ..formats.bibtex.editing import append_entries
 from ..formats.bibtex.file import BibFile
+from ..formats.bibtex.habits import Habits, Sample
+from ..formats.bibtex.key_patterns import key_by
 from ..formats.bibtex.references import ARXIV_FIELDS, read_reference
+from ..formats.bibtex.render import render
 from ..formats.bibtex.storage import BibStorage
 from ..formats.bibtex.syntax import parse
-from ..formats.citation import Citation, free_key
+from ..formats.citation import Citation, Wishes, free_key
 from ..lookup.batch import Batch
 from ..matching.comparison import compare, is_named
 from ..matching.titles import title_key
@@ -30,44 +33,79 @@ _NUMBER = re.compile(r"[1-9][0-9]*")
 
 
 def add_to_file(
-    batch: Batch[Citation], path: str | Path, workspace: Workspace, settings: Settings
+    batch: Batch[Citation], path: str | Path, workspace: Workspace, settings: Settings, wishes: Wishes
 ) -> Batch[Citation]:
     """Each citation comes back under the key that the file has for it."""
     storage = BibStorage(workspace, settings)
     with storage.alone(path):
         file = storage.read(path) if workspace.locate(path).exists() else BibFile(str(path), b"")
-        keyed, addition = add_citations(batch, file)
+        keyed, addition = add_citations(batch, file, wishes)
         if addition:
             workspace.write(path, file.data + file.encode(addition))
     return keyed
 
 
-def add_citations(batch: Batch[Citation], file: BibFile) -> tuple[Batch[Citation], str]:
+def add_citations(batch: Batch[Citation], file: BibFile, wishes: Wishes) -> tuple[Batch[Citation], str]:
     """The citations under the file's keys, and the text to append. No service is asked."""
     present = _Present(file, [outcome.value for outcome in batch.results if outcome.value])
     taken = {match[1].lower() for match in _KEY.finditer(file.text)}
+    habits = present.sample.habits()
     new: dict[str, Citation] = {}
-    results = []
-    for outcome in batch.results:
-        citation = outcome.value
-        held = citation and present.find(citation)
+
+    def placed(citation: Citation) -> Citation:
+        fitted = _like_its_neighbours(citation, habits, wishes)
+        held = present.find(fitted, wishes.key or "")
+        if wishes.key and wishes.key.lower() in taken and not (held and _has_key(held, wishes.key)):
+            raise InvalidInputError(
+                f"{file.name} already has the key {wishes.key!r} for another entry, so nothing was added."
+            )
+        if held and wishes.key and not _has_key(held, wishes.key):
+            return replace(
+                held, note=f"The file has this paper as {held.key}, which stays. {held.note}".strip()
+            )
         if held:
-            outcome = replace(outcome, value=held)
-        elif citation and not file.can_hold(citation.bibtex):
-            refusal = (
+            return held
+        if not file.can_hold(fitted.bibtex):
+            raise InvalidInputError(
                 f"This entry needs characters beyond ASCII, and the encoding of {file.name} is not UTF-8. "
                 "Save the file as UTF-8."
             )
-            outcome = replace(outcome, value=None, error=InvalidInputError(refusal))
-        elif citation:
-            if citation.key not in new:
-                new[citation.key] = replace(citation.under(free_key(citation.key, taken)), added=True)
-                taken.add(new[citation.key].key.lower())
-            outcome = replace(outcome, value=new[citation.key])
-        results.append(outcome)
+        if citation.key not in new:
+            ends_in_year = bool(habits.key_pattern) and fitted.key[-1].isdigit()
+            key = free_key(fitted.key, taken, lettered=ends_in_year)
+            new[citation.key] = replace(fitted.under(key), added=True)
+            taken.add(key.lower())
+        return new[citation.key]
+
+    results = []
+    for outcome in batch.results:
+        try:
+            results.append(replace(outcome, value=outcome.value and placed(outcome.value)))
+        except InvalidInputError as refusal:
+            results.append(replace(outcome, value=None, error=refusal))
     warnings = present.warnings if new else []
     addition = append_entries(file, [citation.bibtex for citation in new.values()]) if new else ""
     return replace(batch, results=results, warnings=[*batch.warnings, *warnings]), addition
+
+
+def _like_its_neighbours(citation: Citation, habits: Habits, wishes: Wishes) -> Citation:
+    """A style that was asked for decides the key, the fields and the venue's name."""
+    if wishes.style:
+        habits = replace(habits, style=wishes.style, key_pattern=(), venues="")
+    style = habits.style or citation.style
+    entry = render(citation.record, style, version=citation.paper.version)
+    key = wishes.key or key_by(habits.key_pattern, entry.fields) or citation.key
+    return replace(
+        citation,
+        entry=replace(entry, key=key, fields=habits.fitted(entry.fields, citation.record)),
+        format=wishes.format or habits.format or citation.format,
+        style=style,
+        layout=habits.layout,
+    )
+
+
+def _has_key(entry: Citation | Entry, key: str) -> bool:
+    return entry.key.lower() == key.lower()
 
 
 class _Present:
@@ -81,6 +119,7 @@ class _Present:
         self.warnings: list[str] = []
         """Why what is appended may not be read."""
         self._entries: dict[object, list[tuple[Entry, Reference]]] = defaultdict(list)
+        self.sample = Sample()
         unclosed: set[int] = set()
         for entry in select_entries(file, parse(file.text, unclosed), self._is_wanted):
             reference = read_reference(entry)
@@ -93,6 +132,7 @@ class _Present:
             )
 
     def _is_wanted(self, entry: Entry) -> bool:
+        self.sample.add(entry)
         if entry.fault:
             if not self.warnings:
                 self.warnings.append(
@@ -113,7 +153,8 @@ class _Present:
         numbers = set(_NUMBER.findall(unquote(places)))
         return any(map(numbers.issuperset, self._id_numbers))
 
-    def find(self, citation: Citation) -> Citation | None:
+    def find(self, citation: Citation, key: str) -> Citation | None:
+        """Of several entries for the paper, the one with this key comes first."""
         names = [name for record in citation.paper.records for name in _ids_and_title(record)]
         nearby = (pair for name in names for pair in self._entries.get(name, ()))
         fitting = [
@@ -121,7 +162,9 @@ class _Present:
         ]
         if not fitting:
             return None
-        entry, reference = min(fitting, key=lambda pair: pair[1].is_preprint == citation.published)
+        entry, reference = min(
+            fitting, key=lambda pair: (not _has_key(pair[0], key), pair[1].is_preprint == citation.published)
+        )
         note = ""
         if reference.is_preprint and citation.published:
             note = f"The entry at {entry.place} cites the preprint; fixing the file upgrades it."

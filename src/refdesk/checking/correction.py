@@ -5,8 +5,12 @@ An entry is mended whole or not at all, and every new value comes from one recor
 
 import re
 
+from msgspec.structs import replace
+
+from ..formats.bibtex.biblatex import FIELD_NAMES
 from ..formats.bibtex.database import Entry
-from ..formats.bibtex.names import rewritten
+from ..formats.bibtex.habits import Habits, dialect_of
+from ..formats.bibtex.names import in_order, order_of, rewritten
 from ..formats.bibtex.references import ARXIV_FIELDS, LINK_FIELDS, VENUE_FIELDS, is_only_a_locator
 from ..formats.bibtex.render import render
 from ..matching.authors import compare_authors
@@ -29,7 +33,7 @@ _OF_DBLPS_EXPORT = ("biburl", "bibsource", "timestamp")
 
 
 def correction_of(
-    entry: Entry, reference: Reference, finding: Finding, *, may_upgrade: bool
+    entry: Entry, reference: Reference, finding: Finding, habits: Habits, *, may_upgrade: bool
 ) -> "Correction | None":
     """None if there is nothing to do, or nothing that one record could put right."""
     paper, record = finding.paper, finding.record
@@ -46,7 +50,7 @@ def correction_of(
         return None  # the record is not of the version that the entry cites
     if moves and "crossref" in entry.values:
         return None
-    correction = Correction(entry, reference, paper, record)
+    correction = Correction(entry, reference, paper, record, habits)
     if not all(map(correction.correct, problems)):
         return None
     if moves:
@@ -65,9 +69,13 @@ def correction_of(
 
 
 class Correction:
-    def __init__(self, entry: Entry, reference: Reference, paper: Paper, record: Record) -> None:
+    def __init__(
+        self, entry: Entry, reference: Reference, paper: Paper, record: Record, habits: Habits
+    ) -> None:
         self._old, self._reference, self._paper, self._record = entry.values, reference, paper, record
-        self._fields = render(record).fields
+        self._name_order = order_of(entry.first("author")) or habits.name_order
+        self._fields = replace(habits, name_order=self._name_order).fitted(render(record).fields, record)
+        self._is_biblatex = "biblatex" in (dialect_of(entry), habits.format) or "date" in self._old
         self.kind = entry.block.kind
         self.values: dict[str, str | None] = {}
         """TeX by field name. None removes the field."""
@@ -102,9 +110,7 @@ class Correction:
             self._take_title()
         if not reference.authors.names or compare_authors(reference.authors, record.authors).difference:
             self._take_authors()
-        new = {name: value for name, value in self._fields.items() if name in _OF_THE_RECORD}
-        if "journal" in new and "journal" not in old and ("journaltitle" in old or "date" in old):
-            new = {"journaltitle": new.pop("journal")} | new
+        new = {self._named(name): value for name, value in self._fields.items() if name in _OF_THE_RECORD}
         stale = [*_OF_THE_RECORD, *_OF_THE_OLD_VERSION, *(_OF_DBLPS_EXPORT if "biburl" in old else ())]
         stale += [name for name in ("howpublished", "note", "type") if is_only_a_locator(old.get(name, ""))]
         self.values |= new | {name: None for name in stale if name in old and name not in new}
@@ -114,18 +120,26 @@ class Correction:
         if self._paper.arxiv_id and reference.is_preprint:
             self._keep_arxiv_id(self._paper.arxiv_id)
 
+    def _named(self, field: str) -> str:
+        """In the dialect of the entry or its file. A field that the entry has keeps its name."""
+        if self._is_biblatex and field.lower() not in self._old:
+            return FIELD_NAMES.get(field, field)
+        return field.lower()
+
     def _take_title(self) -> None:
         # dblp's own form would print a formula's TeX as text, and let a style lower "LoRA".
         self.values |= {"title": render(self._record, "short").fields["title"], "subtitle": None}
 
     def _take_authors(self) -> None:
         if self._record.authors:
-            self.values["author"] = rewritten(self._reference.authors, self._record)
+            claimed = self._reference.authors
+            field = rewritten(claimed, self._record)
+            self.values["author"] = field if claimed.names else in_order(field, self._name_order)
 
     def _take_year(self) -> None:
         if "year" in self._fields:
-            names = [name for name in ("year", "date") if name in self._old] or ["year"]
-            self.values |= dict.fromkeys(names, self._fields["year"])
+            names: list[str] = [name for name in ("year", "date") if name in self._old]
+            self.values |= dict.fromkeys(names or [self._named("year")], self._fields["year"])
 
     def _swap_id(self, problem: Problem) -> bool:
         """In every field that gives the wrong one."""
@@ -145,4 +159,4 @@ class Correction:
         elif not eprint:
             self.values["eprint"] = arxiv_id
             if "archiveprefix" not in self._old and "eprinttype" not in self._old:
-                self.values["archiveprefix"] = "arXiv"
+                self.values[self._named("archivePrefix")] = "arXiv"

@@ -12,6 +12,7 @@ from ..formats.bibtex.database import Entry
 from ..formats.bibtex.diff import unified_diff
 from ..formats.bibtex.editing import edit_entry
 from ..formats.bibtex.file import BibFile, Splice
+from ..formats.bibtex.habits import Habits, Sample
 from ..formats.bibtex.storage import BibStorage
 from ..papers.reference import Reference
 from ..text import shorten
@@ -42,7 +43,7 @@ async def fix(
     job = job.keeping(lambda entry: entry.key.lower() not in skip and (not only or entry.key.lower() in only))
     report = await checker.check(job, timeout)
     parents = {entry.first("crossref", "xdata").lower() for entry in job.all_entries}
-    plan = _Plan(parents, accept, may_upgrade=choice.upgrade)
+    plan = _Plan(job.all_entries, parents, accept, may_upgrade=choice.upgrade)
     left = await asyncio.to_thread(plan.make, job.entries, job.references, report)
     for key in sorted(accept - {edit.key.lower() for edit in plan.edits}):
         report.warnings.append(f"There is no suggestion to accept for {shorten(key)}.")
@@ -80,9 +81,18 @@ def _is_kept(entry: Entry) -> bool:
 class _Plan:
     """The edits that findings call for: those that are made, and those that are only suggested."""
 
-    def __init__(self, parents: Collection[str], accepted: Collection[str], *, may_upgrade: bool) -> None:
+    def __init__(
+        self,
+        neighbours: Sequence[Entry],
+        parents: Collection[str],
+        accepted: Collection[str],
+        *,
+        may_upgrade: bool,
+    ) -> None:
         """Keys are in lower case. `parents` are entries that others inherit from."""
         self._parents, self._accepted, self._may_upgrade = parents, accepted, may_upgrade
+        self._neighbours = neighbours
+        self._habits: dict[BibFile, Habits] = {}
         self.edits: list[Edit] = []
         self.suggestions: list[Edit] = []
         self._splices: dict[BibFile, list[tuple[Entry, list[Splice]]]] = defaultdict(list)
@@ -98,8 +108,15 @@ class _Plan:
                 left.append(rest)
         return replace(report, entries=left)
 
+    def _habits_of(self, file: BibFile) -> Habits:
+        if file not in self._habits:
+            self._habits[file] = Sample(entry for entry in self._neighbours if entry.file is file).habits()
+        return self._habits[file]
+
     def _correct(self, entry: Entry, reference: Reference, finding: Finding) -> Finding:
-        correction = correction_of(entry, reference, finding, may_upgrade=self._may_upgrade)
+        correction = correction_of(
+            entry, reference, finding, self._habits_of(entry.file), may_upgrade=self._may_upgrade
+        )
         file, block = entry.file, entry.block
         splices = edit_entry(file, block, correction.kind, correction.values) if correction else []
         if not correction or not splices:

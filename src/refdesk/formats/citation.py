@@ -1,7 +1,10 @@
 """Which of a paper's records is cited, and what the reader should know about the entry."""
 
-from collections.abc import Iterator
-from itertools import count
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, count
+from string import ascii_lowercase
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
@@ -11,28 +14,87 @@ from ..errors import InvalidInputError, NotFoundError, UnavailableError
 from ..notes import Note
 from ..papers.paper import Paper
 from ..papers.record import Record
-from ..tex.escaping import UNICODE_ONLY
+from ..tex.escaping import LOST_LETTER, UNICODE_ONLY
 from ..text import shorten
+from .bibtex.biblatex import in_biblatex
+from .bibtex.keys import short_venue
 from .bibtex.render import STYLES, RenderedEntry, preprint_year, render
+from .csl import csl_item
+from .ris import ris_record
 
 if TYPE_CHECKING:
     from ..lookup.batch import Batch
+    from .bibtex.layout import Layout
+
+BIB_FORMATS = ("bibtex", "biblatex")
+FORMATS = (*BIB_FORMATS, "csl-json", "ris")
+_NOT_IN_A_KEY = r"""[\s"#%'(),={}\\~]|^\*$"""
+"""BibTeX, biber or `\\cite` stops at each of these, and `*` stands for all entries."""
+_LONGEST_KEY = 200  # BibTeX breaks its output lines, and longer keys do not survive that
+
+
+class Wishes(Struct, frozen=True):
+    """How the user asked for entries to be written. What is None follows the file, or else the default."""
+
+    style: str | None = None
+    format: str | None = None
+    key: str | None = None
+
+    def check(self, references: int = 1, *, is_for_a_file: bool = False) -> None:
+        for name, value, choices in (("style", self.style, STYLES), ("format", self.format, FORMATS)):
+            if value and value not in choices:
+                raise InvalidInputError(
+                    f"There is no {name} {shorten(str(value))!r}. Choose from {', '.join(choices)}."
+                )
+        if is_for_a_file and self.format and self.format not in BIB_FORMATS:
+            raise InvalidInputError(
+                f"A .bib file cannot hold {self.format}. Add to it as bibtex or biblatex, or name no file."
+            )
+        if not self.key:
+            return
+        if references > 1:
+            raise InvalidInputError(f"A key names one entry, but {references} references were given.")
+        if re.search(_NOT_IN_A_KEY, self.key) or not self.key.isprintable() or len(self.key) > _LONGEST_KEY:
+            raise InvalidInputError(
+                f"BibTeX cannot take the key {shorten(self.key)!r}. "
+                f"Use up to {_LONGEST_KEY} letters, digits and signs such as - _ : . /, without spaces."
+            )
 
 
 class Citation(Struct, frozen=True):
-    """`str()` gives the BibTeX."""
+    """`str()` gives `text`."""
 
     entry: RenderedEntry
+    """In BibTeX's dialect, whatever the format."""
     record: Record
     """The one record that the entry is made from."""
     paper: Paper
     note: str = ""
     added: bool | None = None
     """Whether the entry was appended to a `.bib` file or was there already. None if no file was named."""
+    format: str = "bibtex"
+    style: str = "dblp"
+    layout: "Layout | None" = None
+    """That of the file which the entry is for."""
 
     @property
     def bibtex(self) -> str:
-        return str(self.entry)
+        """In biblatex's dialect if that is the format, and otherwise in BibTeX's."""
+        entry = in_biblatex(self.entry) if self.format == "biblatex" else self.entry
+        return self.layout.write(entry) if self.layout else str(entry)
+
+    @property
+    def csl(self) -> dict[str, Any]:
+        """The CSL-JSON item."""
+        is_brief = self.style == "short" and self.record.kind == "inproceedings"
+        return csl_item(self.record, self.entry, short_venue(self.record) if is_brief else "")
+
+    @property
+    def text(self) -> str:
+        """The entry in its format. In CSL-JSON that is an array of one item."""
+        if self.format == "csl-json":
+            return csl_array([self])
+        return ris_record(self.csl) if self.format == "ris" else self.bibtex
 
     @property
     def key(self) -> str:
@@ -62,29 +124,43 @@ class Citation(Struct, frozen=True):
         return replace(self, entry=replace(self.entry, key=key))
 
     def __str__(self) -> str:
-        return self.bibtex
+        return self.text
 
     def to_json(self) -> dict[str, Any]:
-        return {
+        shape: dict[str, Any] = {
             "bibtex": self.bibtex,
             "key": self.key,
             "source": self.source,
             "published": self.published,
             "note": self.note or None,
             "paper": self.paper.to_json(),
-        } | ({} if self.added is None else {"added": self.added})
+        }
+        if self.format != "bibtex":
+            shape["format"] = self.format
+        if self.format not in BIB_FORMATS:
+            shape["text"] = self.text
+        if self.added is not None:
+            shape["added"] = self.added
+        return shape
 
 
-def check_style(style: str) -> None:
-    if style not in STYLES:
-        raise InvalidInputError(
-            f"There is no style {shorten(str(style))!r}. Choose from {', '.join(STYLES)}."
-        )
+def csl_array(citations: Iterable[Citation]) -> str:
+    """One item a line. A work that is cited twice has one."""
+    items = {citation.key: json.dumps(citation.csl, ensure_ascii=False) for citation in citations}
+    return "[\n" + ",\n".join(items.values()) + "\n]"
 
 
-def cite(paper: Paper, *, preprint: bool = False, style: str = "dblp") -> Citation:
+def cite(
+    paper: Paper,
+    *,
+    preprint: bool = False,
+    style: str | None = None,
+    format: str | None = None,
+    key: str | None = None,
+) -> Citation:
     """The most authoritative record, or with `preprint` the arXiv one."""
-    check_style(style)
+    Wishes(style, format, key).check()
+    style, format = style or "dblp", format or "bibtex"
     record = paper.preprint if preprint else paper.best
     if record is None:
         title = shorten(paper.title)
@@ -94,10 +170,18 @@ def cite(paper: Paper, *, preprint: bool = False, style: str = "dblp") -> Citati
             f'No arXiv copy of "{title}" was found. Without the preprint option it can be cited.'
         )
     entry = render(record, style, version=paper.version)
-    return Citation(entry, record, paper, " ".join([*paper.remarks, *_notes(paper, record, entry)]))
+    notes = [*paper.remarks, *_notes(paper, record)]
+    if format in BIB_FORMATS and any(UNICODE_ONLY in value for value in entry.fields.values()):
+        notes.append(
+            "pdfLaTeX prints a question mark for some of its characters; XeLaTeX and LuaLaTeX can set them."
+        )
+    citation = Citation(entry, record, paper, " ".join(notes), format=format, style=style)
+    return citation.under(key) if key else citation
 
 
-def _notes(paper: Paper, record: Record, entry: RenderedEntry) -> Iterator[str]:
+def _notes(paper: Paper, record: Record) -> Iterator[str]:
+    if LOST_LETTER in "".join((record.title, record.venue, *record.authors, *record.editors)):
+        yield "Some letters are lost in the source's record. Restore them from the paper itself."
     if record.formal:
         if paper.version:
             yield f"This is the published entry; the preprint option gives arXiv's v{paper.version}."
@@ -112,8 +196,6 @@ def _notes(paper: Paper, record: Record, entry: RenderedEntry) -> Iterator[str]:
     elif record.is_preprint and record.updated[:4] not in ("", str(preprint_year(record))):
         later = f"v{record.version}" if record.version else "the latest"
         yield f"The year is that of the first version; {later} is from {record.updated[:4]}."
-    if any(UNICODE_ONLY in value for value in entry.fields.values()):
-        yield "pdfLaTeX prints a question mark for some of its characters; XeLaTeX and LuaLaTeX can set them."
 
 
 def with_unique_keys(batch: "Batch[Citation]") -> "Batch[Citation]":
@@ -139,7 +221,10 @@ def with_unique_keys(batch: "Batch[Citation]") -> "Batch[Citation]":
     return replace(batch, results=results)
 
 
-def free_key(key: str, taken: set[str]) -> str:
-    """`key`, `key-2`, `key-3` and so on. `taken` is in lower case, as BibTeX ignores the case of keys."""
-    choices = (key if number == 1 else f"{key}-{number}" for number in count(1))
-    return next(choice for choice in choices if choice.lower() not in taken)
+def free_key(key: str, taken: set[str], *, lettered: bool = False) -> str:
+    """`key`, `key-2`, `key-3` and so on, or if `lettered` first `keya` to `keyz`.
+
+    `taken` is in lower case, as BibTeX ignores the case of keys.
+    """
+    endings = chain([""], ascii_lowercase if lettered else "", (f"-{number}" for number in count(2)))
+    return next(key + ending for ending in endings if (key + ending).lower() not in taken)

@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from ..desk import Desk
 from ..errors import InvalidInputError
-from ..formats.citation import Citation
+from ..formats.citation import Citation, csl_array
 from ..lookup.batch import Batch, Outcome, PendingError
 from ..text import shorten
 from .base import MAX_CHARS, Call, Result, Tool, error_text, fitting, warning_lines
@@ -25,10 +25,14 @@ class Arguments(Params):
     query: Annotated[str, Meta(description="Title, arXiv id, dblp key, DOI or a link to one")] = ""
     queries: Annotated[list[str] | None, Meta(description="Many at once: far faster than a call each")] = None
     preprint: Annotated[bool, Meta(description="Cite the arXiv version even if published")] = False
-    style: Annotated[Literal["dblp", "short"], Meta(description="short: usual venue name, readable key")] = (
-        "dblp"
-    )
-    add_to: Annotated[str, Meta(description="Workspace .bib file to append missing entries to")] = ""
+    style: Annotated[
+        Literal["dblp", "short"] | None, Meta(description="short: usual venue name, readable key")
+    ] = None
+    format: Literal["bibtex", "biblatex", "csl-json", "ris"] | None = None
+    key: Annotated[str, Meta(description="Citation key, for one query")] = ""
+    add_to: Annotated[
+        str, Meta(description="Workspace .bib file to append missing entries to, in its own style")
+    ] = ""
 
 
 def citation_value(citation: Citation) -> dict[str, Any]:
@@ -44,6 +48,8 @@ async def run(desk: Desk, arguments: Arguments, call: Call) -> Result:
         queries,
         preprint=arguments.preprint,
         style=arguments.style,
+        format=arguments.format,
+        key=arguments.key,
         add_to=arguments.add_to,
         workspace=call.workspace,
         timeout=call.deadline,
@@ -66,6 +72,13 @@ def _many(batch: Batch[Citation], file: str) -> Result:
     blocks = (_block(number, outcome, file) for number, outcome in enumerate(outcomes, 1))
     shown = fitting(blocks, MAX_CHARS - _ROOM_FOR_FRAME - sum(map(len, warnings)))
     parts = ["\n".join([*tally, *warnings]), *shown]
+    items = [each.value for each in outcomes[: len(shown)] if each.value and each.value.format == "csl-json"]
+    if items:  # they make one array, in place of an entry in each block
+        parts[1:] = [
+            _block(number, each, file, is_named_only=True)
+            for number, each in enumerate(outcomes[: len(shown)], 1)
+        ]
+        parts.append(f"```json\n{csl_array(items)}\n```")
     if len(shown) < len(outcomes):
         advice = "" if file else ", or pass addTo to write them all to a file"
         parts.append(
@@ -112,7 +125,7 @@ def _tally(outcomes: list[Outcome[Citation]], file: str) -> list[str]:
     return lines + [f"{label}: no. {', '.join(numbers)}." for label, numbers in groups.items() if numbers]
 
 
-def _block(number: int, outcome: Outcome[Citation], file: str) -> str:
+def _block(number: int, outcome: Outcome[Citation], file: str, *, is_named_only: bool = False) -> str:
     heading = f"{number}. {shorten(outcome.query)}"
     citation = outcome.value
     if citation is None:
@@ -120,11 +133,14 @@ def _block(number: int, outcome: Outcome[Citation], file: str) -> str:
         return f"{heading}\n{error_text(outcome.error)}"
     # An entry that is in the file need not fill the answer; its title shows that it is the one meant.
     entry = f"{citation.record.title}, {citation.record.place}" if file else _fenced(citation)
+    if is_named_only:
+        entry = f"id: {citation.key}"
     return "\n".join(filter(None, (heading, entry, _standing(citation, file), citation.note)))
 
 
 def _fenced(citation: Citation) -> str:
-    return f"```bibtex\n{citation.bibtex.strip()}\n```"
+    language = {"csl-json": "json", "ris": "ris"}.get(citation.format, "bibtex")
+    return f"```{language}\n{citation.text}\n```"
 
 
 def _standing(citation: Citation, file: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from .file import BibFile, Splice
+from .layout import case_of, cased, space_before
 from .syntax import Block, Field
 
 
@@ -13,7 +14,7 @@ def edit_entry(file: BibFile, block: Block, kind: str, values: Mapping[str, str 
     if kind != block.kind:
         start = block.start + text[block.start : block.end].lower().index(block.kind)
         end = start + len(block.kind)
-        splices.append(Splice(start, end, _cased_like(text[start:end], kind)))
+        splices.append(Splice(start, end, cased(kind, case_of(text[start:end]))))
     kept = [field for field in block.fields if values.get(field.name, "") is not None]
     for field in block.fields:
         value = values.get(field.name, "")
@@ -28,21 +29,11 @@ def edit_entry(file: BibFile, block: Block, kind: str, values: Mapping[str, str 
     return [splice for splice in splices if text[splice.start : splice.end] != splice.text]
 
 
-def _cased_like(model: str, word: str) -> str:
-    return word.upper() if model.isupper() else word.capitalize() if model[0].isupper() else word
-
-
-def _space_before(text: str, position: int) -> str:
-    """From the last line end, if there is one."""
-    space = re.search(r"(?:\r\n|[\r\n])?[ \t]*\Z", text[max(position - 200, 0) : position])
-    return space[0] if space else ""
-
-
 def _removal(text: str, field: Field) -> Splice:
     """With its comma and its line, but not a comment on that line."""
     rest = re.match(r"(\s*,)?([ \t]*[\r\n])?", text[field.end : field.end + 200])
     assert rest
-    space = _space_before(text, field.start)
+    space = space_before(text, field.start)
     # Joining what follows to the line before could put it behind a comment.
     start = field.start - len(space) if rest[2] or not space.strip(" \t") else field.start
     return Splice(start, field.end + len(rest[1] or ""), "")
@@ -60,14 +51,14 @@ def _addition(file: BibFile, block: Block, model: Field, name: str, value: str) 
     text = file.text
     old_name = text[model.start : model.start + len(model.name)]
     equals = text[model.start + len(model.name) : model.value_start]
-    space = _space_before(text, model.start)
+    space = space_before(text, model.start)
     widths = {field.value_start - field.start for field in block.fields}
     if len(widths) == 1 and len({len(field.name) for field in block.fields}) > 1:  # the values line up
         sign = equals.lstrip(" ")
         equals = " " * max(widths.pop() - len(name) - len(sign), 1) + sign
     elif "%" in equals or len(equals) > 3:
         equals = " = "
-    return f",{space}{_cased_like(old_name, name)}{equals}{_delimited(file, model, value)}"
+    return f",{space}{cased(name, case_of(old_name))}{equals}{_delimited(file, model, value)}"
 
 
 def append_entries(file: BibFile, entries: list[str]) -> str:

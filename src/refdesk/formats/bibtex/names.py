@@ -4,7 +4,7 @@ import html
 import re
 
 from ...matching.people import pair_up
-from ...papers.people import AuthorList, split_outside_braces, split_people
+from ...papers.people import AuthorList, parse_name, split_outside_braces, split_people
 from ...papers.record import Record
 from ...papers.words import words
 from ...tex.decoding import untex
@@ -13,6 +13,7 @@ from .fields import family_name, person
 
 AND = r"(?i:(?<=[\s~}.,])and(?=[\s~{]|$))"
 _MORE = r"(?i)[\s,{]{0,4}(?:\b(?:and\s+)?others|\bet\.?[\s~]*al\b\.?|\.\.\.|…|\\l?dots)[\s}]*"
+_ENOUGH_TO_TELL = 1000  # characters: some lists have thousands of names
 
 
 def read_authors(field: str) -> AuthorList:
@@ -38,6 +39,34 @@ def rewritten(claimed: AuthorList, record: Record) -> str:
     if claimed.is_cut and shown < len(people):
         people[shown:] = ["others"]
     return " and ".join(people)
+
+
+def order_of(field: str) -> str:
+    """ "family first" or "given first". Empty if the names do not show it, as an organisation's does not."""
+    names = [" ".join(name.split()) for name in split_outside_braces(field[:_ENOUGH_TO_TELL], AND)]
+    with_comma = [_has_comma(name) for name in names if len(split_outside_braces(name, "[ ,]")) > 1]
+    if not with_comma:
+        return ""
+    return "family first" if 2 * sum(with_comma) > len(with_comma) else "given first"
+
+
+def in_order(field: str, order: str) -> str:
+    """A rendered list of names. One that BibTeX would split differently in that order stays as it is."""
+    if not order:
+        return field
+    return " and ".join(_turned(name.strip(), order) for name in split_outside_braces(field, AND))
+
+
+def _turned(name: str, order: str) -> str:
+    given, family, suffix = parse_name(name).given_family_suffix
+    if suffix or not given:
+        return name
+    turned = f"{family}, {given}" if order == "family first" else f"{given} {family}"
+    return turned if parse_name(turned).given_family_suffix == (given, family, "") else name
+
+
+def _has_comma(name: str) -> bool:
+    return len(split_outside_braces(name, ",")) > 1
 
 
 def _people(piece: str) -> list[str]:

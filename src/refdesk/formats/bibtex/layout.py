@@ -1,0 +1,111 @@
+"""An entry's looks: indentation, alignment, delimiters and case."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from .render import RenderedEntry
+from .syntax import Block
+
+_DBLPS_WIDTH = 12
+
+
+class Layout(Struct, frozen=True):
+    """The defaults are dblp's."""
+
+    kind_case: str = "lower"
+    name_case: str = "lower"
+    before: str = "\n  "
+    """What stands between a comma and the next field."""
+    alignment: tuple[str, int] = ("signs", _DBLPS_WIDTH)
+    """What lines up ("signs", "values", "right" or nothing), and a name's room. 0 fits the longest name."""
+    sign: str = " = "
+    delimiters: str = "{}"
+    has_bare_year: bool = False
+    ending: str = "\n}"
+
+    def write(self, entry: RenderedEntry) -> str:
+        if self == Layout():
+            return str(entry)
+        longest = max(map(len, entry.fields), default=0)
+        fields = [
+            self._label(name, longest) + self._delimited(name, value) for name, value in entry.fields.items()
+        ]
+        return f"@{cased(entry.kind, self.kind_case)}{{{entry.key},{','.join(fields)}{self.ending}"
+
+    def _label(self, name: str, longest: int) -> str:
+        name = cased(name, self.name_case)
+        aligned, room = self.alignment
+        room = room or longest
+        if aligned == "right":
+            return "\n" + name.rjust(room) + self.sign
+        if aligned == "signs":
+            return self.before + name.ljust(room) + self.sign
+        if aligned == "values":
+            return self.before + (name + self.sign).ljust(room + len(self.sign))
+        return self.before + name + self.sign
+
+    def _delimited(self, name: str, value: str) -> str:
+        if self.has_bare_year and name == "year" and value.isdigit():
+            return value
+        opener, closer = "{}" if '"' in value else (self.delimiters[0], self.delimiters[1])
+        return opener + value + closer
+
+
+def case_of(word: str) -> str:
+    if word.isupper():
+        return "upper"
+    return "capital" if word[0].isupper() else "lower"
+
+
+def cased(word: str, case: str) -> str:
+    return {"upper": word.upper(), "capital": word.capitalize()}.get(case, word)
+
+
+def space_before(text: str, position: int) -> str:
+    """From the last line end, if there is one."""
+    space = re.search(r"(?:\r\n|[\r\n])?[ \t]*\Z", text[max(position - 200, 0) : position])
+    return space[0] if space else ""
+
+
+def learn_layout(text: str, blocks: Sequence[Block]) -> Layout:
+    """The commonest choice in each respect."""
+    seen = [astuple(layout_of(text, block)) for block in blocks]
+    return Layout(*(Counter(choices).most_common(1)[0][0] for choices in zip(*seen, strict=True)))
+
+
+def layout_of(text: str, block: Block) -> Layout:
+    """The block has at least one field."""
+    fields = block.fields
+    shortest = min(fields, key=lambda field: len(field.name))  # it shows any padding
+    longest = max(len(field.name) for field in fields)
+    spaces = [re.sub(r"\r\n?", "\n", space_before(text, field.start)) for field in fields]
+    left, _, right = text[shortest.start + len(shortest.name) : shortest.value_start].partition("=")
+    # Names are set flush right if two of different lengths end in one column.
+    second = min(
+        (f for f in fields if len(f.name) > len(shortest.name)), key=lambda f: len(f.name), default=None
+    )
+    ends = [len(space_before(text, f.start).lstrip("\r\n")) + len(f.name) for f in (shortest, second) if f]
+    alignment = ("", 0)
+    if second and ends[0] == ends[1] and "\n" in spaces[0]:
+        alignment = ("right", ends[0])
+    elif len(left) > 1 or len(right) > 1:
+        room = len(shortest.name) + max(len((left if len(left) > 1 else right).expandtabs()) - 1, 0)
+        is_fitted = room == longest and room != _DBLPS_WIDTH
+        alignment = ("signs" if len(left) > 1 else "values", 0 if is_fitted else room)
+    openers = [text[field.value_start] for field in fields]
+    tail = text[fields[-1].end : block.end]
+    comma = "," if tail.lstrip().startswith(",") else ""
+    return Layout(
+        kind_case=case_of(text[block.start + 1 : block.end].split(maxsplit=1)[0][: len(block.kind)]),
+        name_case=case_of(text[shortest.start : shortest.start + len(shortest.name)]),
+        before=Counter(spaces).most_common(1)[0][0],
+        alignment=alignment,
+        sign=(" =" if left else "=") + (" " if right else ""),
+        delimiters='""' if openers.count('"') > openers.count("{") else "{}",
+        has_bare_year=any(field.name == "year" and text[field.value_start].isdigit() for field in fields),
+        ending=comma + ("\n}" if "\n" in tail or "\r" in tail else "}"),
+    )
