@@ -72,6 +72,11 @@ async def test_key_patterns(add, theirs, ours):
     assert (await add(entry(theirs, **OWLS)))[0].value.key == ours
 
 
+async def test_a_file_with_links_gets_one(add):
+    _, added = await add(entry("Toe2018", **OWLS, url="https://example.org/owls"))
+    assert "url = {https://doi.org/10.5555/ICLV.2021.7}" in added
+
+
 async def test_a_taken_key_gets_a_letter(add):
     namesake = entry("Roe2021", **OWLS | {"author": "Roe, Al", "year": "2021"})
     assert (await add(namesake))[0].value.key == "Roe2021a"

@@ -91,7 +91,7 @@ def add_citations(batch: Batch[Citation], file: BibFile, wishes: Wishes) -> tupl
 def _like_its_neighbours(citation: Citation, habits: Habits, wishes: Wishes) -> Citation:
     """A style that was asked for decides the key, the fields and the venue's name."""
     if wishes.style:
-        habits = replace(habits, style=wishes.style, key_pattern=(), venues="")
+        habits = replace(habits, style=wishes.style, key_pattern=(), venues="", has_urls=False)
     style = habits.style or citation.style
     entry = render(citation.record, style, version=citation.paper.version)
     key = wishes.key or key_by(habits.key_pattern, entry.fields) or citation.key

@@ -12,7 +12,7 @@ from ...tex.decoding import untex
 from ...tex.escaping import paired
 from .biblatex import is_biblatex
 from .database import Entry
-from .fields import protected
+from .fields import address, protected
 from .key_patterns import Pattern, learn_pattern
 from .keys import short_venue
 from .layout import Layout, layout_of, learn_layout
@@ -34,6 +34,8 @@ class Habits(Struct, frozen=True):
     name_order: str = ""
     venues: str = ""
     """How conferences are named: "acronym", "name" or "full"."""
+    has_urls: bool = False
+    """An entry then gets a `url` even beside a DOI."""
     layout: Layout = Layout()
 
     def fitted(self, fields: dict[str, str], record: Record) -> dict[str, str]:
@@ -43,6 +45,8 @@ class Habits(Struct, frozen=True):
             fields[name] = in_order(fields[name], self.name_order)
         if self.venues and record.kind == "inproceedings" and "booktitle" in fields:
             fields["booktitle"] = paired(protected(_conference(record, self.venues)))
+        if self.has_urls and record.links:
+            fields.setdefault("url", address(record.links[0]))
         return fields
 
 
@@ -82,6 +86,7 @@ class Sample:
             key_pattern=pattern,
             name_order=_commonest(order_of(entry.values["author"]) for entry in entries),
             venues=venues,
+            has_urls=2 * sum("url" in entry.values for entry in entries) > len(entries),
             layout=learn_layout(everything[0].file.text, [entry.block for entry in everything]),
         )
 
