@@ -30,8 +30,12 @@ from printed import STYLES, faults_in, typeset
 
 RENDER = """
 import json, sys, msgspec
-from refdesk.formats.bibtex.render import render
-from refdesk.papers.record import Record
+try:
+    from refdesk.formats.bibtex.render import render
+    from refdesk.papers.record import Record
+except ImportError:  # release 0.1
+    from refdesk.bib.render import render
+    from refdesk.papers.record import Record
 records = msgspec.json.decode(sys.stdin.buffer.read(), type=list[Record])
 print(json.dumps([str(render(record)) for record in records]))
 """
