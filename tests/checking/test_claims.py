@@ -1,8 +1,10 @@
 """`ok` means that every claim was confirmed, and each finding says whether the work exists."""
 
+import json
+
 import pytest
 from checking.bibs import AS_PREPRINT, MAPS, entry
-from fakes import Deposit
+from fakes import Deposit, Reply
 
 from refdesk.cli.main import main
 from refdesk.matching.locators import locators
@@ -79,6 +81,15 @@ async def test_whether_the_work_exists(desk, changes, exists):
 async def test_the_nearest_record_is_shown_only_if_it_is_near(desk, title, is_shown):
     finding = await judged(desk, title=title, author="Ida Toe", booktitle="ICML")
     assert (finding.verdict, bool(finding.notes)) == ("not_found", is_shown)
+
+
+async def test_a_title_in_the_original_language_is_right(desk, world):
+    work = {"DOI": "10.5555/w", "type": "journal-article", "title": ["The Warmth of Lanterns"]}
+    work |= {"original-title": ["Die Wärme der Laternen"], "author": [{"given": "Sam", "family": "Soe"}]}
+    work |= {"issued": {"date-parts": [[2019]]}, "container-title": [MAZES["journal"]]}
+    world.pages["crossref", "/works"] = Reply(200, json.dumps({"message": {"items": [work]}}).encode())
+    changes = {"title": r"Die W{\"a}rme der Laternen", "doi": "10.5555/w"}
+    assert (await judged(desk, **MAZES | changes)).verdict == "ok"
 
 
 async def test_a_chapter_with_its_books_doi_is_not_accused(desk, world):

@@ -128,7 +128,7 @@ async def test_what_may_be_another_version_is_suggested(desk, changes, reason):
 
 async def test_a_major_venue_gives_way_to_the_entrys_own_id(desk):
     fix = await desk.fix(text=entry(booktitle="ICML", doi="10.5555/iclv.2021.7"))
-    assert "booktitle = {Proceedings of the 5th International Conference on Low Vision" in fix.text
+    assert "booktitle = {{ICLV}}" in fix.text
 
 
 async def test_a_journal_version_gets_nothing_from_the_conference_paper(desk):

@@ -41,7 +41,7 @@ async def test_a_text_of_the_first_release_is_served_with_its_references_unknown
     conversion = {"markdown": "# Old\n", "title": "Old", "warnings": ["Odd."], "damaged": False, "files": {}}
     copy = {"source": "arxiv-pdf", "address": ID, "conversion": conversion, "warnings": ["Poor."]}
     cache = Cache(desk.client.settings)
-    cache.put(key, copy, DAY)
+    cache.put(desk.settings.endpoint_mark("arxiv_api_url", "arxiv_web_url") + key, copy, DAY)
     cache.close()
     text = await read_afresh(world)
     assert (text.markdown, text.warnings, text.references) == ("# Old\n", ["Poor.", "Odd."], None)

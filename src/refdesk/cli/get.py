@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _STATUSES: dict[str, tuple[str, Style]] = {
     "published": ("published", "green"),
     "preprint": ("preprint (no publication was found)", "yellow"),
+    "named": ("preprint (the publication that it names could not be confirmed)", "yellow"),
     "unknown": ("unknown (a publication could not be looked for)", "yellow"),
 }
 
@@ -45,7 +46,10 @@ def _rows(paper: "Paper") -> list[tuple[Part, Part]]:
         ("title", (paper.title, "bold")),
         ("authors", ", ".join(paper.authors)),
         ("in", paper.best.place),
-        ("status", _STATUSES[paper.status]),
+        (
+            "status",
+            _STATUSES["named" if paper.status == "preprint" and paper.names_a_publication else paper.status],
+        ),
         *(("note", (remark, "red" if remark == paper.retraction else "yellow")) for remark in paper.remarks),
         ("id", (paper.id, "cyan")),
         ("arXiv", paper.arxiv_id + version + categories),

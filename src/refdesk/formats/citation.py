@@ -189,6 +189,8 @@ def _notes(paper: Paper, record: Record) -> Iterator[str]:
         yield f"This cites the preprint. It was published in {paper.best.place} ({paper.best.id})."
     elif paper.status == "unknown":
         yield "This cites the preprint. Whether it has been published could not be checked."
+    elif paper.names_a_publication:
+        yield "This cites the preprint, for want of a record of that publication."
     else:
         yield "This cites a preprint: no publication was found."
     if record.is_mirror:

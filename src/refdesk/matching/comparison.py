@@ -83,7 +83,9 @@ def compare(reference: Reference, paper: Paper) -> Comparison:
         problems.insert(0, Problem("title", said, untex(reference.title), record.title))
     unconfirmed = [Problem("author", agreement.note, kind="unconfirmed")] if agreement.note else []
     shared = max(each.shared for each in agreements)
-    likeness = max(similarity(reference.title, version.title) for version in paper.records)
+    likeness = max(
+        similarity(reference.title, title) for r in paper.records for title in (r.title, *r.other_titles)
+    )
     if reference.is_preprint and record.formal and has_title and shared >= ENOUGH_AUTHORS:
         # We have not seen the preprint, which is older than the publication and may have had other authors.
         is_later = (reference.year or 0) > (record.year or 0) + 1

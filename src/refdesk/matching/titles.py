@@ -51,7 +51,7 @@ def same_title(a: str, b: str) -> bool:
 
 def is_title_of(typed: str, record: Record) -> bool:
     """The lenient level: spelling and symbols may differ, or one side have an aside or lack a subtitle."""
-    if title_key(typed) == title_key(record.title):
+    if title_key(typed) in map(title_key, (record.title, *record.other_titles)):
         return True
     ours, theirs = untex(typed), untex(record.title)
     our_forms = [re.sub(_ASIDE, "", ours), re.sub(_LABEL, "", ours)]
