@@ -47,7 +47,12 @@ async def test_one_source_changes_neither_people_nor_title(desk, world, title, a
 
 @pytest.mark.parametrize(
     ("listed", "registered", "mended"),
-    [(TEAM[:2], TEAM[:2], "Roe, Jane and Poe, Max"), (TEAM[:2], TEAM[:1], None), (TEAM * 2, TEAM * 2, None)],
+    [
+        (TEAM[:2], TEAM[:2], "Roe, Jane and Poe, Max"),
+        (TEAM[:2], TEAM[:1], None),
+        (TEAM * 2, TEAM * 2, None),
+        (["Jane Roe", "Ev\ufffd Loe"], ["Jane Roe", "Ev\ufffd Loe"], None),
+    ],
 )
 async def test_dblp_and_the_publisher_must_agree(desk, world, listed, registered, mended):
     world.listings.append(

@@ -12,6 +12,7 @@ from ..matching.venues import is_brief, is_in_dblp, names_venue_of, says_it_appe
 from ..papers.paper import Paper
 from ..papers.record import Record
 from ..papers.reference import Reference
+from ..tex.escaping import LOST_LETTER
 from .report import Finding
 
 _LOCATORS = ("volume", "number", "pages")
@@ -94,6 +95,10 @@ def unconfirmed_changes(
 ) -> Iterator[str]:
     """Publishers cut author lists short and misprint titles, and dblp reorders names."""
     others = [other for other in known if other.origin != record.origin]
+    if not {"title", "author"}.isdisjoint(changed) and LOST_LETTER in " ".join(
+        (record.title, *record.authors)
+    ):
+        yield "The record has lost some of its letters."
     if "title" in changed and not any(same_title(record.title, other.title) for other in others):
         yield f"Only {record.origin} has that title."
     for field in (field for field in _LOCATORS if field in changed and not moves):
