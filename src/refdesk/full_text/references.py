@@ -1,0 +1,86 @@
+"""The works that a paper cites, each with a label and with its fields."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from ..errors import ExtractionError
+from ..papers.people import parse_name
+from ..papers.reference import Reference
+from .paper_text import PaperText
+from .reference_lists import entries_in_list, entries_under_heading
+
+_FEWEST_SECTIONS = 3
+_SHORTEST_PAPER = 3000  # characters: about a page
+
+
+def references_in(text: PaperText) -> list[Reference]:
+    """In the paper's order. Raises `ExtractionError` if there are none."""
+    entries = text.references or entries_under_heading(text.markdown)
+    if not entries and text.references is None:
+        entries = entries_in_list(text.markdown)
+    if entries:
+        return _completed(entries)
+    if _is_like_a_paper(text):
+        raise ExtractionError(" ".join(["The paper has no reference list.", *text.warnings]))
+    raise ExtractionError("The file is neither a paper nor a list of references.")
+
+
+def references_in_list(text: str) -> list[Reference]:
+    """From pasted text. Raises `ExtractionError` if there are none."""
+    text = "\n".join(text.removeprefix("\ufeff").splitlines())
+    entries = entries_under_heading(text) or entries_in_list(text)
+    if not entries:
+        raise ExtractionError("The text is not a list of references.")
+    return _completed(entries)
+
+
+def _is_like_a_paper(text: PaperText) -> bool:
+    if any(re.search(r"(?i)\b(abstract|introduction)\b", section.heading) for section in text.outline):
+        return True
+    is_long = len(text.outline) >= _FEWEST_SECTIONS and len(text.markdown) >= _SHORTEST_PAPER
+    return is_long or not text.source.startswith("local-")
+
+
+def _completed(entries: Sequence[Reference]) -> list[Reference]:
+    references = [_with_fields(entry) for entry in entries]
+    labels = [ref.label or _author_year(ref) or str(place) for place, ref in enumerate(references, 1)]
+    # Two works may differ only in a later author, and a label must name one.
+    totals = Counter(labels)
+    seen: Counter[str] = Counter()
+    labelled = []
+    for reference, label in zip(references, labels, strict=True):
+        seen[label] += 1
+        is_repeated = totals[label] > 1 and seen[label] > 1 and not reference.label
+        labelled.append(replace(reference, label=f"{label} ({seen[label]})" if is_repeated else label))
+    return labelled
+
+
+def _with_fields(entry: Reference) -> Reference:
+    from ..formats.printed.parser import read_citation
+
+    return entry if entry.title else read_citation(entry.text, entry.label)
+
+
+def family_names(reference: Reference) -> list[str]:
+    people = map(parse_name, reference.authors.names)
+    return [person.name if person.is_organisation else person.given_family_suffix[1] for person in people]
+
+
+def printed_year(reference: Reference) -> str:
+    """With the letter that tells one author's works apart, as in "2020b"."""
+    if not reference.year:
+        return ""
+    lettered = re.search(rf"(?<![\w./-]){reference.year}[a-z](?![\w/-])", reference.text)
+    return lettered[0] if lettered else str(reference.year)
+
+
+def _author_year(reference: Reference) -> str:
+    families = family_names(reference)
+    if not families or not reference.year:
+        return ""
+    if reference.authors.is_cut or families[2:]:
+        return f"{families[0]} et al., {printed_year(reference)}"
+    return f"{' and '.join(families)}, {printed_year(reference)}"
