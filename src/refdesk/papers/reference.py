@@ -26,6 +26,8 @@ class Reference(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """In the terms of BibTeX and biblatex, like `Record.kind`."""
     title: str = ""
     """May hold TeX."""
+    other_titles: tuple[str, ...] = ()
+    """Other likely bounds of a printed title, where they are in doubt. At most two."""
     authors: AuthorList = AuthorList()
     year: int | None = None
     venues: tuple[str, ...] = ()

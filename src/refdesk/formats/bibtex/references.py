@@ -21,15 +21,15 @@ ARXIV_FIELDS = (
     *LINK_FIELDS,
 )  # fmt: skip
 _PAPERS = frozenset({"article", "inproceedings", "conference"})
-_ARXIV_ID = r"(?<![\w.])\d{4}\.\d{4,5}(?:v\d+)?(?!\d)|\b[a-z]+(?:-[a-z]+)?(?:\.[A-Z]{2})?/\d{7}(?:v\d+)?\b"
-_ON_ARXIV = r"(?i)\barxiv|^\W*corr\b|computing research repository|\babs/\d"
+ARXIV_ID = r"(?<![\w.])\d{4}\.\d{4,5}(?:v\d+)?(?!\d)|\b[a-z]+(?:-[a-z]+)?(?:\.[A-Z]{2})?/\d{7}(?:v\d+)?\b"
+ON_ARXIV = r"(?i)\barxiv|^\W*corr\b|computing research repository|\babs/\d"
 _INFORMAL = (
     r"(?i)rxiv|\bssrn\b|\be-?prints?\b|\bpre-?prints?\b|\bsubmitted\b|under review|in preparation|\bblog\b"
     r"|\btech(nical|\.)? ?rep(ort)?\b|github|^\W*(url\W*)?(https?:|www\.)|\bunpublished\b|working paper"
     r"|white ?paper|zenodo|wikipedia|^\W*(thesis|manuscript)\W*($|,)"
     r"|\b(ph\.? ?d|m\.?sc?|master|doctoral|bachelor|diploma|senior).{0,5} (thesis|dissertation)"
 )
-_UNREGISTERED = r"10\.5555/\d+(\.\d+)?$"
+UNREGISTERED = r"10\.5555/\d+(\.\d+)?$"
 """ACM's library gives these to works that have no DOI."""
 _LOCATOR_WORD = "preprint|eprint|e|prints?|corr|url|href|https?|org|pdf|available|at|version"
 _OF_ANOTHER_VERSION = r"(?i)^comment:|version|\b(see|also|cf|talk|tutorial|slides|poster)\b|https?:|\\url"
@@ -49,7 +49,7 @@ def read_reference(entry: Entry) -> Reference:
     venues = tuple(place for place in places if words(place) and not is_informal(place))
     has_arxiv_id = any(isinstance(ref, ArxivRef) for ref in ids)
     says_arxiv = any(
-        re.search(_ON_ARXIV, place) for place in (*places, entry.first("howpublished", "publisher"))
+        re.search(ON_ARXIV, place) for place in (*places, entry.first("howpublished", "publisher"))
     )
     names_publication = bool(entry.undefined) or any(isinstance(ref, DoiRef) for ref in ids)
     is_preprint = not venues and (
@@ -89,7 +89,7 @@ def _claims_a_venue(entry: Entry, venues: tuple[str, ...]) -> bool:
 def _locator(entry: Entry, field: str, is_preprint: bool) -> str:
     """Exports put a preprint's id in these fields."""
     value = entry.first(field)
-    return "" if is_preprint and re.search(rf"(?i)arxiv|{_ARXIV_ID}", value.replace("abs/", " ")) else value
+    return "" if is_preprint and re.search(rf"(?i)arxiv|{ARXIV_ID}", value.replace("abs/", " ")) else value
 
 
 def _is_a_place(remark: str, kind: str) -> bool:
@@ -101,7 +101,7 @@ def _is_a_place(remark: str, kind: str) -> bool:
 
 
 def is_informal(place: str) -> bool:
-    return bool(re.search(_ON_ARXIV, place) or re.search(_INFORMAL, place))
+    return bool(re.search(ON_ARXIV, place) or re.search(_INFORMAL, place))
 
 
 def _text(value: str) -> str:
@@ -124,18 +124,18 @@ def _ids(entry: Entry) -> Iterator[tuple[Id, str]]:
     for field in ("doi", *LINK_FIELDS):
         text = _link(values.get(field, ""))
         ref = _doi_in(text) if field == "doi" or "doi.org/" in text else None
-        if ref and not re.search(_UNREGISTERED, text):
+        if ref and not re.search(UNREGISTERED, text):
             yield (ArxivRef(ref.id) if isinstance(ref, ArxivRef) else ref), field
     archive = entry.first("archiveprefix", "eprinttype").lower() or "arxiv"
     for field in (field for field in ARXIV_FIELDS if field in values):
         text = values[field][:_LONGEST_TITLE]
         is_bare = field.startswith("arxiv") or (field == "eprint" and "arxiv" in archive and "//" not in text)
-        is_numbered = field in ("volume", "number") and re.search(_ON_ARXIV, entry.first(*VENUE_FIELDS))
+        is_numbered = field in ("volume", "number") and re.search(ON_ARXIV, entry.first(*VENUE_FIELDS))
         # A note may well mention another paper.
         if field == "note" and not is_only_a_locator(text):
             continue
-        if is_bare or is_numbered or re.search(_ON_ARXIV, text):
-            found = re.search(_ARXIV_ID, re.sub(r"(?i)arxiv\.?|abs/", " ", untex(text)))
+        if is_bare or is_numbered or re.search(ON_ARXIV, text):
+            found = re.search(ARXIV_ID, re.sub(r"(?i)arxiv\.?|abs/", " ", untex(text)))
             ref = identifier_in(found[0]) if found else None
             if isinstance(ref, ArxivRef):
                 yield ArxivRef(ref.id), field
@@ -154,17 +154,13 @@ def _doi_in(text: str) -> Id | None:
 
 def is_only_a_locator(text: str) -> bool:
     """Such as "arXiv:1706.03762 [cs]", with no words of the user's."""
-    rest = re.sub(rf"{_ARXIV_ID}|\[[\w\s.,-]*\]", " ", re.sub(r"(?i)arxiv\.?|abs/", " ", text))
-    return bool(re.search(_ON_ARXIV, text)) and all(re.fullmatch(_LOCATOR_WORD, word) for word in words(rest))
+    rest = re.sub(rf"{ARXIV_ID}|\[[\w\s.,-]*\]", " ", re.sub(r"(?i)arxiv\.?|abs/", " ", text))
+    return bool(re.search(ON_ARXIV, text)) and all(re.fullmatch(_LOCATOR_WORD, word) for word in words(rest))
 
 
 def _bad_ids(entry: Entry, ids: dict[Id, str]) -> Iterator[tuple[str, str]]:
     doi = _link(entry.first("doi"))
-    if (
-        re.search(r"(?<![\d.])10\.\d", doi)
-        and not re.search(_UNREGISTERED, doi)
-        and "doi" not in ids.values()
-    ):
+    if re.search(r"(?<![\d.])10\.\d", doi) and not re.search(UNREGISTERED, doi) and "doi" not in ids.values():
         yield "doi", entry.values["doi"]
     if any(isinstance(ref, ArxivRef) for ref in ids):
         return

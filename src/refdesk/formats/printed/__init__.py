@@ -1,0 +1,1 @@
+"""Reading a citation as it is printed in a reference list."""
