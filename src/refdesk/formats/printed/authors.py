@@ -19,10 +19,12 @@ _SUFFIX = r"(?:,? (?:Jr\b\.?|Sr\b\.?|III?\b|3rd\b))?"
 _INITIAL = rf"(?:[{UPPER}]|Th|Ch|Ph)(?:-[^\W\d])?\."
 _INITIALS = rf"(?:[{UPPER}]{{1,2}}(?=[{UPPER}]\.))?{_INITIAL}(?:(?: ?-? ?{_INITIAL}| ?-?[a-z]\.)){{0,4}}"
 _BARE_INITIALS = rf"[{UPPER}](?:[ -]?[{UPPER}]){{0,3}}(?![\w’'-])"
-_ENDS = rf"(?= ?[,;:.(“\"‘]| and | AND | ?& | et\.? al| {YEAR}|$)"
+_ENDS = rf"(?= ?[,;:.(\[“\"‘]| and | AND | ?& | et\.? al| {YEAR}|$)"
 _ANY_WORD = (
     rf"(?!(?:and|AND|et|of|for|the|in|on|with|to|from|an?|is|are|via|using) )(?:[^\W\d_]{_LETTERS}|[{UPPER}])"
 )
+
+_STRAY_STOP = rf"{_WORD}\. (?=(?:[B-Z]|A\.)\.? {_WORD}(?:, [{UPPER}]|,? and [{UPPER}]))|Yu\. (?=[A-Z]\.)"
 
 _INVERTED = re.compile(
     rf"(?P<family>{_FAMILY}){_SUFFIX}, (?P<given>{_INITIALS}(?: {_BARE_INITIALS}(?=[,;]))?"
@@ -36,12 +38,14 @@ _SPELLED_OUT = re.compile(
     rf"(?:(?<=\.)|{_ENDS})"
 )
 _GIVEN_FIRST = re.compile(
-    rf"(?P<name>(?:{_INITIALS} ?|(?:Md|St|Dr|Mohd)\. |Yu\. (?=[A-Z]\.)|\({_WORD}\) |{_ANY_WORD} ){{0,6}}"
+    rf"(?P<name>(?:{_INITIALS} ?|(?:Md|St|Dr|Mohd)\. |{_STRAY_STOP}|\({_WORD}\) |{_ANY_WORD} ){{0,6}}"
     rf"(?:{_WORD}|(?<=\. )[^\W\d]{_LETTERS}(?=,)|(?<=\w )[{UPPER}](?=,|\. {YEAR}))){_SUFFIX}{_ENDS}"
 )
 _LOOSE = re.compile(
     rf"(?P<name>(?:{_INITIALS} ?)?(?:[\w’'@:-]{{1,30}} ){{0,3}}[\w’'@-]{{1,30}})(?=, |\. {YEAR}[a-z]?\. )"
 )
+_UNPARTED = re.compile(rf"(?:,? and |,? & |, |^)(?P<name>{_INITIALS} ?(?:{_PARTICLE} ){{0,2}}{_WORD})(?= )")
+"""The last name, with no mark between it and the title."""
 _ORGANISATION = re.compile(rf"(?P<name>[\w@&/.-]{{2,30}}?)(?=[.,] [“\"]|\. |,? \({YEAR})")
 _SEPARATOR = re.compile(
     r"(?P<last>[,;]? (?:and|AND|und) |[,;]? ?& ?)|[,;] ?(?:(?:\.\.\.|…|\. \. \.),? ?(?:& )?)?"
@@ -53,7 +57,7 @@ _OF_COLLABORATION = re.compile(r"\.? ?[(\[][\w ,-]{1,60}[Cc]ollaborations?[)\]]"
 _DITTO = re.compile(r"[—–_-]{2,}|—")
 _DATE = re.compile(
     rf"[.,:;]{{0,2}} ?(?:[(\[](?:[A-Z][a-z]{{2,8}}\.? )?(?P<enclosed>{YEAR})[a-z]?(?:[,/ ][\w ,.–-]{{0,24}})?[)\]]"
-    rf"|(?P<bare>{YEAR})[a-z]?(?=[.,:;]|$| [“\"])|[(\[]?n\. ?d\.(?:-?[a-z])?[)\]]?)"
+    rf"|(?P<bare>{YEAR})(?:[a-z]|(?:-\d\d){{1,2}})?(?=[.,:;]|$| [“\"])|[(\[]?n\. ?d\.(?:-?[a-z])?[)\]]?)"
 )
 _UP_TO_DATE = re.compile(
     rf"(?:[^.“\"?\0]|(?<!\w\w)\.){{2,600}}?(?=\. {YEAR}[a-z]?\. \S|\.? \({YEAR}[a-z]?\)\. \S)"
@@ -76,6 +80,9 @@ def read_head(text: str) -> Head:
     names, end = max((_read_list(text, start, style) for style in _STYLES), key=lambda read: read[1])
     if not names:
         names, end = _without_people(text)
+    unparted = _UNPARTED.match(text, end if names else start)
+    if unparted:
+        names, end = [*names, unparted["name"]], unparted.end()
     others = _OTHERS.match(text, end) if names else None
     end = others.end() if others else end
     for remark in (_OF_COLLABORATION, _EDITORS):
@@ -102,10 +109,13 @@ def read_head(text: str) -> Head:
 _STYLES = (
     (_INVERTED, _INVERTED, _GIVEN_FIRST),
     (_VANCOUVER, _VANCOUVER, _GIVEN_FIRST),
-    (_GIVEN_FIRST, _GIVEN_FIRST, _LOOSE),
     (_SPELLED_OUT, _SPELLED_OUT, _GIVEN_FIRST),
+    (_GIVEN_FIRST, _GIVEN_FIRST, _LOOSE),
 )
-"""The form of the first name, the usual form of the others, and a form that an odd one may have."""
+"""The form of the first name, the usual form of the others, and a form that an odd one may have.
+
+The style that reads furthest wins, and of equals the first.
+"""
 
 
 def _read_list(text: str, start: int, style: tuple[re.Pattern[str], ...]) -> tuple[list[str], int]:
@@ -138,7 +148,8 @@ def _read_list(text: str, start: int, style: tuple[re.Pattern[str], ...]) -> tup
             is_closed = bool(separator["last"])
         elif len(names) - sure[0] > _MOST_ODD_NAMES and first is not _INVERTED:
             break
-    return names[: sure[0]], sure[1]
+    is_inverted = first is _GIVEN_FIRST and sure[0] == 2 and not is_closed and _INVERTED.match(text, start)
+    return ([], 0) if is_inverted else (names[: sure[0]], sure[1])
 
 
 _MOST_ODD_NAMES = 3

@@ -62,6 +62,6 @@ def _unescaped(text: str) -> str:
 
 def _respaced(text: str) -> str:
     """Mends "beam ,Phys .Rev .D85 ( 2012)1" and "J. Roe,M. Poe"."""
-    text = re.sub(r"(?<=\w) \.(?=[A-Z]|\d+ ?\()", ". ", text)
+    text = re.sub(r"(?<=\w) \.(?=[A-Z]|arXiv|\d+ ?\()", ". ", text)
     text = re.sub(r" (?=[,)\]]|[.;:](?: |$))|(?<=[(\[]) ", "", text)
     return re.sub(r",(?=[^\W\d])", ", ", text)

@@ -14,7 +14,7 @@ GAP = "\0"
 """Stands where an id or a link was, so that its digits and stops are not read as anything else."""
 
 _START = re.compile(
-    r"(?i:\b(?:url|doi):? ?){0,2}(?P<start>https? ?: ?/ ?/|\bwww\.|\b(?:dx\.)?doi\.org/|(?<![\d.])10\. ?\d{4,9} ?/)"
+    r"(?i:\b(?:url|doi):? ?){0,2}(?P<start>https? ?: ?/ ?/|\bwww\.(?! [A-Z])|\b(?:dx\.)?doi\.org/|(?<![\d.])10\. ?\d{4,9} ?/)"
 )
 _ARXIV = re.compile(
     r"(?i)(?:\barxiv(?: ?(?:preprint|e-?prints?))?[ :,./]{0,3}(?:abs/ ?)?|\babs/ ?|\beprint:? ?|\[(?=[a-z-]+/\d{7}))"

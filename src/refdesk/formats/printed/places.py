@@ -27,7 +27,8 @@ _JOURNAL_NUMBERS = [
         rf"{YEAR}(?: \w{{3}}(?: \d\d?)?)? ?[;,] ?(?P<volume>\d+) ?(?:\((?P<number>{_ISSUE})\))?: ?(?P<pages>{_PAGES})",
         rf"(?P<volume>\d+)(?:, (?:no\. )?(?P<number>{_ISSUE}))? {_DATED}[,:] (?P<pages>{_PAGES})",
         rf"(?P<volume>\d+) ?{_DATED},? ?(?:no\. ?(?P<number>{_ISSUE}),? )?(?P<pages>{_PAGES})",
-        rf"(?P<volume>\d+) ?\((?!{YEAR})(?P<number>{_ISSUE})\)(?:[,:]? ?(?!{YEAR}[a-z]?\W*$)(?P<pages>{_PAGES}))?",
+        rf"(?P<volume>\d+) ?\((?!{YEAR})(?P<number>{_ISSUE})\)"
+        rf"(?:(?:: ?|,? ?(?!{YEAR}(?!\d|{_DASH}))|, {YEAR}, pp?\. ?)(?P<pages>{_PAGES}))?",
         rf"(?!{YEAR},)(?P<volume>\d+)(?:: ?|, (?={_RANGE}|\w+ \({YEAR}|(?!{YEAR})\w+\.?$)| (?={_RANGE}))(?P<pages>{_PAGES})",
     )
 ]

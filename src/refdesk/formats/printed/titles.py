@@ -10,7 +10,7 @@ from .places import MONTH, PUBLISHER
 _QUOTED = re.compile(r"(?:[“\"„«]|``|‘‘|''|’’|[‘'])")
 _CLOSING = re.compile(r"(?P<before>[,.?!]?) ?(?:[”\"“»]|''|’’|[’'](?!\w))(?P<after>[,.;]?) ?")
 _MARK = re.compile(
-    rf"[.?!][”\"’]?(?: |$|(?=In\b|{GAP})|(?<=[a-z]{{3}}\.)(?=[A-Z][a-z]+ ))|[,;] | (?=[(\[{GAP}]|{YEAR} |In: |[Ii]n Proc)|{GAP}"
+    rf"[.?!][”\"’]?(?: |$|(?=In\b|{GAP})|(?<=[a-z]{{3}}\.)(?=[A-Z][a-z]+ |IEEE|ACM))|[,;] | (?=[(\[{GAP}]|{YEAR} |In: |[Ii]n Proc)|{GAP}"
 )
 _ABBREVIATION = re.compile(
     r"(?:\b(?:[Vv]s|e\.g|i\.e|et al|etc|Mr|Mrs|Ms|Dr|St|[Nn]o|Inc|Jr|approx|v)|\.[^\W\d]|\.\.|\. \.)$"
@@ -31,13 +31,16 @@ _UNTITLED = re.compile(
     rf"(?:[,:] ?(?:no\. ?\d+,? )?(?:\({YEAR}\) ?)?[A-Z]?\d|,? ?\({YEAR}\),? ?[A-Z]?\d| \d)"
     rf"|\(?(?:{YEAR}\)?[,.]? )?\[?(?:(?i:arxiv )?(?i:preprint |e-prints,? ))?{GAP})"
 )
+_ENDS_A_SENTENCE = re.compile(r"(?:\w{9}|\w \w{7,}|\w \w{2,} \w{5,})\. [A-Z]\w|\w{4}\. (?:ACM|IEEE|Nature|Science)\b")
+"""What tells "Paper Lanterns. Optics 3, 45" from "New J. Opt. 3, 45"."""
 _LONGEST_WORD = 12
 """No abbreviation is longer."""
 
 
 def split_title(text: str, emphasised: tuple[str, ...], by_commas: bool) -> tuple[list[str], str]:
     """The likely titles, the likeliest first, and what follows that one."""
-    if _UNTITLED.match(text):
+    journal = _UNTITLED.match(text)
+    if journal and not _ENDS_A_SENTENCE.search(journal[0]):
         return [], text
     marked = _quoted(text) or _in_italics(text, emphasised)
     if marked:
