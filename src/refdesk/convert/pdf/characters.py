@@ -6,9 +6,9 @@ from collections import Counter
 from itertools import pairwise
 
 RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-_RAISE = str.maketrans("0123456789−–+.", RAISED_DIGITS + "⁻⁻⁺·")
+_RAISE = str.maketrans("0123456789−–-+.", RAISED_DIGITS + "⁻⁻⁻⁺·")
 _LOWER = str.maketrans(RAISED_DIGITS, "0123456789")
-_NUMBER = re.compile(r"[\d−–+][\d−–+,.]*(?<=\d)")
+_NUMBER = re.compile(r"[\d−–+](?:[\d−–+,.-]|(?<=,) )*(?<=\d)")
 
 # Where TeX's fonts keep ligatures. They come through as control codes if a font has no Unicode map.
 _TEX_CODES = "\x0b\x0c\r\x0e\x0f\x1b\x1c\x1d\x1e\x1f"

@@ -13,8 +13,10 @@ NUMBER = re.compile(
     r"([.:)]\s*|\s+(?:[|—–] )?)(?=[^\W\d_]|[\d“\"(]\S*[A-Za-z])"
 )
 _REFERENCES = re.compile(
-    r"references?(?: and notes| cited)?|bibliography|literature(?: cited)?|works cited"
-    r"|literatur(?:verzeichnis)?|références|参考文献",
+    r"(?:(?:supplementa(?:ry|l)|additional|appendix|methods(?:-only)?|selected|cited|list of|notes and) )?"
+    r"(?:references?(?: (?:and|&) notes| cited| list| for (?:the )?appendix)?|bibliography)"
+    r"|literature(?: cited)?|works cited|literatur(?:verzeichnis)?|références|bibliographie"
+    r"|refer[eê]ncias|bibliograf[ií]a|(?:список )?литератур[аы]|参考文献",
     re.IGNORECASE,
 )
 _USUAL = re.compile(
@@ -72,7 +74,7 @@ def mark_headings(segments: list[Segment], bookmarks: list[Bookmark], body: Body
 
 
 def is_references(segment: Segment) -> bool:
-    return _REFERENCES.fullmatch(_title(segment).rstrip(".:")) is not None
+    return _REFERENCES.fullmatch(_title(segment).strip(".:■•▪ ")) is not None
 
 
 def _style(segment: Segment) -> Style:

@@ -1,8 +1,8 @@
-"""Lay a page out: drop its running heads, and group its lines into tables and segments, in reading order."""
+"""Lay a page out: group its lines into tables and segments, in reading order."""
 
 import re
 from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -32,18 +32,8 @@ _SMALL_CAPS, _TYPEWRITER = 0.75, 0.85  # the least ratio of sizes that these giv
 _INDENT = 0.6  # less is the wavering of a margin
 _SHORT_BY = 1.5  # a justified line that leaves this much room ends its paragraph
 _LETTER_WIDTH = 0.55  # to tell whether the next word would have fitted
-_PAGE_NUMBER = re.compile(
-    r"(?:page )?[-–— ]*(?:\d{1,5}|[ivx]{1,5})(?: ?(?:of|/) ?\d+)?[-–— ]*", re.IGNORECASE
-)
-_STAMP = re.compile(r"arXiv:\S+ .*\d{4}$")
-_SHORT_PAPER = 7  # pages; with fewer, a head on every other page may appear only twice
-_HEAD_ZONE, _FOOT_ZONE = 0.2, 0.75  # of the page's height; small formats are often printed on large paper
-_TEXT_TOP, _TEXT_BOTTOM = 0.12, 0.85  # of the page's height; a lone number between them is no page number
-_SET_APART = 1.55  # more than the leading of text
-_TITLE_SIZE = 1.4  # of the body's; no running head is so large
-_MOST_CELLS = 4  # a line with more is a table's row
 _FORMULA = re.compile(r"[=≤≥∈∑∫→]|\(\d+(\.\d+)?[a-z]?\)$")
-_ITEM_LABEL = re.compile(r"\[\w+\]|\(?\w{1,3}[.):]|[A-Z\d]\d?(\.\d+)*\.?|\W")
+_ITEM_LABEL = re.compile(r"\[[^\]]+\]|\(?\w{1,3}[.):]|[A-Z\d]\d?(\.\d+)*\.?|\W")
 _MAX_COLUMNS = 40  # more are the ticks of a chart
 _FEWEST_ROWS = 3  # two lines line up by chance
 _MOST_BETWEEN, _SHORT_LINE = 3, 40  # lines between rows, and their characters: a group's name, a cell's rest
@@ -250,62 +240,6 @@ def _find_asides(found: list[Segment], page: Page, body: Body) -> None:
                 segment.role = "footnote"
         elif not is_small and len(segment.lines) > 1 and len(floor) < _MAX_ORDERED:
             floor.append(first)
-
-
-def drop_margins(pages: list[Page], body: Body) -> None:
-    for page in pages[:1]:
-        page.lines = [line for line in page.lines if not (line.turned and _STAMP.match(line.text))]
-    edges = [_edge_lines(page, body) for page in pages]
-    seen: defaultdict[tuple[str, int], set[int]] = defaultdict(set)
-    for number, lines in enumerate(edges):
-        for line in lines:
-            words, height = _margin_key(line)
-            for near in (height - 1, height, height + 1):
-                seen[words, near].add(number)
-    needed = 2 if len(pages) < _SHORT_PAPER else 3
-    # A head that changes with the section still stands where the others do.
-    heights: defaultdict[int, set[int]] = defaultdict(set)
-    for (_, height), numbers in seen.items():
-        if len(numbers) >= needed:
-            heights[height] |= numbers
-    for page, lines in zip(pages, edges, strict=True):
-        dropped = {
-            id(line)
-            for line in lines
-            if len(seen[_margin_key(line)]) >= needed
-            or (
-                _PAGE_NUMBER.fullmatch(line.text)
-                and not _TEXT_TOP * page.height < line.y < _TEXT_BOTTOM * page.height
-            )
-            or (page is not pages[0] and 2 * len(heights[_margin_key(line)[1]]) > len(pages))
-        }
-        page.lines = [line for line in page.lines if id(line) not in dropped]
-
-
-def _margin_key(line: Line) -> tuple[str, int]:
-    return re.sub(r"[\d\s]", "", line.text), round(line.y / 2)
-
-
-def _edge_lines(page: Page, body: Body) -> list[Line]:
-    """The lines at the very top and bottom, if space parts them from the rest."""
-    lines = sorted((line for line in page.lines if not line.turned), key=lambda line: line.y)
-    found = []
-    for ordered, limit in ((lines, _HEAD_ZONE * page.height), (lines[::-1], _FOOT_ZONE * page.height)):
-        for index, line in enumerate(ordered[:6]):
-            if (line.y > limit) == (ordered is lines) or abs(line.y - ordered[0].y) > 3 * body.size:
-                break
-            is_last = index + 1 == len(ordered)
-            if is_last or abs(ordered[index + 1].y - line.y) > _SET_APART * min(line.size, body.size):
-                found += ordered[: index + 1]
-                break
-    return [line for line in found if line.size < _TITLE_SIZE * body.size and not _is_content(line)]
-
-
-def _is_content(line: Line) -> bool:
-    """Captions and rows of figures also look alike from page to page, once their digits are ignored."""
-    if CAPTION.match(line.text) or len(line.cells) > _MOST_CELLS:
-        return True
-    return not any(map(str.isalpha, line.text)) and not _PAGE_NUMBER.fullmatch(line.text)
 
 
 def _is_row(line: Line) -> bool:

@@ -10,8 +10,11 @@ from ..document import CutOffError, Document
 from . import front, layout
 from .blocks import BlockWriter
 from .characters import Joiner
+from .citation_marks import bracket_raised_citations
 from .headings import letters, mark_headings
+from .line_numbers import LineNumbers
 from .lines import read_lines
+from .margins import drop_margins
 from .model import Body, Bookmark, Page, Segment
 from .references import take_references
 
@@ -27,7 +30,7 @@ def read_pdf(data: bytes, *, max_pages: int) -> Document:
     """Raises `ExtractionError` for a file that is not a whole, readable PDF with text in it."""
     pages, bookmarks, stated_title = _read_file(data, max_pages)
     body = layout.find_body(pages)
-    layout.drop_margins(pages, body)
+    drop_margins(pages, body)
     document = Document()
     _check_text(pages, document)
     writer = BlockWriter(Joiner([line.text for page in pages for line in page.lines]), body)
@@ -46,6 +49,7 @@ def read_pdf(data: bytes, *, max_pages: int) -> Document:
     document.footnotes = writer.take_footnotes(segments)
     segments = _take_front(segments, after_title, body, writer, document)
     document.blocks = writer.blocks(segments)
+    bracket_raised_citations(document)
     return document
 
 
@@ -108,7 +112,9 @@ def _read_file(data: bytes, max_pages: int) -> tuple[list[Page], list[Bookmark],
                 raise ExtractionError(
                     f"The PDF has {len(pdf):,} pages, more than the {max_pages:,} that pdf_max_pages allows."
                 )
-            return [_page(pdf, index) for index in range(len(pdf))], _bookmarks(pdf), _title(pdf)
+            line_numbers = LineNumbers()
+            pages = [_page(pdf, index, line_numbers) for index in range(len(pdf))]
+            return pages, _bookmarks(pdf), _title(pdf)
         finally:
             pdf.close()
 
@@ -122,14 +128,14 @@ def _check_whole(data: bytes) -> None:
         raise CutOffError("The PDF is cut off: its end is missing. Download it again.")
 
 
-def _page(pdf: pdfium.PdfDocument, index: int) -> Page:
+def _page(pdf: pdfium.PdfDocument, index: int, line_numbers: LineNumbers) -> Page:
     try:
         page = pdf[index]
         text = page.get_textpage()
     except pdfium.PdfiumError:
         return Page(0, [])
     _, bottom, _, top = page.get_bbox()
-    lines = read_lines(text.raw, top)
+    lines = read_lines(text.raw, top, line_numbers)
     page.close()
     return Page(top - bottom, lines)
 

@@ -1,121 +1,152 @@
-"""Part a reference list into its entries."""
+"""Find a paper's reference lists, and take them out of its text."""
 
 import re
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from ...papers.reference import Reference
-from .characters import lowered
+from .entries import Entry, Row, find_entries, is_citation, read_label
 from .headings import is_references
+from .layout import NOTE_MARK
 from .model import Line, Segment
 
-_LABEL = re.compile(r"\[([^\]\s]{1,12}(?: ?\d\d[a-z]?)?)\]\s*|\(?(\d{1,3})[.)]?(?:\s+|(?=[A-Z]))")
+# "Roe, J.", "Roe JA,", "J. Roe" or "Jane Roe and": where a list without heading or labels may start.
+_NAME = r"[^\W\da-z][\w’'-]+"
+_AUTHOR = re.compile(
+    rf"{_NAME},? [A-Z]{{1,3}}[., ]|(?:[A-Z]\.[ -]?)+{_NAME}|{_NAME}(?: [A-Z]\.)? {_NAME}(?:[.,]| and) "
+    rf"|{_NAME}, {_NAME}[.,] "
+)
+_CITING_PAGES = re.compile(r"(?<=\.) \d{1,2}(?:, \d{1,2})*$")
 _SIZE_TOLERANCE = 0.13  # small capitals make an entry seem smaller
-_FEWEST_ENTRIES = 3  # in a list without a heading; fewer may be footnotes
-_LINES_PER_YEAR, _LINES_PER_INDENT, _LINES_PER_LABEL = 5, 8, 12  # if rarer, they are there by chance
-_LEAST_INDENT, _NEW_COLUMN = 0.4, 5  # less is the wavering of a margin; more is no indent
+_OPENING_SEGMENTS = 6  # in which a list's first entry is sought; a float may come first
+_BELOW_HEADING = 3  # what starts so close to the heading is no float
+_FEWEST_LABELLED, _FEWEST_UNLABELLED = 3, 5  # entries in a list without a heading; fewer may be notes
+_CITATION_SHARE = 0.6  # of the entries of a list that is in doubt; some are notes, or have no year
+_MOST_TRIES = 30  # at lists in doubt, each of which costs a pass over a section
+_NEARLY_ALL = 0.8
 
 
 def take_references(segments: list[Segment], prose: Callable[[list[str]], str]) -> list[Reference]:
-    """Remove the first reference list from the segments, and return its entries."""
-    start, first = _find_list(segments)
-    end = next((i for i in range(first, len(segments)) if segments[i].role == "heading"), len(segments))
-    texts = [segment for segment in segments[first:end] if segment.role in ("text", "footnote")]
-    if not texts:
-        return []
-    # Floats and their labels may stand among the entries.
-    size = texts[0].lines[0].size
-    listed = [segment for segment in texts if abs(segment.size - size) < _SIZE_TOLERANCE * size]
-    lines = [line for segment in listed for line in segment.lines]
-    starts = _labelled_starts(lines)
-    if starts:
-        listed = _up_to_last_entry(listed, max(starts))
-        lines = [line for segment in listed for line in segment.lines]
-    else:
-        starts = _unlabelled_starts(listed, lines)
-    taken = set(map(id, listed))
-    segments[start:end] = [segment for segment in segments[first:end] if id(segment) not in taken]
-    entries = []
-    bounds = sorted({0, *starts})
-    for begin, stop in zip(bounds, [*bounds[1:], len(lines)], strict=True):
-        label, skip = starts.get(begin, ("", 0))
-        first_line, *others = (line.text for line in lines[begin:stop])
-        entries.append(Reference(label=label, text=prose([first_line[skip:], *others])))
-    return entries
+    """Remove the reference lists from the segments, and return their entries."""
+    entries, headings = _find_lists(segments, needs_heading=True)
+    if not entries:
+        entries, headings = _find_lists(segments, needs_heading=False)
+    taken = {id(row.line) for entry in entries for row in entry.rows}
+    rest = []
+    for segment in segments:
+        lines = [line for line in segment.lines if id(line) not in taken]
+        if lines and id(segment) not in headings:
+            rest.append(segment if len(lines) == len(segment.lines) else replace(segment, lines=lines))
+    segments[:] = rest
+    texts = [prose(entry.texts) for entry in entries]
+    # Some styles end each entry with the pages that cite it.
+    if sum(bool(_CITING_PAGES.search(text)) for text in texts) > _NEARLY_ALL * len(texts):
+        texts = [_CITING_PAGES.sub("", text) for text in texts]
+    return [Reference(label=entry.label, text=text) for entry, text in zip(entries, texts, strict=True)]
 
 
-def _find_list(segments: list[Segment]) -> tuple[int, int]:
-    """The index of the list's heading and of its first entry. Physics journals print no heading."""
-    for index, segment in enumerate(segments):
+def _find_lists(segments: list[Segment], *, needs_heading: bool) -> tuple[list[Entry], set[int]]:
+    """Their entries, and the ids of their headings. Physics journals print none."""
+    entries: list[Entry] = []
+    headings = set()
+    places = {id(segment): index for index, segment in enumerate(segments)}
+    index = tries = 0
+    while index < len(segments) and tries < _MOST_TRIES:
+        segment = segments[index]
+        found = []
         if segment.role == "heading" and is_references(segment):
-            return index, index + 1
-    for index in range(len(segments) - 1, len(segments) // 10, -1):
-        if segments[index].text.startswith(("[1] ", "1. ", "¹")):
-            lines = [line for segment in segments[index : index + 12] for line in segment.lines]
-            years = sum(bool(re.search(r"\b(19|20)\d\d\b", line.text)) for line in lines)
-            if len(_labelled_starts(lines)) >= _FEWEST_ENTRIES and _LINES_PER_YEAR * years > len(lines):
-                return index, index
-    return len(segments), len(segments)
+            found = _read_list(segments, _first_entry(segments, index))
+            if found and (not entries or _are_citations(found, 1)):
+                headings.add(id(segment))
+            else:
+                found, tries = [], tries + 1
+        elif _could_resume(segment, entries) or (not needs_heading and _could_open(segment)):
+            found = _read_list(segments, index)
+            if not _is_list(found, resumes=_could_resume(segment, entries)):
+                found, tries = [], tries + 1
+        entries += found
+        index = places[id(found[-1].rows[-1].segment)] + 1 if found else index + 1
+    return entries, headings
 
 
-def _labelled_starts(lines: list[Line]) -> dict[int, tuple[str, int]]:
-    """By line: the label of the entry that starts there, and the length of it in print."""
-    starts: dict[int, tuple[str, int]] = {}
-    count, bracketed = 0, False
-    for index, line in enumerate(lines):
-        if index > 3 and not starts:
+def _first_entry(segments: list[Segment], heading: int) -> int:
+    start, above = heading + 1, segments[heading].lines[-1]
+    for index, segment in enumerate(segments[start : start + _OPENING_SEGMENTS], start):
+        line = segment.lines[0]
+        if index == start and segment.role == "text" and 0 < line.y - above.y < _BELOW_HEADING * above.size:
             break
-        found = _LABEL.match(lowered(line.text[:24]))
-        if found and (not starts or bracketed == bool(found[1])):
-            label = found[1] or found[2]
-            # A volume or page at the start of a line is no label, unless it is the very next number.
-            if label.isdecimal() and not 0 < int(label) - count <= (3 if found[1] else 1):
-                continue
-            if label.isdecimal() or not count:
-                starts[index] = label, found.end()
-                count, bracketed = int(label) if label.isdecimal() else 0, bool(found[1])
-    return starts if _LINES_PER_LABEL * len(starts) > min(len(lines), 60) else {}
+        is_entry = read_label(segment.text)[0] or _AUTHOR.match(segment.text) or is_citation(segment.text)
+        if is_entry and segment.role != "caption" and any(map(str.isalpha, segment.text)):
+            return index
+    return start
 
 
-def _up_to_last_entry(segments: list[Segment], last_start: int) -> list[Segment]:
-    """Biographies or a supplement may follow the list without a heading."""
-    line = 0
-    for index, segment in enumerate(segments):
-        if line > last_start and segment.opens_block and segments[index - 1].text[-1] not in ",-":
-            return segments[:index]
-        line += len(segment.lines)
-    return segments
+def _could_open(segment: Segment) -> bool:
+    label, skip = read_label(segment.text)
+    if segment.role == "caption" or (label.isdecimal() and label != "1"):
+        return False
+    if label and segment.text.startswith("["):
+        return True
+    return bool(label or is_citation(segment.text)) and _AUTHOR.match(segment.text, skip) is not None
 
 
-def _unlabelled_starts(segments: list[Segment], lines: list[Line]) -> dict[int, tuple[str, int]]:
-    """An entry's first line stands out to the left of the next; failing that, each paragraph is an entry."""
-    shifts = [0] + [_shift(lines[index - 1], lines[index]) for index in range(1, len(lines))]
-    opening = {id(segment.lines[0]) for segment in segments}
-    if (
-        _LINES_PER_INDENT * shifts.count(1) < len(lines)
-        or next((shift for shift in shifts if shift in (1, -1)), -1) < 0
-    ):
-        return {
-            i: ("", 0) for i, line in enumerate(lines) if id(line) in opening and not line.text[0].islower()
-        }
-    starts = {}
-    outside = True
-    for index, shift in enumerate(shifts):
-        if shift is None:
-            # At the top of a column, the next change of indent shows which side we are on.
-            ahead = next((later for later in shifts[index + 1 : index + 30] if later != 0), None)
-            outside = ahead == 1 if ahead else lines[index - 1].text.endswith(".")
-        elif shift:
-            outside = shift < 0
-        if outside:
-            starts[index] = "", 0
-    return starts
+def _could_resume(segment: Segment, entries: list[Entry]) -> bool:
+    """A float's heading may break a list, and some journals go on with it after the methods."""
+    if not entries or segment.role == "caption":
+        return False
+    last = entries[-1]
+    label, skip = read_label(segment.text)
+    if last.label.isdecimal():
+        return label == str(int(last.label) + 1) and _opens_alike(segment.lines[0], last.rows[0].line)
+    is_near = segment.page - last.rows[-1].segment.page <= 2
+    return is_near and bool(label) == bool(last.label) and _AUTHOR.match(segment.text, skip) is not None
 
 
-def _shift(above: Line, line: Line) -> int | None:
-    """1 for an indent, -1 for the return from one, None for a new column."""
-    step = line.left - above.left
-    if line.y < above.y or abs(step) > _NEW_COLUMN * line.size:
-        return None
-    if abs(step) < _LEAST_INDENT * line.size:
-        return 0
-    return 1 if step > 0 else -1
+def _opens_alike(one: Line, other: Line) -> bool:
+    return one.text[0] == other.text[0] or (one.text[0].isdigit() and other.text[0].isdigit())
+
+
+def _is_list(entries: list[Entry], *, resumes: bool) -> bool:
+    if entries and entries[0].label:
+        return _are_citations(entries, 1 if resumes else _FEWEST_LABELLED)
+    named = [entry for entry in entries if _AUTHOR.match(entry.texts[0])]
+    return len(named) > _CITATION_SHARE * len(entries) and _are_citations(entries, _FEWEST_UNLABELLED)
+
+
+def _are_citations(entries: list[Entry], fewest: int) -> bool:
+    return sum(entry.is_citation for entry in entries) >= max(fewest, _CITATION_SHARE * len(entries))
+
+
+def _read_list(segments: list[Segment], start: int) -> list[Entry]:
+    """The entries from this segment to the next heading."""
+    if start >= len(segments):
+        return []
+    first = segments[start].lines[0]
+    rows = []
+    for index in range(start, len(segments)):
+        segment = segments[index]
+        if segment.role == "heading" and not _only_seems_heading(segment, first):
+            break
+        if _could_be_listed(segment, first):
+            rows += [Row(line, segment) for line in segment.lines]
+    return find_entries(rows) if rows else []
+
+
+def _only_seems_heading(segment: Segment, first: Line) -> bool:
+    """A numbered entry, or one that opens with an initial, may fit among the numbered headings."""
+    line = segment.lines[0]
+    return (line.font, line.size) == (first.font, first.size) and "," in segment.text
+
+
+def _could_be_listed(segment: Segment, first: Line) -> bool:
+    """Floats, their labels and footnotes may stand among the entries."""
+    if all(abs(line.size - first.size) > _SIZE_TOLERANCE * first.size for line in segment.lines):
+        return False
+    if segment.role == "footnote":
+        return NOTE_MARK.match(first.text) is not None
+    if segment.role == "table":
+        # Wide spaces, as around an address, make entries look like rows.
+        labels = (read_label(line.text)[0] for line in segment.lines if line.text[0] == first.text[0] == "[")
+        return segment.lines[0] is first or any(labels) or "http" in segment.text
+    return segment.role != "caption" and segment.lines[0].turned == first.turned
