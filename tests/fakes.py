@@ -24,6 +24,7 @@ SERVICES = (
     "crossref",
     "doi",
     "openalex",
+    "semantic_scholar",
 )
 HTML = {"Content-Type": "text/html"}
 
@@ -103,6 +104,49 @@ class Deposit:
     """Further fields, as Crossref names them."""
 
 
+@dataclass
+class Work:
+    """A paper as OpenAlex or Semantic Scholar has it."""
+
+    id: str
+    title: str
+    authors: list
+    year: int = 2023
+    doi: str = ""
+    arxiv_id: str = ""
+    venue: str = ""
+    cites: tuple = ()
+    cited_by: int = 0
+
+    @property
+    def links(self):
+        return [f"http://arxiv.org/abs/{self.arxiv_id}"] if self.arxiv_id else []
+
+    def at_openalex(self):
+        places = [{"landing_page_url": link, "source": {"type": "repository"}} for link in self.links]
+        return {
+            "id": f"https://openalex.org/{self.id}",
+            "doi": f"https://doi.org/{self.doi}" if self.doi else None,
+            "title": self.title,
+            "type": "article" if self.venue else "preprint",
+            "publication_year": self.year,
+            "publication_date": f"{self.year}-01-01",
+            "authorships": [{"raw_author_name": name} for name in self.authors],
+            "locations": [{"raw_source_name": self.venue or None}, *places],
+            "cited_by_count": self.cited_by,
+        }
+
+    def at_semantic_scholar(self):
+        return {
+            "title": self.title,
+            "year": self.year,
+            "venue": self.venue,
+            "authors": [{"name": name} for name in self.authors],
+            "externalIds": {"DOI": self.doi or None, "ArXiv": self.arxiv_id or None},
+            "citationCount": self.cited_by,
+        }
+
+
 class Call(NamedTuple):
     service: str
     path: str
@@ -160,6 +204,10 @@ class World:
                 "10.5555/gone", "Cold Fusion in Teacups", ["Bob Foe"], 2010, "Kitchen Physics", retracted=True
             ),
         ]
+        self.works = []
+        """OpenAlex's."""
+        self.scholar_citers = {}
+        """Semantic Scholar's lists of `Work`s, by an id such as "ARXIV:2101.00001"."""
         self.pages = {}
         """Anything else to serve: `pages["arxiv_api", "/src/2101.00001v2"] = Reply(200, data)`. In process,
         any other host is a service under its own name; over loopback there is also "publisher"."""
@@ -191,7 +239,11 @@ class World:
             ("dblp_sparql", "/sparql"): self._sparql,
             ("datacite", "/dois"): self._datacite,
             ("crossref", "/works"): self._crossref,
+            ("openalex", "/works"): self._openalex,
         }
+        cited = path.removeprefix("/graph/v1/paper/").removesuffix("/citations")
+        if service == "semantic_scholar" and cited in self.scholar_citers:
+            return self._semantic_scholar(self.scholar_citers[cited], params, headers)
         if service == "doi" and (path.startswith(("/doiRA/", "/api/")) or "csl" in headers.get("accept", "")):
             return self._doi_org(path)
         if (service, path) in self.pages:
@@ -342,6 +394,31 @@ class World:
             if d.doi.lower() in dois or not dois
         ]
         return _json({"message": {"items": items, "total-results": len(items)}})
+
+    def _openalex(self, params):
+        tests = {
+            "doi": lambda work, values: work.doi in values,
+            "locations.landing_page_url": lambda work, values: set(work.links) & set(values),
+            "cites": lambda work, values: set(work.cites) & set(values),
+            "from_publication_date": lambda work, values: f"{work.year}-01-01" >= values[0],
+            "to_publication_date": lambda work, values: f"{work.year}-01-01" <= values[0],
+        }
+        hits = self.works
+        for part in params["filter"].split(","):
+            name, _, values = part.partition(":")
+            hits = [work for work in hits if tests[name](work, values.split("|"))]
+        order = params.get("sort", "-cited_by_count").removeprefix("-")
+        rows = sorted((work.at_openalex() for work in hits), key=lambda row: row[order], reverse=True)
+        start = int(params.get("cursor", "*").replace("*", "0"))
+        end = start + int(params["per_page"])
+        return _json({"meta": {"count": len(rows), "next_cursor": str(end)}, "results": rows[start:end]})
+
+    def _semantic_scholar(self, citers, params, headers):
+        if "x-api-key" not in headers:
+            return REFUSALS["429"]
+        limit = int(params["limit"])
+        data = [{"citingPaper": work.at_semantic_scholar()} for work in citers[:limit]]
+        return _json({"data": data, "next": limit} if len(citers) > limit else {"data": data})
 
     def _doi_org(self, path):
         if path.startswith("/doiRA/"):

@@ -20,6 +20,7 @@ from .full_text import arxiv_files, web
 from .index import building
 from .index.store import IndexStore
 from .matching.titles import same_title
+from .papers.paper import Paper
 from .papers.query import Query
 from .papers.record import Record
 from .papers.refs import ArxivRef, DblpRef, DoiRef, PreprintTitleRef, TitleRef, UrlRef
@@ -34,6 +35,8 @@ from .sources.dblp.queries import FEW_TITLES
 from .sources.dblp.source import Dblp
 from .sources.doi_org import DoiOrg
 from .sources.openalex import OpenAlex
+from .sources.protocol import BaseSource, CiterQuery
+from .sources.semantic_scholar import SemanticScholar
 
 
 class Specimen(Struct, frozen=True, kw_only=True):
@@ -95,6 +98,7 @@ async def examine(desk: Desk, known: Specimen = KNOWN) -> list[Check]:
             _dblp(desk, known),
             _registries(desk, known),
             _others(desk, known),
+            _citing(desk, known),
             _local(desk),
         )
     finally:
@@ -287,6 +291,23 @@ async def _others(desk: Desk, known: Specimen) -> list[Check]:
             _finding("dblp snapshots", "listing", snapshot()),
         )
     )
+
+
+async def _citing(desk: Desk, known: Specimen) -> list[Check]:
+    record = Record(
+        source="doctor", title=known.title, authors=(known.author,), doi=known.doi, arxiv_id=known.arxiv_id
+    )
+
+    async def listed(source: BaseSource) -> str:
+        found = await source.citers(Paper(record.id, (record,), "unknown"), CiterQuery())
+        if not found or not any(citer.record.title and citer.record.refs for citer in found.citers):
+            raise _lacking("a paper that cites the known one")
+        return ""
+
+    sources: list[BaseSource] = [desk.context.one(OpenAlex)]
+    if desk.settings.semantic_scholar_key:
+        sources.append(desk.context.one(SemanticScholar))
+    return await asyncio.gather(*(_finding(each.label, "citing papers", listed(each)) for each in sources))
 
 
 async def _local(desk: Desk) -> list[Check]:

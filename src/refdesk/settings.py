@@ -17,6 +17,8 @@ ENV_PREFIX = "REFDESK_"
 MB = 1_000_000
 _NEAR_MISS = 0.8  # similarity of two names that differ by a letter or two
 _WORTH_SUGGESTING = 0.6  # a wrong guess costs nothing once the name is known to be wrong
+_SECRETS = ("_key", "_token")
+_NO_PART_IN_LOOKUPS = ("_snapshot_url", "semantic_scholar_url")
 
 Count = Annotated[int, Meta(gt=0)]
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
@@ -34,6 +36,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     mailto: str = ""
     user_agent: str = ""
     http_token: str = ""
+    openalex_key: str = ""
+    semantic_scholar_key: str = ""
 
     arxiv_api_url: str = "https://export.arxiv.org"
     arxiv_web_url: str = "https://arxiv.org"
@@ -43,6 +47,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     crossref_url: str = "https://api.crossref.org"
     doi_url: str = "https://doi.org"
     openalex_url: str = "https://api.openalex.org"
+    semantic_scholar_url: str = "https://api.semanticscholar.org"
 
     deadline: Seconds = 50.0
     timeout: Seconds = 30.0
@@ -67,6 +72,11 @@ class Settings(Struct, frozen=True, kw_only=True):
     bib_max_bytes: Count = 200 * MB
     cache_max_bytes: Count = 1000 * MB
 
+    def __repr__(self) -> str:
+        """Without secrets, as it may be logged."""
+        shown = (f"{name}={getattr(self, name)!r}" for name in _TYPES if not name.endswith(_SECRETS))
+        return f"Settings({', '.join(shown)})"
+
     def allows_host(self, host: str) -> bool:
         return _host_key(host) in map(_host_key, self.allow_hosts)
 
@@ -75,11 +85,16 @@ class Settings(Struct, frozen=True, kw_only=True):
         defaults = Settings()
         urls = {name: getattr(self, name) for name in _TYPES if name.endswith("_url")}
         urls["arxiv_api_url"] = self.arxiv_host_url
+        urls["semantic_scholar_url"] = self.semantic_scholar_host_url
         return {name: url for name, url in urls.items() if url != getattr(defaults, name)}
 
     @property
     def arxiv_host_url(self) -> str:
         return self.arxiv_api_url.removesuffix("/api/query")  # people also give the whole address
+
+    @property
+    def semantic_scholar_host_url(self) -> str:
+        return self.semantic_scholar_url.removesuffix("/graph/v1")
 
     def endpoint_mark(self, *names: str) -> str:
         """For the key of something that came from these settings' endpoints, or by default from any.
@@ -87,7 +102,7 @@ class Settings(Struct, frozen=True, kw_only=True):
         It is empty for the default endpoints.
         """
         changed = self.changed_endpoints()
-        names = names or tuple(name for name in changed if not name.endswith("_snapshot_url"))
+        names = names or tuple(name for name in changed if not name.endswith(_NO_PART_IN_LOOKUPS))
         urls = [f"{name}={changed[name]}" for name in names if name in changed]
         return mark_of(" ".join(urls)) if urls else ""
 
@@ -218,6 +233,9 @@ def _converted(name: str, value: Any) -> Any:
         if not value.startswith(("http://", "https://")):
             raise ValueError("it must start with http:// or https://")
         return value.rstrip("/")
-    if name in ("user_agent", "mailto") and not (value.isascii() and value.isprintable()):
+    if name.endswith("_key"):
+        value = value.strip()  # as pasted, or read from a file
+    is_sent = name in ("user_agent", "mailto") or name.endswith("_key")
+    if is_sent and not (value.isascii() and value.isprintable()):
         raise ValueError("it is sent in a header, so it must be plain ASCII")
     return value

@@ -3,8 +3,9 @@ import platform
 from datetime import date
 
 import pytest
-from fakes import HTML, Deposit, Reply
+from fakes import HTML, Deposit, Reply, Work
 
+from refdesk.desk import Desk
 from refdesk.doctor import Specimen, examine
 from refdesk.errors import NotFoundError
 from refdesk.settings import VERSION
@@ -31,6 +32,10 @@ def healthy(world):
     world.listings[1].link = LANTERNS.link
     world.other_dois[LANTERNS.doi] = {"title": LANTERNS.title}
     work = {"locations": [{"is_oa": False, "landing_page_url": "https://example.org/a"}]}
+    world.works += [
+        Work("W1", LANTERNS.title, ["Jane Roe"], doi=LANTERNS.doi, venue="ICLV"),
+        Work("W2", "Brighter Lanterns", ["Ana Doe"], doi="10.5555/bright", cites=("W1",)),
+    ]
     first = date.today().replace(day=1)
     world.pages |= {
         ("arxiv_api", "/pdf/2101.00001"): Reply(200, b"%PDF-1.4\n%%EOF\n"),
@@ -85,6 +90,19 @@ async def test_a_service_that_is_down_is_not_pestered(desk, healthy, refusal, re
     assert len(healthy.asked("dblp_sparql")) == requests
 
 
+async def test_citing_papers_are_asked_of_semantic_scholar_only_with_a_key(desk, healthy):
+    assert await failures(desk) == {}
+    assert not healthy.asked("semantic_scholar")
+    healthy.works.pop()
+    async with Desk(transport=healthy.transport(), semantic_scholar_key="hush") as keyed:
+        assert set(await failures(keyed)) == {
+            ("OpenAlex", "citing papers"),
+            ("Semantic Scholar", "citing papers"),
+        }
+        healthy.scholar_citers["ARXIV:2101.00001"] = [Work("", "Wicks", ["Ana Doe"], doi="10.5555/wicks")]
+        assert set(await failures(keyed)) == {("OpenAlex", "citing papers")}
+
+
 def test_the_command_offline(refdesk):
     ran = refdesk("doctor", "--offline", "--json")
     assert (ran.status, ran.json["ok"]) == (3, False)
@@ -104,7 +122,8 @@ def test_the_output_is_fit_for_a_bug_report(refdesk, monkeypatch, tmp_path, flag
     monkeypatch.setenv("HOME", str(tmp_path / "janeroe"))
     monkeypatch.setenv("USERPROFILE", str(tmp_path / "janeroe"))
     monkeypatch.setenv("REFDESK_HOME", str(tmp_path / "janeroe/refdesk"))
-    monkeypatch.setenv("REFDESK_HTTP_TOKEN", "hush")
+    for secret in ("HTTP_TOKEN", "OPENALEX_KEY", "SEMANTIC_SCHOLAR_KEY"):
+        monkeypatch.setenv(f"REFDESK_{secret}", "hush")
     monkeypatch.setenv("REFDESK_MAILTO", "janeroe@example.org")
     ran = refdesk("doctor", "--offline", *flags)
     assert all(fact in ran.out for fact in (VERSION, platform.python_version(), "httpx2", "http_token"))

@@ -24,6 +24,7 @@ _MODULE_OF = {
     "bibtex": "bibtex",
     "fulltext": "fulltext",
     "read": "fulltext",
+    "citations": "citations",
     "check": "check",
     "fix": "check",
     "index": "index",

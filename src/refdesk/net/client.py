@@ -203,4 +203,5 @@ class Client:
         changes = sum(b not in (a, a.replace("http:", "https:")) for a, b in pairwise(origins))
         if changes > first.origin_changes:
             raise ServiceError(f"{service.label} redirected through too many other sites.")
-        return [*trail, replace(first, url=target, params=None)]
+        credentials = first.credentials if target.startswith(service.url + "/") else {}
+        return [*trail, replace(first, url=target, params=None, credentials=credentials)]

@@ -12,6 +12,8 @@ class Request(Struct, frozen=True, kw_only=True):
     form: Mapping[str, str] | None = None
     """Makes it a POST."""
     headers: Mapping[str, str] = {}
+    credentials: Mapping[str, str] = {}
+    """Headers that follow no redirect away from the service's own address."""
     timeout: float | None = None
     """Seconds of network time for each attempt. By default, the `timeout` setting."""
     limit: str = "api_max_bytes"

@@ -14,6 +14,7 @@ _OPERATORS = (
     "crossref.org",
     "doi.org",
     "openalex.org",
+    "semanticscholar.org",
 )
 _STATED_DELAYS = {"ijcai.org": 10.0, "usenix.org": 10.0}
 

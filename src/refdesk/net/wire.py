@@ -119,6 +119,7 @@ class Wire:
             "Accept-Encoding": "gzip",
             "User-Agent": self._user_agent,
             **request.headers,
+            **request.credentials,
         }
         extensions: dict[str, object] = {
             "timeout": httpx2.Timeout(request.timeout or self._settings.timeout).as_dict()

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
 from functools import partial
+from typing import Any
 
 import msgspec
 
@@ -36,6 +37,11 @@ bypass_cache: ContextVar[bool] = ContextVar("bypass_cache", default=False)
 
 class TooHeavyError(ServiceError):
     """The service could not answer this much at once. It is not refusing us."""
+
+
+def stale_note(problem: ServiceError, used: Cached[Any]) -> Note:
+    text = f"{problem.text} Its answer of {used.age_in_words} ago was used."
+    return Note(text, "stale", problem.service, problem.retry_at)
 
 
 class _Caller(msgspec.Struct, frozen=True):
@@ -157,8 +163,7 @@ class BatchingSource(BaseSource, ABC):
             cached = None if bypass_cache.get() else self._cached(ask)
             if not cached:
                 raise
-            text = f"{problem.text} Its answer of {cached.age_in_words} ago was used."
-            warning = Note(text, "stale", problem.service, problem.retry_at)
+            warning = stale_note(problem, cached)
             return msgspec.structs.replace(cached.value, warnings=(*cached.value.warnings, warning))
 
     def _cached(self, ask: Ask) -> Cached[Answer] | None:

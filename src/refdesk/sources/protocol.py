@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from ..errors import InvalidInputError
 from ..notes import Note
+from ..papers.paper import Paper
 from ..papers.query import Query
 from ..papers.record import Record
 from ..papers.refs import ArxivRef, DblpRef, DoiRef, Ref, TitleRef
@@ -52,12 +53,56 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     """Where a registry sends the asker on, such as to the DOI that a short one stands for."""
 
 
+CiterSort = Literal["cited", "newest"]
+
+
+class Citer(Struct, frozen=True, omit_defaults=True):
+    """A paper that cites another. Its record is shown, but never cited from."""
+
+    record: Record
+    cited_by: int | None = None
+    """How often it is cited in turn."""
+    date: str = ""
+    """When it appeared, in ISO 8601, if more than the year is known."""
+
+
+class CiterQuery(Struct, frozen=True, kw_only=True):
+    sort: CiterSort = "cited"
+    first_year: int | None = None
+    last_year: int | None = None
+    depth: int = 1
+    """At least this many are wanted, from the start of the list."""
+
+    def allows_year(self, year: int | None) -> bool:
+        return Query(first_year=self.first_year, last_year=self.last_year).allows_year(year)
+
+    def rank(self, citer: Citer) -> tuple[int, str]:
+        """The highest comes first."""
+        if self.sort == "cited":
+            return citer.cited_by or 0, ""
+        return citer.record.year or 0, citer.date
+
+
+class Citers(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    citers: tuple[Citer, ...] = ()
+    """The start of the list, filtered and in order. A deeper query's answer starts with the same ones."""
+    total: int = 0
+    """The length of the whole list."""
+    has_more: bool = False
+    """A deeper query would give more."""
+    is_cut: bool = False
+    """The source has more than it can give, so `total` is a lower bound."""
+    lacks_paper: bool = False
+    """It does not know the cited paper, which is not the same as knowing nobody who cites it."""
+    warnings: tuple[Note | str, ...] = ()
+
+
 class UnsearchableError(InvalidInputError):
     """The source has no way to ask this, so its silence would not mean that there are no such papers."""
 
 
 class Source(Protocol):
-    """All that a source must have. It may add a `profile`, and `BaseSource`'s `open_copies`."""
+    """All that a source must have. It may add a `profile`, and `BaseSource`'s `open_copies` and `citers`."""
 
     @property
     def name(self) -> str: ...
@@ -102,6 +147,10 @@ class BaseSource:
 
     async def open_copies(self, doi: str) -> dict[str, bool] | None:
         """Links to the work's text, the best first, and whether each is a file. None if it keeps no links."""
+        return None
+
+    async def citers(self, paper: Paper, query: CiterQuery) -> Citers | None:
+        """The papers that cite any version of this one. None if it keeps no such lists."""
         return None
 
     def notices(self) -> list[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..errors import InvalidInputError, ServiceError
+from ..papers.paper import Paper
 from ..papers.query import Query
 from ..papers.refs import Ref
 from ..text import shorten
@@ -18,11 +19,20 @@ from .datacite import DataCite
 from .dblp.source import Dblp
 from .doi_org import DoiOrg
 from .openalex import OpenAlex
-from .protocol import Answer, BaseSource, Profile, Role, Source
+from .protocol import Answer, BaseSource, CiterQuery, Citers, Profile, Role, Source
+from .semantic_scholar import SemanticScholar
 
 T = TypeVar("T")
 
-BUILT_IN: tuple[Callable[[Context], BaseSource], ...] = (Arxiv, Dblp, Crossref, DataCite, DoiOrg, OpenAlex)
+BUILT_IN: tuple[Callable[[Context], BaseSource], ...] = (
+    Arxiv,
+    Dblp,
+    Crossref,
+    DataCite,
+    DoiOrg,
+    OpenAlex,
+    SemanticScholar,
+)
 """Sources of one role are asked in this order."""
 ENTRY_POINT = "refdesk.sources"
 
@@ -136,6 +146,10 @@ class _Foreign(BaseSource):
     async def open_copies(self, doi: str) -> dict[str, bool] | None:
         find = getattr(self._source, "open_copies", super().open_copies)
         return await self._guarded(lambda: find(doi.lower()), lambda links: isinstance(links, dict | None))
+
+    async def citers(self, paper: Paper, query: CiterQuery) -> Citers | None:
+        find = getattr(self._source, "citers", super().citers)
+        return await self._guarded(lambda: find(paper, query), lambda found: isinstance(found, Citers | None))
 
     async def _guarded(self, call: Callable[[], Awaitable[T]], is_valid: Callable[[T], bool]) -> T:
         try:
