@@ -15,6 +15,10 @@ BIB = """@string{j = "J. Sums"}
 @misc{uncited, title = {Three}}"""
 
 
+def printed(document):
+    return [(reference.label, reference.text) for reference in document.references]
+
+
 @pytest.mark.parametrize(
     ("options", "text", "label"),
     [
@@ -67,13 +71,13 @@ def test_biblatex():
     preamble = r"\usepackage[style=authoryear]{biblatex}\addbibresource{refs.bib}"
     document = read(r"\textcite{a}\printbibliography", preamble, files={"main.bbl": bbl})
     assert prose(document) == "Roe [2020]"
-    assert document.references == [Reference(label="Roe, 2020", text="Jane Roe. One. 2020. doi:10.1/a.")]
+    assert printed(document) == [("Roe, 2020", "Jane Roe. One. 2020. doi:10.1/a.")]
 
 
 def test_amsrefs():
     entry = r"\bib{a}{article}{author={Roe, J.}, title={One}, date={2020}}"
     document = read(rf"\cite{{a}}\begin{{bibdiv}}\begin{{biblist}}{entry}\end{{biblist}}\end{{bibdiv}}")
-    assert document.references == [Reference(label="1", text="J. Roe. One. 2020.")]
+    assert printed(document) == [("1", "J. Roe. One. 2020.")]
 
 
 def test_options_passed_to_natbib_count():
@@ -88,4 +92,4 @@ def test_names_and_cross_references_in_a_bib_file():
     @proceedings{c, booktitle = {Sums}, year = 2020}"""
     document = read(r"\cite{a}\bibliography{refs}", files={"refs.bib": bib})
     label = "von Pöe and Roe and Sons, 2020"
-    assert document.references == [Reference(label=label, text="Max von Pöe, Roe and Sons. One. Sums, 2020.")]
+    assert printed(document) == [(label, "Max von Pöe, Roe and Sons. One. Sums, 2020.")]

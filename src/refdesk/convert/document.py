@@ -9,6 +9,9 @@ from msgspec import Struct
 from ..errors import ExtractionError
 from ..papers.reference import Reference
 
+SUPPLEMENT_REFERENCES = "References of the supplement"
+"""The heading of a list that is not the paper's own."""
+
 
 class CutOffError(ExtractionError):
     """The end of the file is missing, so another download may be whole."""

@@ -9,24 +9,42 @@ from .references import family_names, printed_year
 
 Marker = tuple[int, int]
 """A place in the text, and the index of the reference that is cited there."""
+_Form = tuple[tuple[str, ...], str]
+"""The words of the names, and the year with its letter."""
 
 _DASH = r" ?(?:[-–—−‐‑]|--) ?"
 _BRACKETS = re.compile(rf"\[(\d{{1,4}})\]{_DASH}\[(\d{{1,4}})\]|\[(?!\^)([^\[\]]{{1,1500}})\](?!\(http)")
 _RANGE = re.compile(rf"(\d{{1,4}}){_DASH}(\d{{1,4}})")
 _LONGEST_RANGE = 100
 _BEFORE_NUMBERS = re.compile(
-    r"(?:[∈∉⊂⊆=×±←→{]|\b(?:intervals?|ranges?|ranging|shape|sizes?)(?: of| is| from| in)?|\bbetween) ?\Z"
+    r"(?:[∈∉⊂⊆=×±←→{]|\b(?:intervals?|ranges?|ranging|shape|sizes?)(?: of| is| from| in)?|\bbetween"
+    r"|\b(?:values?|lies?|scores?|uniformly) (?:in|from|within)|\b(?:scaled|normali[sz]ed|clipped) to) ?\Z"
 )
 _INDEXED = re.compile(r"(?:(?<![\w.'’-])[a-zA-Z]|[a-z]_\w+)\Z")
-_LOOK_BACK = 24  # characters, for the words that announce an interval
+_LOOK_BACK = 30  # characters, for the words that announce an interval
+_NUMBERS = r"\d[\d,; –-]{0,60}"
+_ROUND_OR_RAISED = re.compile(rf"\(\*?({_NUMBERS})\*?\)|\$(?:\{{\}})?\^\{{?({_NUMBERS})\}}?\$")
+_NAMES_A_FORMULA = re.compile(r"(?i)\b(?:eqn?s?\.?|equations?|formulae?|steps?|[ckm]?m) ?\Z")
 
 _YEAR = r"(?:1[5-9]|20)\d\d"
 _LETTERS = r"(?:[a-z](?:[,;] ?[a-z](?![\w.]))*+)?"
 _YEARS = re.compile(rf"(?<![\w.–/-]){_YEAR}{_LETTERS}(?:(?:[,;]| and) ?{_YEAR}{_LETTERS}){{0,20}}(?!\w)")
 _LABEL_WITH_YEAR = re.compile(rf"(.*?[^\W\d].*?)[, (\[]+({_YEAR}[a-z]?)\b.*")
 _NAMES_LENGTH = 120  # characters before a year that may hold its names
-_MOST_WORDS = 10
+_MOST_WORDS = 10  # in the names of one citation
+_MOST_NAMESAKES = 5  # keeps the work linear
 _FILLERS = frozenset({"and", "s", "jr"})
+
+
+def in_square_brackets(paragraph: str) -> str:
+    """For a paper that cites as (3, 4) or by raised numbers. Of the same length, so that places stay."""
+
+    def respell(found: re.Match[str]) -> str:
+        if _NAMES_A_FORMULA.search(paragraph[max(found.start() - _LOOK_BACK, 0) : found.start()]):
+            return found[0]
+        return f"[{found[1] or found[2]}]".ljust(len(found[0]))
+
+    return _ROUND_OR_RAISED.sub(respell, paragraph)
 
 
 class Labels:
@@ -87,12 +105,13 @@ class AuthorYears:
     """Roe et al. (2020), (Roe and Poe, 2019; van Doe 2020a,b) and Roe [2018, 2019]."""
 
     def __init__(self, references: Sequence[Reference]) -> None:
-        self._places: dict[tuple[tuple[str, ...], str], int] = {}
-        forms = [list(_forms(reference)) for reference in references]
-        for rank in range(max(map(len, forms), default=0)):
-            for index, own in enumerate(forms):
-                for form in own[rank : rank + 1]:
-                    self._places.setdefault(form, index)
+        self._places: dict[_Form, list[int]] = {}
+        others: dict[_Form, list[int]] = {}
+        for index, reference in enumerate(references):
+            for rank, form in enumerate(dict.fromkeys(_forms(reference))):
+                (others if rank else self._places).setdefault(form, []).append(index)
+        # A guess must fit one work only. A label that the paper itself gives twice stands for both.
+        self._places = {form: found for form, found in others.items() if len(found) == 1} | self._places
 
     def markers(self, prose: str) -> Iterator[Marker]:
         if not self._places:
@@ -104,15 +123,14 @@ class AuthorYears:
             names = _name_words(re.sub(r"(?<=[(\[])(?:e\.g\.|see|cf\.),? \Z", "", before))[-_MOST_WORDS:]
             for year in _each_year(found[0]):
                 keys = ((names[first:], year) for first in range(len(names)))
-                index = next((self._places[key] for key in keys if key in self._places), None)
-                if index is not None:
-                    yield found.start(), index
+                cited = next((self._places[key] for key in keys if key in self._places), [])
+                yield from ((found.start(), index) for index in cited[:_MOST_NAMESAKES])
 
 
 def _is_set_as_citation(before: str, after: str) -> bool:
     """ "Acme 2020 was held" is not."""
     is_open = max(before.rfind("("), before.rfind("[")) > max(before.rfind(")"), before.rfind("]"))
-    return is_open or after in (")", "]", ";") or before.rstrip("*,. ").endswith("et al")
+    return is_open or after in (")", "]", ";") or before.rstrip("*. ").endswith(("et al", ","))
 
 
 def _name_words(text: str) -> tuple[str, ...]:
@@ -126,20 +144,23 @@ def _each_year(text: str) -> Iterator[str]:
         yield year + (found[2] or found[3] or "")
 
 
-def _forms(reference: Reference) -> Iterator[tuple[tuple[str, ...], str]]:
+def _forms(reference: Reference) -> Iterator[_Form]:
     """How the text may name the work, likeliest first."""
     labelled = _LABEL_WITH_YEAR.match(reference.label[:_NAMES_LENGTH])
     if not labelled:
         return
-    year = labelled[2]
-    yield _name_words(labelled[1]), year
+    yield _name_words(labelled[1]), labelled[2]
     families = [_name_words(family) for family in family_names(reference)[:_MOST_WORDS]]
     if not families:
         return
     # Where a family name of several words begins is often a guess.
-    for year in dict.fromkeys([year, printed_year(reference), year[:4]]):
+    for year in dict.fromkeys([labelled[2], printed_year(reference), labelled[2][:4]]):
         first = families[0][-1:]
         yield first + tuple(word for family in families[1:] for word in family), year
         if families[1:] or reference.authors.is_cut:
             yield (*first, "et", "al"), year
             yield (*first, "colleagues"), year
+        for count in (2, 3):  # APA names more people where the first would not tell two works apart
+            named = first + tuple(word for family in families[1:count] for word in family)
+            if families[count:]:
+                yield (*named, "et", "al"), year

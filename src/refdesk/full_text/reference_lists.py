@@ -15,6 +15,7 @@ _APPENDIX = r"(?:Appendix|APPENDIX|Appendices|Supplementary|Acknowledge?ments?)\
 _FENCED = r"(?ms)^(?:```|~~~).*?(?:^(?:```|~~~)|\Z)"
 _NO_ENTRY = re.compile(r"#{1,6} |[-=*_]{3,}\s*$|\[\^[^\]]{1,20}\]:|\||\d{1,3}\s*$")
 """Headings, rules, footnotes, tables and page numbers."""
+_MOST = 0.8  # of the lines or entries: enough to show how a list is laid out
 _BULLET = re.compile(r"[-*+•·–▪◦]\s+")
 _BRACKETED = re.compile(r"\\?\[([^\[\]\\]{1,100})\\?\](?!\():?\s*")
 _NUMBERED = re.compile(r"\(?(\d{1,4})(?:\\?[.)]\s+|[.)](?=[A-Z])|\t|\s+(?=[A-Z]))\s*")
@@ -51,8 +52,9 @@ def entries_under_heading(markdown: str) -> list[Reference]:
         part = text[heading.end() : found[place].start() if place < len(found) else len(text)]
         depth = len((heading[1] or "######").strip())
         entries = _entries(re.split(rf"(?m)^(?:#{{1,{depth}}} |{_APPENDIX})", part, maxsplit=1)[0])
-        dated = [entry for entry in entries if _may_be_citation(entry.text)]
-        if 2 * len(dated) >= len(entries) > len(longest):
+        likely = [entry.text for entry in entries if _may_be_citation(entry.text)]
+        # A manual's "References" are often only links.
+        if any(map(_is_dated, likely)) and 2 * len(likely) >= len(entries) > len(longest):
             longest = [entry for entry in entries if entry.label or _may_be_entry(entry.text)]
     return longest
 
@@ -67,9 +69,13 @@ def entries_in_list(text: str) -> list[Reference]:
     return [entry for entry in entries if entry.label or _may_be_entry(entry.text)]
 
 
+def _is_dated(text: str) -> bool:
+    return bool(re.search(f"{_YEAR}|{_LOCATOR}", text))
+
+
 def _may_be_citation(text: str) -> bool:
-    is_dated = bool(re.search(f"{_YEAR}|{_LOCATOR}|https?://", text))
-    return is_dated and len(text) <= _LONGEST_ENTRY and len(re.findall(_PROSE, text)) < _PROSE_WORDS
+    is_placed = _is_dated(text) or "://" in text
+    return is_placed and len(text) <= _LONGEST_ENTRY and len(re.findall(_PROSE, text)) < _PROSE_WORDS
 
 
 def _may_be_entry(text: str) -> bool:
@@ -134,10 +140,12 @@ def _numbered(lines: list[str]) -> _Starts:
         if not found or int(found[1]) >= _EARLIEST_YEAR:
             continue
         number = int(found[1])
-        if not starts or 0 < number - last <= _LARGEST_GAP or _is_citation(line.lstrip()[found.end() :]):
+        rest = line.lstrip()[found.end() :]
+        is_next = 0 < number - last <= _LARGEST_GAP or (number == 1 and _OPENS_WITH_PEOPLE.match(rest))
+        if not starts or is_next or _is_citation(rest):
             # In Markdown, every item may be written "1."
             last = last + 1 if number == 1 else number
-            starts[index] = str(last), line.lstrip()[found.end() :]
+            starts[index] = str(last), rest
     before = lines[: min(starts, default=0)]
     return {} if any(_is_citation(line.strip()) for line in before) else starts
 
@@ -152,17 +160,31 @@ def _bulleted(lines: list[str]) -> _Starts:
 
 
 def _unmarked(lines: list[str]) -> _Starts:
-    """An entry starts a paragraph, ends a hanging indent, or follows a line that completes another."""
-    starts = {}
+    """By the layout where it agrees with the wording: paragraphs, hanging indents, or one entry a line."""
+    filled = [index for index, line in enumerate(lines) if line]
+    indents = {index: len(lines[index]) - len(lines[index].lstrip()) for index in filled}
+    margin = min(indents.values(), default=0)
+    by_wording = _starts_by_wording(lines)
+    by_paragraph = [index for index in filled if index == 0 or not lines[index - 1]]
+    by_margin = [index for index in filled if indents[index] == margin]
+    starts = by_wording
+    if len(by_paragraph) >= _MOST * len(by_wording):
+        starts = by_paragraph
+    if sum(_is_citation(lines[index].strip()) for index in by_margin) >= _MOST * len(by_margin):
+        starts = by_margin
+    if len(by_margin) <= _MOST * len(filled) and filled[:1] == by_margin[:1] and len(by_margin) > 1:
+        starts = by_margin
+    return {index: ("", lines[index]) for index in starts}
+
+
+def _starts_by_wording(lines: list[str]) -> list[int]:
+    starts = []
     is_dated = False
     for index, (above, line) in enumerate(pairwise(["", *lines])):
-        if not line:
-            continue
-        step = (len(line) - len(line.lstrip())) - (len(above) - len(above.lstrip()))
-        if not above or step < 0 or (step == 0 and is_dated and _starts_another(above, line.lstrip())):
-            starts[index] = "", line
+        if line and (not above or (is_dated and _starts_another(above, line.lstrip()))):
+            starts.append(index)
             is_dated = False
-        is_dated = is_dated or bool(re.search(f"{_YEAR}|{_LOCATOR}", line))
+        is_dated = is_dated or _is_dated(line)
     return starts
 
 
@@ -173,7 +195,7 @@ def _starts_another(above: str, line: str) -> bool:
         return False
     if re.search(rf"{_YEAR}[a-z]?\)?\.$", above[-8:]) and re.search(_YEAR, line):
         return bool(_OPENS_WITH_PEOPLE.match(line)) or _may_be_citation(above)
-    ends = bool(re.search(r"[.)\d]$|https?://\S+$", above[-200:]))
+    ends = bool(re.search(r"[.)\]\d]$|https?://\S+$", above[-200:]))
     return bool(_OPENS_WITH_PEOPLE.match(line)) and (ends or _is_citation(line))
 
 

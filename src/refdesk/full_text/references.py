@@ -9,10 +9,13 @@ from msgspec.structs import replace
 from ..errors import ExtractionError
 from ..papers.people import parse_name
 from ..papers.reference import Reference
+from ..papers.words import words
+from ..text import shorten
 from .paper_text import PaperText
 from .reference_lists import entries_in_list, entries_under_heading
 
-_FEWEST_SECTIONS = 3
+_LONGEST_CAUSES = 400  # characters
+_FEWEST_SECTIONS = 3  # with fewer, and no abstract, it is a note
 _SHORTEST_PAPER = 3000  # characters: about a page
 
 
@@ -24,7 +27,8 @@ def references_in(text: PaperText) -> list[Reference]:
     if entries:
         return _completed(entries)
     if _is_like_a_paper(text):
-        raise ExtractionError(" ".join(["The paper has no reference list.", *text.warnings]))
+        causes = shorten(" ".join(text.warnings), _LONGEST_CAUSES)
+        raise ExtractionError(f"The paper has no reference list that could be read. {causes}".strip())
     raise ExtractionError("The file is neither a paper nor a list of references.")
 
 
@@ -48,12 +52,11 @@ def _completed(entries: Sequence[Reference]) -> list[Reference]:
     references = [_with_fields(entry) for entry in entries]
     labels = [ref.label or _author_year(ref) or str(place) for place, ref in enumerate(references, 1)]
     # Two works may differ only in a later author, and a label must name one.
-    totals = Counter(labels)
     seen: Counter[str] = Counter()
     labelled = []
     for reference, label in zip(references, labels, strict=True):
         seen[label] += 1
-        is_repeated = totals[label] > 1 and seen[label] > 1 and not reference.label
+        is_repeated = seen[label] > 1 and not reference.label
         labelled.append(replace(reference, label=f"{label} ({seen[label]})" if is_repeated else label))
     return labelled
 
@@ -61,7 +64,14 @@ def _completed(entries: Sequence[Reference]) -> list[Reference]:
 def _with_fields(entry: Reference) -> Reference:
     from ..formats.printed.parser import read_citation
 
-    return entry if entry.title else read_citation(entry.text, entry.label)
+    if entry.authors.names or entry.year:
+        return entry
+    printed = read_citation(entry.text, entry.label)
+    if not entry.title or words(entry.title) == words(printed.title):
+        return printed
+    # The source marks the title. In quotes, it also shows where the people end and the venue begins.
+    quoted = read_citation(entry.text.replace(entry.title, f"“{entry.title}”", 1), entry.label)
+    return replace(quoted, text=entry.text, title=entry.title, other_titles=())
 
 
 def family_names(reference: Reference) -> list[str]:

@@ -28,7 +28,7 @@ BIBLIOGRAPHY = FileKind("a bibliography (.bib)", (".bib", ".bibtex", ".biblatex"
 CITING = FileKind("a .aux, .bcf or .tex file", (".aux", ".bcf", ".tex", ".tikz"))
 PAPER = FileKind(
     "a paper (PDF, HTML, TeX, Markdown, plain text or an archive of TeX)",
-    (".pdf", *_HTML_SUFFIXES, ".tex", ".ltx", ".latex", *_ARCHIVE_SUFFIXES, *PLAIN_SUFFIXES),
+    (".pdf", *_HTML_SUFFIXES, ".tex", ".ltx", ".latex", ".bbl", *_ARCHIVE_SUFFIXES, *PLAIN_SUFFIXES),
 )
 MARKDOWN = FileKind("Markdown", (".md",))
 # No .md and no .txt: agents obey the one, and pytest, pip and CMake run the other, under ever more names.

@@ -21,6 +21,7 @@ from ..document import (
     Table,
 )
 from ..markdown import escape
+from ..titles import plain_title, title_in_block
 from . import maths, tables
 from .nodes import MAX_DEPTH, attribute, classes, elements, plain_text
 
@@ -314,7 +315,18 @@ class Flow:
             label = label[1:-1]
         label = re.sub(r" ?[\[(](\d{4}[a-z]?)[\])]$", r", \1", label)
         label = self._cited_as.get(node.id or "", label.rstrip("."))
-        self._document.references.append(Reference(label=label, text=self.line(node)))
+        text = self.line(node)
+        self._document.references.append(Reference(label=label, text=text, title=self._cited_title(node)))
+
+    def _cited_title(self, node: LexborNode) -> str:
+        # Reading a note twice would list it twice.
+        if node.css_first(".ltx_note"):
+            return ""
+        marked = node.css_first(".ltx_bib_title")
+        if marked:
+            return plain_title(self.line(marked, styled=False))
+        blocks = node.css(".ltx_bibblock")
+        return title_in_block(self.line(blocks[0]), self.line(blocks[1])) if blocks[2:] else ""
 
     def _preformatted(self, node: LexborNode, style: int) -> None:
         if self._one_line or node.tag == "code":

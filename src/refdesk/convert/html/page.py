@@ -112,6 +112,7 @@ def _read_latexml(body: LexborNode, source: bytes) -> Document:
     if missing:
         document.warnings.append(f"Citations that show a key and have no entry in the page: {missing}.")
     _remove(root, _LATEXML_EXTRAS)
+    _number_citations(root)
     flow = Flow(document, root, latexml=True)
     title = root.css_first(".ltx_title_document")
     if title:
@@ -125,6 +126,18 @@ def _read_latexml(body: LexborNode, source: bytes) -> Document:
     if document.abstract and not _has_text(document.blocks):
         _set_damaged(document, "The page holds only the title and abstract: its conversion to HTML failed.")
     return document
+
+
+def _number_citations(root: LexborNode) -> None:
+    """With some styles the text shows BibTeX's keys, which a list that has only numbers does not explain."""
+    tags = root.css(".ltx_bibitem > .ltx_tag")
+    numbers = {f"#{tag.parent.id}": plain_text(tag) for tag in tags if tag.parent}
+    if not all(number.isdecimal() for number in numbers.values()):
+        return
+    for link in root.css(".ltx_citemacro_cite > a"):
+        number = numbers.get(attribute(link, "href"))
+        if number and re.fullmatch(r"(?!\d{4}[a-z]?$)[\w:./+-]+", plain_text(link)):
+            link.replace_with(number)
 
 
 def _authors(node: LexborNode, flow: Flow) -> list[str]:

@@ -1,6 +1,9 @@
 """From what the engine has collected to the finished `Document`."""
 
 import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from ...papers.reference import Reference
 from ..document import (
@@ -16,9 +19,11 @@ from ..document import (
     Quote,
     Table,
 )
-from .citations import label_of
+from ..titles import plain_title, title_in_block
+from .citations import BLOCKS_KEPT, label_of
 from .engine import Engine, text_of
 from .inline import BOLD, BREAK, RUN_IN, SIZE_STEP, Pieces, font_runs, without_fonts
+from .paper import Paper
 
 # What a title page laid out by hand looks like. Lengths are in characters.
 _FRONT_BLOCKS = 25  # Title and abstract come before this.
@@ -49,10 +54,7 @@ def assemble(tex: Engine) -> Document:
         abstract=_finish(pieces, paper.abstract),
         blocks=_finish(pieces, blocks),
         footnotes=[Labelled(note.label, pieces.markdown(note.text)) for note in paper.footnotes if note.text],
-        references=[
-            Reference(label=pieces.plain(label_of(paper, reference)), text=pieces.markdown(reference.text))
-            for reference in paper.references.values()
-        ],
+        references=list(_references(paper, pieces)),
     )
     if notes:
         document.footnotes.insert(0, Labelled("authors", "; ".join(note.rstrip(",;") for note in notes)))
@@ -65,6 +67,27 @@ def assemble(tex: Engine) -> Document:
         )
     document.warnings, document.damaged = tex.warnings, tex.damaged
     return document
+
+
+def _references(paper: Paper, pieces: Pieces) -> Iterator[Reference]:
+    for item in paper.references.values():
+        label, text = pieces.plain(label_of(paper, item)), pieces.markdown(item.text)
+        title = plain_title(pieces.markdown(item.title))
+        if not title and len(item.blocks) == BLOCKS_KEPT:
+            title = title_in_block(*map(pieces.markdown, item.blocks))
+        fields = Reference()
+        if item.entry:
+            from ...formats.bibtex.references import read_reference
+
+            fields = read_reference(item.entry)
+        # Only the paper knows its own macros.
+        yield replace(
+            fields, label=label, text=text, title=title if _is_unread(fields.title) else fields.title
+        )
+
+
+def _is_unread(title: str) -> bool:
+    return not title or "\\" in title
 
 
 def _some(names: list[str]) -> str:

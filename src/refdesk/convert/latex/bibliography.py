@@ -4,6 +4,7 @@ import posixpath
 import re
 import unicodedata
 from collections import Counter
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -14,6 +15,9 @@ from .engine import Engine, command
 from .inline import without_fonts
 from .paper import Reference
 from .tokens import Tokens, pairs, untokenize, without_marks
+
+if TYPE_CHECKING:
+    from ...formats.bibtex.database import Entry
 
 _IN_ORDER_OF_CITATION = (
     r"(?i)unsrt|ieee(?!trans)|aps|aip|elsarticle-num|jhep|utphys|nature|science|vancouver|iopart"
@@ -32,6 +36,9 @@ class _Entry(Struct):
     names: list[tuple[str, str]]
     """Given and family name."""
     fields: dict[str, str]
+    kind: str = "misc"
+    parsed: "Entry | None" = None
+    """From a `.bib` file."""
 
 
 @command("bibliographystyle")
@@ -51,7 +58,7 @@ def _bibliography(tex: Engine, _: str) -> None:
 def _putbib(tex: Engine, _: str) -> None:
     tex.optional()
     step(tex, "bibunit")
-    _read_bbl(tex, tex.sources.find(f"bu{tex.counters['bibunit']}", ".bbl"))
+    read_bbl(tex, tex.sources.find(f"bu{tex.counters['bibunit']}", ".bbl"))
 
 
 @command("printbibliography")
@@ -61,10 +68,10 @@ def _printbibliography(tex: Engine, _: str) -> None:
 
 @command("@bbl")
 def _bbl(tex: Engine, _: str) -> None:
-    _read_bbl(tex, tex.sources.find(tex.name(), ""))
+    read_bbl(tex, tex.sources.find(tex.name(), ""))
 
 
-def _read_bbl(tex: Engine, path: str | None) -> None:
+def read_bbl(tex: Engine, path: str | None) -> None:
     if not path or path in tex.sources.seen:
         return
     source = tex.load(path)
@@ -84,7 +91,7 @@ def read_references(tex: Engine) -> None:
         return
     stem = posixpath.splitext(posixpath.basename(sources.main))[0]
     stems = [stem, *(name.removesuffix(".bib") for name in paper.bib_files), "main", "ms", "output"]
-    _read_bbl(tex, next(filter(None, (sources.find(name, ".bbl") for name in stems)), None))
+    read_bbl(tex, next(filter(None, (sources.find(name, ".bbl") for name in stems)), None))
     if not paper.references:
         _read_bib_files(tex)
 
@@ -92,6 +99,8 @@ def read_references(tex: Engine) -> None:
 def _biblatex_entry(tex: Engine, source: str) -> _Entry:
     verbatim = r"\\verb\{(\w+)\}\s*\\verb (\S*)\s*\\endverb"
     entry = _Entry(source.partition("}")[0].strip(), [], dict(re.findall(verbatim, source)))
+    kind = re.match(r"[^}]*\}\s*\{(\w+)\}", source)
+    entry.kind = kind[1] if kind else "misc"
     with tex.reading(tex.lex(re.sub(verbatim, "", source))):
         while tex.stack:
             token = tex.stack.pop()
@@ -129,8 +138,7 @@ def _biblatex_names(tex: Engine, tokens: Tokens) -> list[tuple[str, str]]:
 @command("bib")
 def _amsrefs_entry(tex: Engine, _: str) -> None:
     tex.take("*")
-    entry = _Entry(tex.name(), [], {})
-    tex.argument()
+    entry = _Entry(tex.name(), [], {}, kind=tex.name())
     for key, value in pairs(tex.argument()):
         if key == "author":
             entry.names += _names(untokenize(value))
@@ -200,7 +208,7 @@ def _cited_entries(source: str, cited: dict[str, None]) -> list[_Entry]:
         if start[1].lower() == "string" or "*" in wanted or start[2].lower() in needed
     ]
     return [
-        _Entry(entry.key, _names(entry.first("author", "editor")), entry.values)
+        _Entry(entry.key, _names(entry.first("author", "editor")), dict(entry.values), parsed=entry)
         for entry in read_entries([BibFile("", without_marks("\n".join(chosen)).encode(), "utf_8")])
         if entry.values and (entry.key.lower() in wanted or "*" in wanted)
     ]
@@ -254,4 +262,22 @@ def _reference(tex: Engine, entry: _Entry) -> Reference:
         part if without_fonts(part).endswith((".", "?")) else part + "." for part in parts if part
     )
     label = _plain(tex, fields.get("labelalpha") or fields.get("label", ""))
-    return Reference(entry.key, label, short, _plain(tex, fields["year"]) or "n.d.", text)
+    year = _plain(tex, fields["year"]) or "n.d."
+    return Reference(
+        entry.key, label, short, year, text, title=parts[1], entry=entry.parsed or _as_parsed(entry)
+    )
+
+
+def _as_parsed(entry: _Entry) -> "Entry":
+    """As if the entry of biblatex or amsrefs had come from a `.bib` file."""
+    from ...formats.bibtex.database import Entry
+    from ...formats.bibtex.file import BibFile
+    from ...formats.bibtex.syntax import Block
+
+    names = " and ".join(f"{family}, {given}".strip(", ") for given, family in entry.names)
+    values = {}
+    for name, value in (entry.fields | {"author": names}).items():
+        spaced = re.sub(r"\\bib(?:name|init)delim[a-di]?\b\s*", " ", value)
+        values[name] = re.sub(r"\\(?:bibrangedash|ndash)\b\s*", "--", spaced).strip()
+    block = Block(entry.kind.lower(), entry.key, (), 0, 0, 0)
+    return Entry(BibFile("", b"", "utf_8"), block, {name: value for name, value in values.items() if value})

@@ -9,6 +9,7 @@ from .macros import compile_rule
 from .paper import Paper, Reference
 from .tokens import Tokens
 
+BLOCKS_KEPT = 2  # the people and the title
 _TEXTUAL = "citet Citet textcite Textcite newcite citeA citeN citeasnoun textcites citealt Citealt"
 _PARENTHETICAL = (
     "cite Cite citep Citep citealp parencite Parencite autocite Autocite footcite supercite smartcite "
@@ -114,6 +115,7 @@ def _bibitem(tex: Engine, token: str) -> None:
 def _start_entry(tex: Engine, reference: Reference) -> None:
     def close() -> None:
         reference.text = tex.flatten(tex.collect())
+        tex.paper.open_reference = None
 
     for index in range(len(tex.groups) - 1, tex.outer_groups - 1, -1):
         if tex.groups[index].name == ENTRY:
@@ -124,6 +126,42 @@ def _start_entry(tex: Engine, reference: Reference) -> None:
     add_reference(tex, reference)
     tex.open_group(ENTRY, close)
     tex.divert()
+    tex.paper.open_reference = reference
+
+
+@command("newblock")
+def _newblock(tex: Engine, _: str) -> None:
+    reference = tex.paper.open_reference
+    if reference and len(reference.blocks) < BLOCKS_KEPT:
+        reference.blocks.append(_written_since(tex, reference.block_start))
+        reference.block_start = len(tex.text)
+    tex.text.append(" ")
+
+
+def _written_since(tex: Engine, start: int) -> str:
+    text = "".join(tex.text[start:])
+    tex.charge(len(text))
+    return text
+
+
+@command("bibinfo")
+def _bibinfo(tex: Engine, _: str) -> None:
+    field, value = tex.argument(), tex.argument()
+    if field == ["title"]:
+        value = ["\\@bibtitle", *value]
+    tex.push(["{", *value, "}"])
+
+
+@command("@bibtitle")
+def _bibtitle(tex: Engine, _: str) -> None:
+    """The title runs to the end of the group."""
+    reference, start = tex.paper.open_reference, len(tex.text)
+
+    def close() -> None:
+        if reference and not reference.title:
+            reference.title = _written_since(tex, start)
+
+    tex.on_close(close)
 
 
 @command("@reference")

@@ -1,11 +1,15 @@
 """What is learnt about a paper while it is read, apart from its running text."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from ..document import Block, Labelled
 from .tokens import Tokens
+
+if TYPE_CHECKING:
+    from ...formats.bibtex.database import Entry
 
 
 class Anchor(Struct):
@@ -30,6 +34,13 @@ class Reference(Struct):
     year: str = ""
     text: str = ""
     number: int = 0
+    title: str = ""
+    """Where the source marks it."""
+    blocks: list[str] = []
+    r"""The text before its first `\newblock`, and before its second."""
+    block_start: int = 0
+    entry: "Entry | None" = None
+    """Where the source gives every field."""
 
 
 class Term(Struct):
@@ -74,6 +85,7 @@ class Paper(Struct):
 
     references: dict[str, Reference] = {}
     numbered_references: int = 0
+    open_reference: Reference | None = None
     cited: dict[str, None] = {}
     """Keys, in the order of their first citation."""
     numeric_citations: bool | None = None

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 
 from ...errors import ExtractionError
-from ..document import Document, Heading, Paragraph
+from ..document import SUPPLEMENT_REFERENCES, Document, Heading, Paragraph
 
 # Imported for the commands that they register.
 from . import algorithms, crossrefs, floats, front, maths, presets, tables, text, units  # noqa: F401
 from .assemble import assemble
-from .bibliography import read_references
+from .bibliography import read_bbl, read_references
 from .engine import Engine
 from .environments import unknown
 from .includes import NewVerbatimError, run_postponed
@@ -54,7 +54,7 @@ def _read(files: Mapping[str, bytes], main: str, note_prefix: str = "") -> Docum
         document = assemble(tex)
     except (BudgetError, RecursionError) as error:
         raise ExtractionError(f"{main} {_OVER_BUDGET}.") from error
-    if not (document.blocks or document.abstract):
+    if not (document.blocks or document.abstract or document.references):
         raise ExtractionError(" ".join([f"{main} holds no text.", *document.warnings]))
     if paper.document_class and not paper.ended and not document.damaged:
         document.warnings.append(f"{main} ends before \\end{{document}}: the text may be cut off.")
@@ -64,10 +64,17 @@ def _read(files: Mapping[str, bytes], main: str, note_prefix: str = "") -> Docum
     return document
 
 
+def _is_bbl(name: str) -> bool:
+    return name.lower().endswith(".bbl")
+
+
 def _run(tex: Engine) -> None:
     def body() -> None:
         tex.run_preset(presets.LATEX + presets.PLAIN)
-        tex.execute(tex.lex(tex.load(tex.sources.main)))
+        if _is_bbl(tex.sources.main):
+            read_bbl(tex, tex.sources.main)
+        else:
+            tex.execute(tex.lex(tex.load(tex.sources.main)))
         tex.muted = False
         run_postponed(tex)
 
@@ -91,6 +98,6 @@ def _append(document: Document, supplement: Document) -> None:
     document.blocks += supplement.blocks
     document.footnotes += (note for note in supplement.footnotes if note.label != "authors")
     if supplement.references:
-        document.blocks.append(Heading(2, "References of the supplement"))
+        document.blocks.append(Heading(2, SUPPLEMENT_REFERENCES))
         document.blocks += (Paragraph(f"[{entry.label}] {entry.text}") for entry in supplement.references)
     document.warnings += supplement.warnings

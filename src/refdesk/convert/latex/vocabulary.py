@@ -22,7 +22,7 @@ _JOURNALS = named_texts("""
     jcp J.~Chem.~Phys. ao Appl.~Opt.
 """)
 _SPACES = {"\\ ", "~"} | control_words("""
-    , ; : > quad qquad enspace enskip thinspace space nobreakspace hfill hfil hss dotfill hrulefill newblock
+    , ; : > quad qquad enspace enskip thinspace space nobreakspace hfill hfil hss dotfill hrulefill
     bibnamedelima bibnamedelimb bibnamedelimc bibnamedelimd bibnamedelimi bibinitdelim addspace
 """)
 SYMBOLS = {
@@ -150,7 +150,8 @@ twocolumn : o #1
 enquote textquote blockquote : sm “#2”
 say : m “#1”
 nicefrac sfrac : mm #1/#2
-foreignlanguage BIBforeignlanguage bibinfo bibfield href@noop APACrefatitle APACrefbtitle : mm {#2}
+foreignlanguage BIBforeignlanguage bibfield href@noop : mm {#2}
+APACrefatitle APACrefbtitle : mm {\@bibtitle#2}
 textcircled : m (#1)
 ion : mm #1 \@ion{#2}
 IEEEPARstart PARstart lettrine : omm #2#3
@@ -182,7 +183,8 @@ doibase : - https://doi.org/
 eprint : om \nolinkurl{#2}
 Eprint : mm #2
 showeprint : om #1 \nolinkurl{#2}
-showDOI showURL showarticletitle : -
+showDOI showURL : -
+showarticletitle : m {\@bibtitle#1}
 showISBNx showISBNxiii showISSN showCODEN showLCCN : m
 MR : m MR#1
 path : - \nolinkurl
