@@ -18,10 +18,13 @@ const NEEDED = [
   /^(SYSTEMROOT|SYSTEMDRIVE|WINDIR|PATHEXT|USERNAME|USERPROFILE|(LOCAL)?APPDATA|PROGRAMDATA)$/i,
 ]
 const SECRET = /KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL/i
+const OWN_KEY = /^REFDESK_(OPENALEX|SEMANTIC_SCHOLAR)_KEY$/i
 const LAST_WORDS_MS = 100
 
 function environment() {
-  const kept = Object.entries(process.env).filter(([name]) => NEEDED.some((p) => p.test(name)) && !SECRET.test(name))
+  const kept = Object.entries(process.env).filter(
+    ([name]) => OWN_KEY.test(name) || (NEEDED.some((p) => p.test(name)) && !SECRET.test(name)),
+  )
   // One environment for each installed copy, as two profiles may hold different versions.
   const copy = createHash('sha256').update(PACKAGE).digest('hex').slice(0, 12)
   const home = resolve(process.env.DSH_HOME || join(homedir(), '.dsh'))

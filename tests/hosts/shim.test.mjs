@@ -30,7 +30,7 @@ const lastStart = () => JSON.parse(readFileSync(join(SCRATCH, 'start.json'), 'ut
 
 test('Python gets its settings and no secrets, and is installed outside the package', async (t) => {
   const secrets = ['DEEPSEEK_API_KEY', 'DATABASE_URL', 'REFDESK_HTTP_TOKEN', 'UV_PUBLISH_PASSWORD']
-  const needed = { NO_PROXY: '127.0.0.1', REFDESK_MAILTO: 'roe@example.org' }
+  const needed = { NO_PROXY: '127.0.0.1', REFDESK_MAILTO: 'roe@example.org', REFDESK_OPENALEX_KEY: 'own' }
   Object.assign(process.env, needed, Object.fromEntries(secrets.map((name) => [name, 'hush'])), { DSH_HOME: SCRATCH })
   await load(t, { packages: ['/opt/roe-source'] }).call('arxiv_get', { id: LANTERNS })
   const { env, args } = lastStart()
