@@ -119,11 +119,19 @@ def test_a_lone_bbl_file_of_biblatex(tmp_path):
 
 
 def test_latexml_marks_titles_and_its_keys_become_numbers(tmp_path):
-    page = """<html><body><article class="ltx_document"><section class="ltx_section"><h2>Introduction</h2>
+    page = """<html><body><article class="ltx_document"><section class="ltx_section">
+    <h2 class="ltx_title ltx_title_section">Introduction</h2>
     <p>Lamps glow <cite class="ltx_citemacro_cite">[<a href="#bib.bib1">roe20</a>]</cite>.</p>
     <p>They have done so for a very long time, and still do.</p></section>
-    <ul><li id="bib.bib1" class="ltx_bibitem"><span class="ltx_tag">1</span>
+    <ul class="ltx_biblist"><li id="bib.bib1" class="ltx_bibitem"><span class="ltx_tag">1</span>
     <span class="ltx_bibblock">Jane Roe.</span><span class="ltx_bibblock">Lamps. A history.</span>
     <span class="ltx_bibblock">Light, 2020.</span></li></ul></article></body></html>"""
     assert [found.title for found in read(tmp_path, "a.html", page)] == ["Lamps. A history"]
     assert "Lamps glow [1]." in read_local(tmp_path / "a.html", Workspace(tmp_path), Settings()).markdown
+
+
+def test_notes_among_the_references_are_not_taken_for_works(tmp_path):
+    items = r"""\bibitem[\dag]{a} Present address: Acme Laboratories, Lamp Street.
+    \bibitem{b} We note that this is only so at night. \bibitem{c} J. Roe. Lamps of old. Light, 2020."""
+    found = read(tmp_path, "a.bbl", rf"\begin{{thebibliography}}{{1}}{items}\end{{thebibliography}}")
+    assert [(r.label, r.is_worth_seeking) for r in found] == [("1", False), ("2", True)]

@@ -199,6 +199,13 @@ def _starts_another(above: str, line: str) -> bool:
     return bool(_OPENS_WITH_PEOPLE.match(line)) and (ends or _is_citation(line))
 
 
+def is_note(text: str) -> bool:
+    """Physics journals number a paper's notes among its references."""
+    if _is_dated(text) or "://" in text or _OPENS_WITH_PEOPLE.match(text):
+        return False
+    return len(re.findall(_PROSE, text)) >= _PROSE_WORDS
+
+
 def is_list_heading(paragraph: str) -> bool:
     return bool(_HEADING.match(paragraph))
 

@@ -12,8 +12,9 @@ from ..papers.reference import Reference
 from ..papers.words import words
 from ..text import shorten
 from .paper_text import PaperText
-from .reference_lists import entries_in_list, entries_under_heading
+from .reference_lists import entries_in_list, entries_under_heading, is_note
 
+_AUTHOR_NOTE = r"[\\*∗†‡§¶+]+"  # the label of an address that is printed with the references
 _LONGEST_CAUSES = 400  # characters
 _FEWEST_SECTIONS = 3  # with fewer, and no abstract, it is a note
 _SHORTEST_PAPER = 3000  # characters: about a page
@@ -22,6 +23,7 @@ _SHORTEST_PAPER = 3000  # characters: about a page
 def references_in(text: PaperText) -> list[Reference]:
     """In the paper's order. Raises `ExtractionError` if there are none."""
     entries = text.references or entries_under_heading(text.markdown)
+    entries = [entry for entry in entries if not re.fullmatch(_AUTHOR_NOTE, entry.label)]
     if not entries and text.references is None:
         entries = entries_in_list(text.markdown)
     if entries:
@@ -64,7 +66,7 @@ def _completed(entries: Sequence[Reference]) -> list[Reference]:
 def _with_fields(entry: Reference) -> Reference:
     from ..formats.printed.parser import read_citation
 
-    if entry.authors.names or entry.year:
+    if entry.authors.names or entry.year or (not entry.title and is_note(entry.text)):
         return entry
     printed = read_citation(entry.text, entry.label)
     if not entry.title or words(entry.title) == words(printed.title):
