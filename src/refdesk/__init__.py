@@ -8,10 +8,12 @@ if TYPE_CHECKING:
         bibtex,
         bibtex_many,
         check,
+        citations,
         fix,
         fulltext,
         landing_page,
         read,
+        references,
         resolve,
         resolve_many,
         search,
@@ -28,10 +30,13 @@ if TYPE_CHECKING:
         ServiceError,
     )
     from .formats.citation import Citation
+    from .full_text.citing import Mention
     from .full_text.landing import LandingPage
     from .full_text.paper_text import PaperText
+    from .full_text.reference_list import CitedWork, ReferenceList
     from .full_text.saving import SavedText
     from .lookup.batch import Batch, Outcome
+    from .lookup.citations import CitingPapers
     from .lookup.search import SearchResult
     from .matching.comparison import Problem
     from .notes import Note
@@ -44,16 +49,18 @@ if TYPE_CHECKING:
     from .workspace import Workspace
 
 __all__ = [
-    "AmbiguousError", "Answer", "ArxivRef", "Batch", "Citation", "DblpRef", "Desk", "DoiRef", "Edit",
-    "ExtractionError", "Finding", "Fix", "FulltextUnavailableError", "InvalidInputError", "LandingPage",
-    "NotFoundError", "Note", "Outcome", "Paper", "PaperText", "Problem", "Profile", "Query", "Record",
-    "Ref", "RefdeskError", "Reference", "Report", "SavedText", "SearchResult", "ServiceError", "Source",
-    "TitleRef", "Workspace", "bibtex", "bibtex_many", "check", "fix", "fulltext", "landing_page", "read",
-    "resolve", "resolve_many", "search",
+    "AmbiguousError", "Answer", "ArxivRef", "Batch", "Citation", "CitedWork", "CitingPapers", "DblpRef",
+    "Desk", "DoiRef", "Edit", "ExtractionError", "Finding", "Fix", "FulltextUnavailableError",
+    "InvalidInputError", "LandingPage", "Mention", "NotFoundError", "Note", "Outcome", "Paper", "PaperText",
+    "Problem", "Profile", "Query", "Record", "Ref", "RefdeskError", "Reference", "ReferenceList", "Report",
+    "SavedText", "SearchResult", "ServiceError", "Source", "TitleRef", "Workspace", "bibtex", "bibtex_many",
+    "check", "citations", "fix", "fulltext", "landing_page", "read", "references", "resolve",
+    "resolve_many", "search",
 ]  # fmt: skip
 
 _NAMES_BY_MODULE = {
-    "blocking": "bibtex bibtex_many check fix fulltext landing_page read resolve resolve_many search",
+    "blocking": "bibtex bibtex_many check citations fix fulltext landing_page read references resolve "
+    "resolve_many search",
     "checking.report": "Edit Finding Fix Report",
     "desk": "Desk",
     "errors": "AmbiguousError ExtractionError FulltextUnavailableError InvalidInputError NotFoundError "
@@ -62,6 +69,9 @@ _NAMES_BY_MODULE = {
     "full_text.landing": "LandingPage",
     "full_text.paper_text": "PaperText",
     "full_text.saving": "SavedText",
+    "full_text.citing": "Mention",
+    "full_text.reference_list": "CitedWork ReferenceList",
+    "lookup.citations": "CitingPapers",
     "lookup.batch": "Batch Outcome",
     "lookup.search": "SearchResult",
     "matching.comparison": "Problem",

@@ -1,6 +1,7 @@
 """The library's face. It wires the parts together and holds no policy of its own."""
 
 import asyncio
+import time
 from collections.abc import Callable, Coroutine, Hashable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -11,7 +12,7 @@ from .errors import InvalidInputError, RefdeskError
 from .formats.citation import Citation, Wishes, cite, with_unique_keys
 from .lookup.asking import Asker
 from .lookup.batch import Batch
-from .lookup.jobs import Runner
+from .lookup.jobs import Runner, time_left
 from .lookup.resolver import Resolver
 from .net.client import Client
 from .papers.paper import Paper
@@ -34,12 +35,21 @@ if TYPE_CHECKING:
     from .full_text.landing import LandingPage
     from .full_text.open_copies import LinkPicker
     from .full_text.paper_text import PaperText
+    from .full_text.reference_list import ReferenceList
     from .full_text.saving import SavedText
+    from .lookup.citations import CitingPapers
     from .lookup.search import SearchResult
     from .net.guard import HostResolver
+    from .papers.reference import Reference
 
 T = TypeVar("T")
 StrPath = str | Path
+
+
+def _read_citation(text: str) -> "Reference | None":
+    from .formats.printed.parser import is_citation, read_citation
+
+    return read_citation(text) if is_citation(text) else None
 
 
 class Desk:
@@ -62,7 +72,7 @@ class Desk:
         self.cache = Cache(self.settings)
         self.context = Context(self.client, self.cache)
         self.sources = Sources(self.context)
-        self._resolver = Resolver(self.sources, self.cache)
+        self._resolver = Resolver(self.sources, self.cache, _read_citation)
         self._runner = Runner()
         self._isolated = isolated
 
@@ -244,6 +254,48 @@ class Desk:
         """A publisher's page, bounded and minified."""
         return await self._full_texts.landing_page(ref)
 
+    async def references(
+        self,
+        ref: StrPath,
+        *,
+        resolve: bool = True,
+        offset: int = 0,
+        limit: int | None = None,
+        workspace: Workspace | None = None,
+        timeout: float | None = None,
+    ) -> "ReferenceList":
+        """What a paper or a local file cites, in its order, each with the sentences that cite it.
+
+        Only the references are sent to any service, never the paper's text; without `resolve`, nothing is.
+        """
+        from .full_text.reference_list import list_references, page_of
+
+        page, started = page_of(offset, limit), time.monotonic()
+        text = (await self._read_each([ref], workspace or Workspace.of_user(), timeout))[ref]
+        if isinstance(text, RefdeskError):
+            raise text
+        resolver = self._resolver if resolve else None
+        found = await list_references(text, page, resolver, self._runner, time_left(timeout, started))
+        found.warnings.extend(self.notices())
+        return found
+
+    async def citations(
+        self,
+        ref: str,
+        *,
+        limit: int | None = None,
+        offset: int = 0,
+        year: int | str | None = None,
+        sort: str = "cited",
+    ) -> "CitingPapers":
+        """The papers that cite it, the most `cited` or the `newest` first."""
+        from .lookup.citations import citing_papers
+
+        limit = self.settings.search_max_results if limit is None else limit
+        return await citing_papers(
+            self._resolver, parse_ref(ref), limit=limit, offset=offset, year=year, sort=sort
+        )
+
     async def check(
         self,
         *files: StrPath,
@@ -252,10 +304,15 @@ class Desk:
         workspace: Workspace | None = None,
         timeout: float | None = None,
     ) -> "Report":
-        """A verdict for every entry of the `.bib` files, or of BibTeX `text`."""
-        job = await asyncio.to_thread(
-            self._checker.load, files, text, cited, workspace or Workspace.of_user()
-        )
+        """A verdict for every reference of the `.bib` files, papers (a file or an id) or `text`.
+
+        Only the references are sent to any service, never a paper's text.
+        """
+        from .checking.inputs import load
+
+        workspace = workspace or Workspace.of_user()
+        read = partial(self._read_each, workspace=workspace, timeout=timeout)
+        job = await load(self._checker, read, files, text, cited, workspace, self.settings)
         report = await self._checker.check(job, timeout)
         report.warnings.extend(self.notices())
         return report
@@ -287,6 +344,13 @@ class Desk:
         job = await asyncio.to_thread(self._checker.load, files, text, cited, workspace, for_editing=True)
         choice = Choice(only, skip, accept, upgrade)
         return await fix(self._checker, job, choice, storage if write else None, timeout)
+
+    async def _read_each(
+        self, refs: Sequence[StrPath], workspace: Workspace, timeout: float | None
+    ) -> "dict[StrPath, PaperText | RefdeskError]":
+        """What is late goes on into the cache, where a repeat finds it. A file is read as it then is."""
+        read = partial(self.read, workspace=workspace)
+        return await self._runner.each({ref: ref for ref in refs}, read, timeout=timeout)
 
     def _noticed(self, batch: Batch[Any]) -> Batch[Any]:
         batch.warnings.extend(self.notices())

@@ -20,7 +20,7 @@ from ..formats.bibtex.file import BibFile
 from ..formats.bibtex.references import read_reference
 from ..formats.bibtex.storage import BibStorage
 from ..lookup.batch import PendingError
-from ..lookup.jobs import Runner
+from ..lookup.jobs import Runner, time_left
 from ..lookup.resolver import Resolver
 from ..matching.comparison import Problem
 from ..notes import worded
@@ -45,6 +45,7 @@ class _Row(Struct, frozen=True, gc=False):
     line: int
     known: Finding | bytes
     """The finding, if no source need be asked. Otherwise a digest that tells its reference from any other."""
+    text: str = ""
 
 
 class Job(Struct, weakref=True, kw_only=True):
@@ -57,7 +58,7 @@ class Job(Struct, weakref=True, kw_only=True):
     references: list[Reference]
     missing: list[str]
     warnings: list[str]
-    is_cited_in_part: bool = False
+    is_partial: bool = False
     started: float = 0
     loaded: "Job | None" = None
     """What this is a copy of. While that is held, a repeat need not parse the files again."""
@@ -67,6 +68,15 @@ class Job(Struct, weakref=True, kw_only=True):
     """The one of them that was given as text."""
     all_entries: list[Entry] = []
     entries: list[Entry] = []
+
+    def with_list(self, file: str, references: Sequence[Reference]) -> "Job":
+        """With a paper's reference list as well."""
+        rows = [
+            _Row(one_line(each.label), file, 0, _finding_or_digest(each), each.text) for each in references
+        ]
+        return replace(
+            self, name=(self.name, file), rows=[*self.rows, *rows], references=[*self.references, *references]
+        )
 
     def keeping(self, is_wanted: Callable[[Entry], bool]) -> "Job":
         wanted = list(map(is_wanted, self.entries))
@@ -114,7 +124,7 @@ class Checker:
         state = (name, for_editing, contents, tuple(keys or ()), tuple(warnings))
         job = self._loaded.get(state)
         if job is None:
-            job = replace(_read_job(name, files, keys, warnings), is_cited_in_part=bool(warnings))
+            job = replace(_read_job(name, files, keys, warnings), is_partial=bool(warnings))
             if not for_editing:
                 job = replace(job, files=[], all_entries=[], entries=[])
             elif text is not None:
@@ -131,7 +141,7 @@ class Checker:
                 if isinstance(row.known, bytes)
             },
             partial(judge, self._resolver),
-            timeout=timeout and max(round(timeout - (time.monotonic() - job.started), 1), 0.1),
+            timeout=time_left(timeout, job.started),
             name=job.name,
             is_answer=lambda finding: finding.verdict != "unchecked" and not finding.shortfalls,
             holding=job.loaded,
@@ -142,7 +152,7 @@ class Checker:
         findings = []
         for row in job.rows:
             finding = _as_finding(outcomes[row.known]) if isinstance(row.known, bytes) else row.known
-            findings.append(replace(finding, key=row.key, file=row.file, line=row.line))
+            findings.append(replace(finding, key=row.key, file=row.file, line=row.line, text=row.text))
         warnings = [*job.warnings, *worded(note for finding in findings for note in finding.shortfalls)]
         if self._settings.offline and any(finding.record and finding.record.doi for finding in findings):
             warnings.append("Offline, Crossref was not asked about retractions.")
@@ -152,7 +162,7 @@ class Checker:
             list(job.missing),
             warnings,
             unasked,
-            job.is_cited_in_part,
+            job.is_partial,
         )
 
 
@@ -173,7 +183,9 @@ def _read_job(name: Hashable, files: list[BibFile], cited: list[str] | None, war
         )
     references = list(map(read_reference, entries))
     rows = [
-        _Row(one_line(entry.key), entry.file.name, entry.block.line, _finding_or_digest(entry, reference))
+        _Row(
+            one_line(entry.key), entry.file.name, entry.block.line, _finding_or_digest(reference, entry.fault)
+        )
         for entry, reference in zip(entries, references, strict=True)
     ]
     return Job(
@@ -208,11 +220,13 @@ def _cited_only(entries: list[Entry], keys: list[str]) -> tuple[list[Entry], lis
     return chosen, [one_line(key) for key in keys if key.lower() not in present]
 
 
-def _finding_or_digest(entry: Entry, reference: Reference) -> Finding | bytes:
-    if entry.fault:
-        return Finding("malformed", (Problem("entry", entry.fault),))
+def _finding_or_digest(reference: Reference, fault: str = "") -> Finding | bytes:
+    if reference.text and reference.is_paper and not reference.is_worth_seeking:
+        fault = "It has no title, id, or volume and page that refdesk can read."
+    if fault:
+        return Finding("malformed", (Problem("entry", fault),))
     if reference.is_worth_seeking:
-        return hashlib.sha256(repr(reference).encode()).digest()
+        return hashlib.sha256(repr(replace(reference, label="")).encode()).digest()
     why = f"The sources do not hold works of the type @{reference.kind}."
     return Finding("skipped", notes=(why if reference.title else "It has no title or id to look for.",))
 
@@ -227,14 +241,14 @@ def _as_finding(outcome: Finding | RefdeskError) -> Finding:
 
 def _with_duplicates(findings: list[Finding], references: list[Reference]) -> list[Finding]:
     """A preprint and its publication are one paper, but a conference and a journal version are two."""
-    first: dict[str, Finding] = {}
+    first: dict[tuple[str, str], Finding] = {}
     marked = []
     for finding, reference in zip(findings, references, strict=True):
         if finding.paper and finding.record and finding.certain and reference.is_paper:
             record = finding.record if finding.record.formal else finding.paper.best
-            earlier = first.setdefault(record.id, finding)
+            earlier = first.setdefault((finding.file if finding.text else "", record.id), finding)
             if earlier is not finding:
-                said = f"The same paper is also under the key {earlier.key} ({earlier.file}:{earlier.line})."
+                said = f"The same paper is also under the key {earlier.key} ({earlier.place})."
                 finding = replace(finding, problems=(*finding.problems, Problem("key", said)))
         marked.append(finding)
     return marked

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ..errors import NotFoundError
 from ..lookup.by_id import LIKENESS_OF_RETITLED
-from ..lookup.by_reference import NEAR_TITLE, NEAR_TITLE_WITH_ID, ReferenceLookup
+from ..lookup.by_reference import NEAR_TITLE, ReferenceLookup
 from ..lookup.resolver import Resolver
 from ..matching.comparison import Comparison, Problem, compare, details, is_named
 from ..matching.venues import is_announced, is_workshop, years_in
@@ -31,7 +31,7 @@ _NOT_HELD = "It is not the kind of work that dblp, arXiv and Crossref always hol
 async def judge(resolver: Resolver, reference: Reference) -> Finding:
     lookup = ReferenceLookup(resolver, reference)
     await lookup.run()
-    match = lookup.match
+    reference, match = lookup.reference, lookup.match
     if not match:
         return _absence(lookup)
     if not reference.is_paper and match.problems and not _is_meant(lookup, match):
@@ -159,8 +159,7 @@ def _absence(lookup: ReferenceLookup) -> Finding:
     named = {ref: found for ref, found in lookup.named.items() if not isinstance(ref, DblpRef)}
     problems = [*_invalid_ids(reference), *(_id_problem(lookup, ref, "") for ref in named)]
     other = next((found for found in named.values() if isinstance(found, Paper)), None)
-    subject = "this title by these authors" if reference.authors.names else "this title"
-    absent = f"No paper of {subject} is in {lookup.places}."
+    absent = lookup.absence
     if other and other.best.kind in _BOOKS and reference.kind in _PARTS_OF_BOOKS:
         said = f'The id is that of the whole book, "{shorten(other.title)}". {absent}'
         return Finding("unconfirmed", (Problem("title", said, kind="unconfirmed"),), other, other.best)
@@ -171,16 +170,10 @@ def _absence(lookup: ReferenceLookup) -> Finding:
         )
     if not reference.is_paper and not problems:
         return Finding("skipped", notes=(_NOT_HELD,))
-    if reference.title:
+    if reference.title or reference.has_locator:
         problems.insert(0, Problem("entry", absent))
-    near = [paper for paper in lookup.nearest if _is_near(compare(reference, paper))]
-    notes = tuple(f"The nearest record is {paper}." for paper in near[:1])
+    notes = tuple(f"The nearest record is {paper}." for paper in lookup.near[:1])
     return Finding("not_found", tuple(problems), notes=notes, exists=False)
-
-
-def _is_near(match: Comparison) -> bool:
-    """A record that merely shares some words would make an invented paper look like a slip."""
-    return match.likeness > (NEAR_TITLE if match.shared_authors else NEAR_TITLE_WITH_ID)
 
 
 def _unchecked(reasons: Sequence[Note]) -> Finding:

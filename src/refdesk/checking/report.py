@@ -48,6 +48,9 @@ class Finding(Struct, frozen=True):
     key: str = ""
     file: str = ""
     line: int = 0
+    """0 in a paper's reference list."""
+    text: str = ""
+    """As printed, in a paper's reference list."""
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -60,7 +63,11 @@ class Finding(Struct, frozen=True):
             "paper": self.paper and self.paper.to_json(),
             "comparedWith": self.record and self.record.id,
             "notes": list(self.notes),
-        }
+        } | ({"text": self.text} if self.text else {})
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
 
 
 class Report(Struct, frozen=True):
@@ -71,8 +78,8 @@ class Report(Struct, frozen=True):
     warnings: list[str]
     retractions_unchecked: bool = False
     """Crossref should have answered, and did not."""
-    is_cited_in_part: bool = False
-    """Some of the citing document could not be read, so it may cite more."""
+    is_partial: bool = False
+    """One of several papers, or a part of the citing document, could not be read."""
 
     @property
     def counts(self) -> dict[Verdict, int]:
@@ -85,7 +92,7 @@ class Report(Struct, frozen=True):
 
     @property
     def is_complete(self) -> bool:
-        return not (self.retractions_unchecked or self.is_cited_in_part or "unchecked" in self.counts)
+        return not (self.retractions_unchecked or self.is_partial or "unchecked" in self.counts)
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -1,7 +1,10 @@
 """Findings as text, the same for a terminal and for a model."""
 
+from ..text import shorten
 from .report import GRAVEST_FIRST, Finding, Report
 
+_LONGEST_QUOTE = 600
+PRIVACY = "Only the references were sent to the services, not the text of any paper."
 _IS_REAL = {
     True: "The work exists; the entry has a slip.",
     False: "No such work was found; it may be invented.",
@@ -16,11 +19,22 @@ def is_listed(finding: Finding) -> bool:
 def worth_telling(report: Report) -> list[Finding]:
     """Gravest first. Entries that were skipped or unchecked have nothing to tell but their keys."""
     told = [e for e in report.entries if is_listed(e) and e.verdict not in ("unchecked", "skipped")]
-    return sorted(told, key=lambda entry: GRAVEST_FIRST.index(entry.verdict))
+    return sorted(told, key=_gravity)
+
+
+def in_reading_order(report: Report) -> list[Finding]:
+    """A file that is to be edited keeps its order. Of a paper, a chair first needs what was found nowhere."""
+    if not any(finding.text for finding in report.entries):
+        return report.entries
+    return sorted(report.entries, key=_gravity)
+
+
+def _gravity(finding: Finding) -> tuple[bool, int]:
+    return not (finding.text and finding.exists is False), GRAVEST_FIRST.index(finding.verdict)
 
 
 def details(finding: Finding) -> list[str]:
-    lines = []
+    lines = [f"As printed: {shorten(finding.text, _LONGEST_QUOTE)}"] if finding.text else []
     for problem in finding.problems:
         field = f"{problem.field} (unconfirmed)" if problem.kind == "unconfirmed" else problem.field
         lines.append(problem.message if problem.field == "entry" else f"{field}: {problem.message}")

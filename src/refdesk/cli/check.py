@@ -29,27 +29,28 @@ _cited = click.option("--cited", metavar="FILE", help="Only the keys cited in th
 
 
 @command
-@_files
+@click.argument("files", metavar="FILE|REF...", nargs=-1, required=True)
 @_cited
 @click.option("--all", "everything", is_flag=True, help="Also list the entries that are ok.")
 def check(files: tuple[str, ...], cited: str | None, everything: bool) -> int:
-    """Check that every entry of a bibliography is real and right.
+    """Check that every reference of a .bib file or a paper is real and right.
 
-    Files that are named together share their @string and crossref.
+    A paper is a PDF, LaTeX, a .bbl, HTML, a list in text, or an id. Only its references are sent to any
+    service, never its text. Files that are named together share their requests, @string and crossref.
     """
-    from ..checking.wording import details, is_listed, summary
+    from ..checking.wording import PRIVACY, details, in_reading_order, is_listed, summary
 
     report = with_desk(lambda desk: desk.check(*files, cited=cited))
     if wants_json():
         _print_report_json(report)
         return _status(report)
-    for entry in report.entries:
+    for entry in in_reading_order(report):
         if everything or is_listed(entry):
             verdict = (entry.verdict, _COLOURS.get(entry.verdict, "red"))
             # The warnings say once why entries are unchecked.
             lines = details(entry) if everything or entry.verdict != "unchecked" else []
             out(
-                f"{entry.file}:{entry.line}: ",
+                f"{entry.place}: ",
                 verdict,
                 " ",
                 (entry.key, "bold"),
@@ -59,7 +60,9 @@ def check(files: tuple[str, ...], cited: str | None, everything: bool) -> int:
         out(f"{cited}: ", ("missing", "red"), " ", (key, "bold"))
     out(summary(report))
     print_warnings(report.warnings)
-    if any(entry.likely and entry.verdict in ("mismatch", "upgradable") for entry in report.entries):
+    if any(entry.text for entry in report.entries):
+        note((PRIVACY, "dim"))
+    elif any(entry.likely and entry.verdict in ("mismatch", "upgradable") for entry in report.entries):
         note(("`refdesk fix` shows the edits that are certain, and suggests others.", "dim"))
     return _status(report)
 

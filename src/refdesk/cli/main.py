@@ -25,6 +25,7 @@ _MODULE_OF = {
     "fulltext": "fulltext",
     "read": "fulltext",
     "citations": "citations",
+    "references": "references",
     "check": "check",
     "fix": "check",
     "index": "index",

@@ -1,24 +1,39 @@
 """From a whole citation to its paper. More is asked only where stopping would be an accusation."""
 
 import asyncio
+import re
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from ..errors import AmbiguousError, RefdeskError, ServiceError
+from ..errors import (
+    AmbiguousError,
+    InvalidInputError,
+    NotFoundError,
+    RefdeskError,
+    ServiceError,
+    UnavailableError,
+)
 from ..matching.comparison import Comparison, compare
-from ..matching.titles import content_words
+from ..matching.locators import locators
+from ..matching.merging import shown_as
+from ..matching.people import shared_authors
+from ..matching.titles import content_words, is_title_of, numbering, title_key
 from ..matching.venues import is_in_dblp
 from ..matching.works import is_carried, is_one, same_work
-from ..notes import Note
+from ..notes import Note, distinct_notes
 from ..papers.paper import Paper
 from ..papers.record import Record
 from ..papers.reference import Id, Reference
 from ..papers.refs import ArxivRef, DblpRef, Ref, TitleRef, identifier_in
+from ..papers.words import words
 from .asking import Asker
 from .by_id import preprints_of
 from .by_title import places_for_title
-from .resolver import Resolver
+
+if TYPE_CHECKING:
+    from .resolver import Resolver
 
 # How alike two titles must be for one to be a garbled form of the other, by what else agrees.
 NEAR_TITLE = 0.7
@@ -30,16 +45,18 @@ NEAR_TITLE_WITH_AUTHORS = 0.93
 DISTINCTIVE_WORDS = 4
 """Unrelated works do share shorter titles."""
 MOST_VERSIONS = 8
+_TITLE_BOUND = r'[.,?!"“”*()]|(?<=\.):'
+_PIECES = range(1, 7)
+"""How many pieces a title's own commas and periods may cut it into."""
 
 
 class ReferenceLookup:
     """What the sources say about one reference, once `run` has. Its ids and title go through the resolver."""
 
-    def __init__(self, resolver: Resolver, reference: Reference) -> None:
+    def __init__(self, resolver: "Resolver", reference: Reference) -> None:
         self._resolver = resolver
         self._asker = Asker(resolver.sources)
         self._outages: list[Note] = []
-        self._title = TitleRef(reference.title, authors=reference.authors.names)
         self.reference = reference
         self.match: Comparison | None = None
         self.named: dict[Id, Paper | RefdeskError] = {}
@@ -52,13 +69,89 @@ class ReferenceLookup:
         return [*self._outages, *(failure.note for failure in self._asker.failures)]
 
     @property
-    def places(self) -> str:
-        return places_for_title(self._asker, self._title)
+    def absence(self) -> str:
+        """What can be said if nothing matches, and who was asked."""
+        if not self.reference.title:
+            return (
+                f"No paper at that volume and page is in {self._asker.labels('publisher', of=self._title)}."
+            )
+        subject = "this title by these authors" if self.reference.authors.names else "this title"
+        return f"No paper of {subject} is in {places_for_title(self._asker, self._title)}."
+
+    @property
+    def near(self) -> list[Paper]:
+        """A record that merely shares some words would make an invented paper look like a slip."""
+        matches = (compare(self.reference, paper) for paper in self.nearest)
+        return [
+            m.paper for m in matches if m.likeness > (NEAR_TITLE if m.shared_authors else NEAR_TITLE_WITH_ID)
+        ]
+
+    @property
+    def _title(self) -> TitleRef:
+        return TitleRef(self.reference.title, authors=self.reference.authors.names)
+
+    def paper(self) -> Paper:
+        """The paper that is surely meant, as the version that is cited. Raises if there is none."""
+        match = self.match
+        if match and self._is_sure(match):
+            paper, record = match.paper, match.record
+            if (
+                record.formal
+                and self.reference.venues
+                and record != paper.best
+                and not match.differs_in("venue")
+            ):
+                paper = shown_as(paper, record)
+            fields = ", ".join(problem.field for problem in match.problems)
+            paper = (
+                paper.noting(Note(f"The citation differs from the record in: {fields}.")) if fields else paper
+            )
+            return paper.lacking(*self.outages)
+        others = [found for found in self.named.values() if isinstance(found, Paper)]
+        candidates = list(
+            {p.id: p for p in (*([match.paper] if match else ()), *others, *self.near)}.values()
+        )
+        if self.outages:
+            first, text = self.outages[0], " ".join(note.text for note in distinct_notes(self.outages))
+            raise UnavailableError(
+                text, candidates=candidates, service=first.service, retry_at=first.retry_at
+            )
+        if match:
+            text = "The citation fits no record closely. Ask again with the id of the one you mean."
+            raise AmbiguousError(text, candidates=candidates)
+        unknown = [found.text for found in self.named.values() if isinstance(found, NotFoundError)]
+        if not self.reference.is_worth_seeking:
+            raise InvalidInputError(
+                "The citation has no title, id, or volume and page that refdesk can read."
+            )
+        is_searched = self.reference.title or self.reference.has_locator
+        raise NotFoundError(
+            " ".join([self.absence, *unknown] if is_searched else unknown), candidates=candidates
+        )
+
+    def _is_sure(self, match: Comparison) -> bool:
+        reference, is_named = self.reference, self.is_named(match.paper)
+        is_by_them = match.shared_authors > 0 or not match.differs_in("author")
+        if not match.differs_in("title"):
+            return (is_named and bool(reference.title)) or is_by_them
+        # A team's sequel has a like title too, but appeared elsewhere or later.
+        is_placed = bool(reference.year) and not match.differs_in("venue", "year", "author")
+        is_like = match.likeness > NEAR_TITLE_WITH_AUTHORS and numbering(reference.title) == numbering(
+            match.record.title
+        )
+        return match.has_authors and ((is_named and match.likeness > NEAR_TITLE) or (is_placed and is_like))
 
     async def run(self) -> None:
+        if self.reference.other_titles:  # they travel in the request that would ask about the first
+            titles = (self.reference.title, *self.reference.other_titles)
+            self._settle_title(
+                await self._asker.ask("catalogue", *(TitleRef(t).in_one_spelling() for t in titles)) or ()
+            )
         match = await self._by_id()
         if not match or match.differs_in("title") or not match.shared_authors:
             match = _closest([match, await self._by_title()])
+        if not match and not self.reference.title and self.reference.has_locator:
+            match = await self._by_locator()
         if match and match.problems and (self.reference.is_paper or self.is_named(match.paper)):
             match = await self._with_other_versions(match)
         records = match.paper.records if match else ()
@@ -75,7 +168,7 @@ class ReferenceLookup:
 
     async def _resolve(self, ref: Ref) -> Paper | RefdeskError:
         try:
-            return await self._resolver.resolve(ref)
+            return await self._resolver.by_ref(ref)
         except RefdeskError as error:
             return error.with_traceback(None)
 
@@ -94,7 +187,8 @@ class ReferenceLookup:
             paper = await self._paper_of(ref)
             if not isinstance(paper, Paper):
                 continue
-            match = compare(reference, paper)
+            self._settle_title(paper.records)
+            match = compare(self.reference, paper)
             if match.differs_in("title") and isinstance(ref, ArxivRef):
                 match = await self._with_earlier_versions(match)
             if not match.differs_in("title"):
@@ -108,6 +202,7 @@ class ReferenceLookup:
             return None
         found = await self._resolve(self._title)
         self.nearest = [found] if isinstance(found, Paper) else found.candidates
+        self._settle_title([record for paper in self.nearest for record in paper.records])
         matches = (compare(self.reference, paper) for paper in self.nearest)
         match = _closest(each for each in matches if self._is_plausible(each))
         if isinstance(found, ServiceError):
@@ -121,6 +216,32 @@ class ReferenceLookup:
             if isinstance(whole, Paper):
                 return self._compared(whole, match.paper.records)
         return match
+
+    async def _by_locator(self) -> Comparison | None:
+        """Physicists cite by journal, volume and first page."""
+        reference = self.reference
+        place = f"{reference.venues[0]} {reference.volume} {reference.pages} {reference.year or ''}"
+        for record in (
+            await self._asker.ask("publisher", TitleRef(place, authors=reference.authors.names)) or ()
+        ):
+            match = compare(reference, self._asker.merge([record]))
+            agreeing = {field for field, outcome, *_ in locators(reference, [record]) if outcome == "agrees"}
+            if match.shared_authors and {"volume", "pages"} <= agreeing:
+                return match
+        return None
+
+    def _settle_title(self, records: Sequence[Record]) -> None:
+        """A printed title's bounds are a guess. A record by its authors that it quotes settles them."""
+        reference = self.reference
+        if not reference.text or any(is_title_of(reference.title, record) for record in records):
+            return
+        pieces = [title_key(piece) for piece in re.split(_TITLE_BOUND, reference.text) if words(piece)]
+        runs = {"".join(pieces[start : start + size]) for start in range(len(pieces)) for size in _PIECES}
+        for record in sorted(records, key=lambda record: -len(record.title)):
+            is_theirs = shared_authors(reference.authors.names, record.authors, lenient=True)
+            if is_theirs and title_key(record.title) in runs:
+                self.reference = replace(reference, title=record.title)
+                return
 
     def _is_plausible(self, match: Comparison) -> bool:
         """Whether the reference is this paper with mistakes, rather than another one that we lack."""

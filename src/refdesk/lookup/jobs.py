@@ -1,6 +1,7 @@
 """Work that outlives its call's deadline, and that a repeat of the call joins or collects."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable, Hashable, Iterable, Mapping, Sequence
 from contextvars import Context, copy_context
 from functools import partial
@@ -134,6 +135,11 @@ class _Work:
             self.waiting_for = update.message
         for caller in self.callers:
             caller.listener(update)
+
+
+def time_left(timeout: float | None, started: float) -> float | None:
+    """Of a call that began at `started`, by the monotonic clock. Enough is left to collect what is done."""
+    return timeout and max(round(timeout - (time.monotonic() - started), 1), 0.1)
 
 
 class Runner:

@@ -1,6 +1,6 @@
 """From a reference to one paper: what is remembered, or else what the sources say."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
@@ -9,21 +9,52 @@ from ..matching.merging import at_version, merge, with_records
 from ..matching.works import names, same_work
 from ..papers.paper import Paper
 from ..papers.record import Record
-from ..papers.refs import ArxivRef, DblpRef, DoiRef, Ref, TitleRef, UrlRef
+from ..papers.reference import Reference
+from ..papers.refs import ArxivRef, DblpRef, DoiRef, Ref, TitleRef, UrlRef, looks_like_citation
 from ..sources.registry import Sources
 from .asking import Asker
-from .by_id import by_arxiv_id, by_key_or_doi, from_preprint, is_final_for_hit, settled_locally
+from .by_id import by_arxiv_id, by_key_or_doi, from_preprint, is_final_for_hit, preprints_of, settled_locally
 from .by_link import by_link
 from .by_title import TitleLookup
 
 
 class Resolver:
-    def __init__(self, sources: Sources, cache: Cache) -> None:
+    def __init__(
+        self, sources: Sources, cache: Cache, read_citation: Callable[[str], Reference | None]
+    ) -> None:
+        """`read_citation` takes a printed citation apart, and gives None for a mere title."""
+        self._read_citation = read_citation
         self.sources = sources
         self._cache = cache
 
     async def resolve(self, ref: Ref, *, thorough: bool = False) -> Paper:
         """`thorough` also looks for a publication's preprint, which can cost a request more."""
+        reference = None
+        if isinstance(ref, TitleRef) and looks_like_citation(ref.text):
+            reference = self._read_citation(ref.text)
+        if not reference:
+            return await self.by_ref(ref, thorough=thorough)
+        paper = await self.identify(reference)
+        if thorough and not any(record.is_preprint for record in paper.records):
+            asker = Asker(self.sources)
+            preprints = await preprints_of(asker, paper, paper.title)
+            paper = with_records(paper, preprints[:1], self.sources.authority, is_pinned=True)
+            return paper.lacking(*asker.shortfalls)
+        return paper
+
+    async def identify(self, reference: Reference) -> Paper:
+        """The paper that a whole citation means."""
+        from .by_reference import ReferenceLookup
+
+        lookup = ReferenceLookup(self, reference)
+        await lookup.run()
+        paper = lookup.paper()
+        if not paper.notes:
+            self.remember_shown(paper)
+        return paper
+
+    async def by_ref(self, ref: Ref, *, thorough: bool = False) -> Paper:
+        """Like `resolve`, but a title is only ever a title."""
         paper = self._remembered(ref)
         if not paper or (thorough and not any(record.is_preprint for record in paper.records)):
             asker = Asker(self.sources)

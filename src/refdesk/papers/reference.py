@@ -56,7 +56,13 @@ class Reference(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return next((ref.doi for ref in self.refs if isinstance(ref, DoiRef)), "")
 
     @property
+    def has_locator(self) -> bool:
+        """It names a paper even without a title, as physicists do."""
+        return bool(self.authors.names and self.venues and self.volume and self.pages)
+
+    @property
     def is_worth_seeking(self) -> bool:
+        is_named = self.title or self.has_locator
         return bool(
-            self.ids or self.bad_ids or (self.title and (self.is_paper or self.kind not in _NEVER_PAPERS))
+            self.ids or self.bad_ids or (is_named and (self.is_paper or self.kind not in _NEVER_PAPERS))
         )

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from ..desk import Desk
 from ..errors import InvalidInputError
 from ..text import shorten
+from ..workspace.kinds import BIBLIOGRAPHY, PAPER
 from .base import MAX_CHARS, Call, Result, Tool, fitting, warning_lines
 from .params import Params
 
@@ -17,14 +18,17 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _SHARE_FOR_CHECKING = 0.9  # of the deadline; the rest is for editing files and wording the report
+_LONGEST_TEXT = 300
 _MOST_KEYS = 40
 _ROOM = MAX_CHARS - 6000
 """The rest is for the summary, the lists of keys and the warnings."""
 
 
 class Arguments(Params):
-    path: Annotated[str, Meta(description=".bib file in the workspace; several: comma-separated")] = ""
-    bibtex: Annotated[str, Meta(description="Or BibTeX text")] = ""
+    path: Annotated[
+        str, Meta(description=".bib, PDF or .tex file (several: comma-separated), or a paper's id")
+    ] = ""
+    bibtex: Annotated[str, Meta(description="Or BibTeX or a reference list")] = ""
     cited: Annotated[str, Meta(description=".tex or .aux: check only its keys")] = ""
     fix: Annotated[bool, Meta(description="Write the certain corrections; keys stay")] = False
     only: Annotated[str, Meta(description="With fix: only these keys, comma-separated")] = ""
@@ -38,7 +42,7 @@ async def run(desk: Desk, arguments: Arguments, call: Call) -> Result:
     from ..checking.wording import summary, worth_telling
 
     if not arguments.path and not arguments.bibtex.strip():
-        raise InvalidInputError("Give path (a .bib file in the workspace) or bibtex (its text).")
+        raise InvalidInputError("Give path (a .bib file or a paper) or bibtex (text).")
     if arguments.offset < 0:
         raise InvalidInputError("offset cannot be negative.")
     choice: dict[str, Any] = {"only": arguments.only, "skip": arguments.skip, "accept": arguments.accept}
@@ -89,7 +93,9 @@ async def run(desk: Desk, arguments: Arguments, call: Call) -> Result:
 
 
 def _files(path: str, call: Call) -> list[str]:
-    if "," in path and call.workspace.locate(path).exists():
+    if "," in path and (
+        call.workspace.has_file(path) or not any(k.includes(path) for k in (BIBLIOGRAPHY, PAPER))
+    ):
         return [path]
     return [name.strip() for name in path.split(",") if name.strip()]
 
@@ -118,7 +124,7 @@ def _keys(keys: list[str]) -> str:
 def _finding(finding: "Finding") -> str:
     from ..checking.wording import details
 
-    heading = f"{finding.verdict}: {shorten(finding.key)} ({finding.file}:{finding.line})"
+    heading = f"{finding.verdict}: {shorten(finding.key)} ({finding.place})"
     return "\n- ".join((heading, *details(finding)))
 
 
@@ -139,7 +145,8 @@ def _brief(finding: "Finding") -> dict[str, Any]:
         for problem in finding.problems
     ]
     paper = finding.paper and {"id": finding.paper.id, "title": finding.paper.title}
-    return finding.to_json() | {"problems": problems, "paper": paper}
+    printed = {"text": shorten(finding.text, _LONGEST_TEXT)} if finding.text else {}
+    return finding.to_json() | {"problems": problems, "paper": paper} | printed
 
 
 TOOLS = (
@@ -147,8 +154,8 @@ TOOLS = (
         name="literature_check",
         title="Check a bibliography",
         description=(
-            "Check BibTeX entries against dblp, arXiv and Crossref: papers not found, wrong authors, title, "
-            "venue, year or ids, retractions, preprints since published. Use before submitting."
+            "Check a .bib's or a paper's references in dblp, arXiv and Crossref: not found, wrong authors, "
+            "title, venue, year, pages or ids, retractions, preprints since published. Sends no paper text."
         ),
         params=Arguments,
         run=run,
