@@ -33,6 +33,7 @@ _LABEL_WITH_YEAR = re.compile(rf"(.*?[^\W\d].*?)[, (\[]+({_YEAR}[a-z]?)\b.*")
 _NAMES_LENGTH = 120  # characters before a year that may hold its names
 _MOST_WORDS = 10  # in the names of one citation
 _MOST_NAMESAKES = 5  # keeps the work linear
+_GLUED_NAME = r"(?<=\w)(?=[A-Z][a-z])"  # "the datasetRoe (2020)", or Chinese, which has no spaces
 _FILLERS = frozenset({"and", "s", "jr"})
 
 
@@ -96,9 +97,9 @@ def _squeezed(label: str) -> str:
 
 
 def _is_mathematics(inside: str, before: str) -> bool:
-    if not re.fullmatch(r"[\d, ]+", inside):
-        return False
-    return bool(_INDEXED.search(before) or ("," in inside and _BEFORE_NUMBERS.search(before)))
+    if re.match(r"\d+,", inside) and _BEFORE_NUMBERS.search(before):
+        return True
+    return bool(re.fullmatch(r"[\d, ]+", inside) and _INDEXED.search(before))
 
 
 class AuthorYears:
@@ -120,11 +121,16 @@ class AuthorYears:
             before = prose[max(found.start() - _NAMES_LENGTH, 0) : found.start()]
             if not _is_set_as_citation(before, prose[found.end() : found.end() + 1]):
                 continue
-            names = _name_words(re.sub(r"(?<=[(\[])(?:e\.g\.|see|cf\.),? \Z", "", before))[-_MOST_WORDS:]
+            names = re.sub(r"(?<=[(\[])(?:e\.g\.|see|cf\.),? \Z", "", before)
             for year in _each_year(found[0]):
-                keys = ((names[first:], year) for first in range(len(names)))
-                cited = next((self._places[key] for key in keys if key in self._places), [])
+                cited = self._cited(names, year) or self._cited(re.sub(_GLUED_NAME, " ", names), year)
                 yield from ((found.start(), index) for index in cited[:_MOST_NAMESAKES])
+
+    def _cited(self, before: str, year: str) -> list[int]:
+        """The longest run of names wins, so "Roe and Poe" is not taken for "Poe"."""
+        names = _name_words(before)[-_MOST_WORDS:]
+        keys = ((names[first:], year) for first in range(len(names)))
+        return next((self._places[key] for key in keys if key in self._places), [])
 
 
 def _is_set_as_citation(before: str, after: str) -> bool:
