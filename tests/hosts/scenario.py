@@ -5,7 +5,7 @@ import threading
 import time
 from contextlib import contextmanager
 
-from fakes import HTML, Reply
+from fakes import HTML, Reply, Work
 
 LANTERNS, MAPS = "2101.00001", "2202.00002"
 BIBLIOGRAPHY = (
@@ -17,6 +17,10 @@ EVERY_TOOL = {
     "literature_bibtex": ({"query": LANTERNS}, "@inproceedings{DBLP:conf/iclv/RoeP21,"),
     "literature_fulltext": ({"query": LANTERNS, "run_in_background": False}, "Wicks"),
     "literature_read": ({"query": LANTERNS, "section": "Wicks"}, "A wick draws oil"),
+    "literature_links": (
+        {"query": LANTERNS, "direction": "citations"},
+        "doi:10.5555/bright | Brighter Lanterns",
+    ),
     "literature_check": ({"bibtex": BIBLIOGRAPHY}, "mismatch: soe"),
     "arxiv_search": ({"query": "au:Müller"}, "2202.00002v3 | Folding Maps without Creases"),
     "arxiv_get": ({"id": "hep-th/9901001"}, "Strings of Beads"),
@@ -25,7 +29,16 @@ EVERY_TOOL = {
 SAVED = f"literature/arxiv_{LANTERNS}/paper.md"
 
 
+def publish_citers(world):
+    lanterns = world.preprints[0]
+    world.works += [
+        Work("W1", lanterns.title, lanterns.authors, arxiv_id=LANTERNS),
+        Work("W2", "Brighter Lanterns", ["Ana Doe"], doi="10.5555/bright", venue="Wicks", cites=("W1",)),
+    ]
+
+
 def publish_sources(world):
+    publish_citers(world)
     for preprint in world.preprints:
         tex = (
             rf"\documentclass{{article}}\title{{{preprint.title}}}\author{{{preprint.authors[0]}}}"

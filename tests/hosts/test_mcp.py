@@ -63,7 +63,7 @@ async def drive(client, mode, workspace):
     assert all(tool.annotations.open_world_hint for tool in tools)
     writers = {tool.name for tool in tools if not tool.annotations.read_only_hint}
     assert writers == {"literature_bibtex", "literature_fulltext", "literature_check"}
-    assert len(json.dumps([t.model_dump(by_alias=True, exclude_none=True) for t in tools])) < 6000
+    assert len(json.dumps([t.model_dump(by_alias=True, exclude_none=True) for t in tools])) < 7000
     updates = []
 
     async def hear(progress, total, message):

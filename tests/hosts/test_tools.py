@@ -43,8 +43,8 @@ def test_all_definitions_together_are_short_and_plainly_typed():
     listing = [
         {"name": t.name, "description": t.description, "inputSchema": t.schema} for t in TOOLS.values()
     ]
-    assert len(listing) == 7
-    assert len(json.dumps(listing, separators=(",", ":"))) < 6000
+    assert len(listing) == 8
+    assert len(json.dumps(listing)) < 6400
     for tool in TOOLS.values():
         for schema in tool.schema["properties"].values():
             assert schema["type"] in ("string", "integer", "boolean", "array")

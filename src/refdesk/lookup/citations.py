@@ -110,6 +110,8 @@ async def citing_papers(
         works, exhausted = _merged(lists, cited, query)
     if failures:
         notes.append(Note("The list lacks a source, so its order will change once that source answers."))
+    if any(note.kind == "outage" for note in cited.shortfalls):
+        notes.append(Note("It may have other versions, whose citing papers are then missing."))
     is_exact = not exhausted and not any(found.is_cut for found in lists.values())
     page = [(_paper(work), work) for work in works[offset : offset + limit]]
     return CitingPapers(
@@ -159,7 +161,9 @@ async def _first_lists(
         elif found:
             notes += as_notes(found.warnings)
             if found.lacks_paper:
-                notes.append(Note(f"{source.label} has no entry under its ids.", service=source.label))
+                notes.append(
+                    Note(f"{source.label} has no entry under this paper's ids.", service=source.label)
+                )
             else:
                 lists[source] = found
     return lists, failures, notes
@@ -174,7 +178,7 @@ def _require_every_answer(
     if failures:
         raise failures[0].reworded(text)
     # The version that a silent source would have named may be the one that is cited.
-    outage = next((note for note in cited.shortfalls if note.kind == "outage"), None)
+    outage = next((note for note in notes if note.kind in ("outage", "stale")), None)
     if outage:
         raise ServiceError(text, service=outage.service, retry_at=outage.retry_at)
     if is_listed:

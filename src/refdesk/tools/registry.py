@@ -5,11 +5,11 @@ from typing import Any
 
 from ..errors import InvalidInputError
 from ..text import shorten
-from . import arxiv, bibtex, check, fulltext, search
+from . import arxiv, bibtex, check, fulltext, links, search
 from .base import Tool
 
 TOOLS: dict[str, Tool[Any]] = {
-    tool.name: tool for module in (search, bibtex, fulltext, check, arxiv) for tool in module.TOOLS
+    tool.name: tool for module in (search, bibtex, fulltext, links, check, arxiv) for tool in module.TOOLS
 }
 
 
