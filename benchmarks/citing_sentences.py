@@ -70,6 +70,14 @@ def marked_citations(markdown, mentions):
             yield is_found, f"{place}: {markdown[max(tag.start() - 70, 0) : tag.end() + 70]!r}"
 
 
+def by_source_place(text, references, mentions):
+    """An author's address in the source's list is no reference, and has no mentions."""
+    labels = {reference.label for reference in references}
+    remaining = iter(mentions)
+    listed = text.references or references
+    return [next(remaining) if not entry.label or entry.label in labels else [] for entry in listed]
+
+
 def labelled_citations(path, references, mentions):
     by_label = {reference.label: found for reference, found in zip(references, mentions, strict=True)}
     for row in json.loads(path.with_suffix(".json").read_text()):
@@ -112,7 +120,7 @@ def main():
                 results = labelled_citations(path, references, mentions)
             elif "pdf" not in group:
                 tagged = tagged_html(data) if "html" in group else tagged_latex(data)
-                results = marked_citations(tagged, mentions)
+                results = marked_citations(tagged, by_source_place(text, references, mentions))
             for is_found, place in results:
                 counts.update(citations=1, found=is_found)
                 if options.misses and not is_found:
