@@ -10,14 +10,15 @@ UPPER = "A-ZÀ-ÖØ-ÞĀ-žȘȚΑ-ΩА-Я"
 YEAR = r"(?:1[6-9]|20)\d\d"
 
 _PARTICLE = "(?:{})".format(
-    "|".join(sorted(PARTICLES | {*"de da di do du la le el al y e zu af op".split()}))
+    "|".join(sorted(PARTICLES | {"d[aeiou]", "l[ae]", "[ae]l", "y", "e", "zu", "af", "op"}))
 )
-_LETTERS = r"(?:[^\W\d_]|[’'`´¨ˇ˜¸˘\u0300-\u036f]|- ?(?=[^\W\d_])){1,40}+"
+_LETTERS = r"(?:[^\W\d_]|[’'`´¨ˇ˜¸˘\u0300-\u036f]|- ?(?=[^\W\d_])| (?=[á-ÿ][a-z]{2})){1,40}+"
+"""A PDF may have a space after a hyphen, or before an accent."""
 _WORD = rf"(?!AND\b)(?:d[’']|[ae]l-)?[{UPPER}]{_LETTERS}"
 _FAMILY = rf"(?:{_PARTICLE} ){{0,3}}{_WORD}(?: (?:{_PARTICLE} ){{0,2}}{_WORD}){{0,2}}"
 _SUFFIX = r"(?:,? (?:Jr\b\.?|Sr\b\.?|III?\b|3rd\b))?"
 _INITIAL = rf"(?:[{UPPER}]|Th|Ch|Ph)(?:-[^\W\d])?\."
-_INITIALS = rf"(?:[{UPPER}]{{1,2}}(?=[{UPPER}]\.))?{_INITIAL}(?:(?: ?-? ?{_INITIAL}| ?-?[a-z]\.)){{0,4}}"
+_INITIALS = rf"{_INITIAL}(?:(?: ?-? ?{_INITIAL}| ?-?[a-z]\.)){{0,4}}"
 _BARE_INITIALS = rf"[{UPPER}](?:[ -]?[{UPPER}]){{0,3}}(?![\w’'-])"
 _ENDS = rf"(?= ?[,;:.(\[“\"‘]| and | AND | ?& | et\.? al| {YEAR}|$)"
 _ANY_WORD = (
@@ -26,42 +27,67 @@ _ANY_WORD = (
 
 _STRAY_STOP = rf"{_WORD}\. (?=(?:[B-Z]|A\.)\.? {_WORD}(?:, [{UPPER}]|,? and [{UPPER}]))|Yu\. (?=[A-Z]\.)"
 
+# Roe, J. A.
 _INVERTED = re.compile(
     rf"(?P<family>{_FAMILY}){_SUFFIX}, (?P<given>{_INITIALS}(?: {_BARE_INITIALS}(?=[,;]))?"
     rf"(?: {_PARTICLE}(?=[,.;]))?|{_BARE_INITIALS}{_ENDS}){_SUFFIX}"
 )
+# Roe JA
 _VANCOUVER = re.compile(
-    rf"(?P<family>{_FAMILY}) (?P<given>{_INITIALS}(?=[,;:]| and | &)|{_BARE_INITIALS}{_ENDS}){_SUFFIX}"
+    rf"(?P<family>{_FAMILY}) (?P<given>{_INITIALS}(?=[,;:]| and | &| et al| \(?{YEAR})"
+    rf"|{_BARE_INITIALS}{_ENDS}){_SUFFIX}"
 )
+_TWO_AS_IN_VANCOUVER = re.compile(rf"{_FAMILY} (?!AI){_BARE_INITIALS}, {_FAMILY} {_BARE_INITIALS}[,.]")
+# Roe, Jane
 _SPELLED_OUT = re.compile(
-    rf"(?P<family>(?:{_PARTICLE} ){{0,2}}{_WORD}), (?P<given>{_WORD}(?: {_WORD})?(?: {_INITIALS}| {_BARE_INITIALS})?)"
+    rf"(?P<family>(?:(?<= and )|(?<=; )){_FAMILY}|(?:{_PARTICLE} ){{0,2}}{_WORD}), "
+    rf"(?P<given>{_WORD}(?: {_WORD})?(?: {_INITIALS}| {_BARE_INITIALS})?)"
     rf"(?:(?<=\.)|{_ENDS})"
 )
+# Jane A. Roe
 _GIVEN_FIRST = re.compile(
-    rf"(?P<name>(?:{_INITIALS} ?|(?:Md|St|Dr|Mohd)\. |{_STRAY_STOP}|\({_WORD}\) |{_ANY_WORD} ){{0,6}}"
+    rf"(?P<name>(?>{_INITIALS} ?|(?:Md|St|Dr|Mohd)\. |{_STRAY_STOP}|\({_WORD}\) |{_ANY_WORD} ){{0,6}}"
     rf"(?:{_WORD}|(?<=\. )[^\W\d]{_LETTERS}(?=,)|(?<=\w )[{UPPER}](?=,|\. {YEAR}))){_SUFFIX}{_ENDS}"
 )
+# Anything short, such as a user name
 _LOOSE = re.compile(
     rf"(?P<name>(?:{_INITIALS} ?)?(?:[\w’'@:-]{{1,30}} ){{0,3}}[\w’'@-]{{1,30}})(?=, |\. {YEAR}[a-z]?\. )"
+    r"|(?<=, and )[a-z]{2,30}(?=\. )"
 )
 _UNPARTED = re.compile(rf"(?:,? and |,? & |, |^)(?P<name>{_INITIALS} ?(?:{_PARTICLE} ){{0,2}}{_WORD})(?= )")
 """The last name, with no mark between it and the title."""
 _ORGANISATION = re.compile(rf"(?P<name>[\w@&/.-]{{2,30}}?)(?=[.,] [“\"]|\. |,? \({YEAR})")
 _SEPARATOR = re.compile(
-    r"(?P<last>[,;]? (?:and|AND|und) |[,;]? ?& ?)|[,;] ?(?:(?:\.\.\.|…|\. \. \.),? ?(?:& )?)?"
+    r"(?P<last>[,;]? (?:and|AND|und) |[,;]? ?& ?)|[,;] ?(?::?, )?(?:(?:\.\.\.|…|\. \. \.),? ?(?:& )?)?"
 )
-_OTHERS = re.compile(r"[,;]? ?(?:and |& )?(?:et\.? ?al\b|ET AL\b|(?:\d+ )?others\b)")
-_EDITORS = re.compile(r"[,.]? ?(?:\((?i:eds?|editors?)\.?\)|editors?\b|[Ee]ds?\.)")
+_OTHERS = re.compile(r"[,; ]{0,4}(?:and |& )?(?:et\.? ?al\b|ET AL\b|(?:\d+ )?others\b)")
+_EDITORS = re.compile(r"[,.]? ?(?:\((?i:eds?|editors?)\.?\)|editors?\b|[Ee]ds?[.,])")
 _COLLABORATION = re.compile(r"(?:[\w-]{1,20} ){1,4}[Cc]ollaborations?, (?=[A-Z]\.)")
 _OF_COLLABORATION = re.compile(r"\.? ?[(\[][\w ,-]{1,60}[Cc]ollaborations?[)\]]")
 _DITTO = re.compile(r"[—–_-]{2,}|—")
 _DATE = re.compile(
-    rf"[.,:;]{{0,2}} ?(?:[(\[](?:[A-Z][a-z]{{2,8}}\.? )?(?P<enclosed>{YEAR})[a-z]?(?:[,/ ][\w ,.–-]{{0,24}})?[)\]]"
+    rf"[.,:;]{{0,2}} ?(?:[(\[](?:[A-Z][a-z]{{2,8}}\.? )?(?P<enclosed>{YEAR})[a-z]?"
+    r"(?:[,/ ][\w ,.–-]{0,24})?[)\]]"
     rf"|(?P<bare>{YEAR})(?:[a-z]|(?:-\d\d){{1,2}})?(?=[.,:;]|$| [“\"])|[(\[]?n\. ?d\.(?:-?[a-z])?[)\]]?)"
 )
 _UP_TO_DATE = re.compile(
     rf"(?:[^.“\"?\0]|(?<!\w\w)\.){{2,600}}?(?=\. {YEAR}[a-z]?\. \S|\.? \({YEAR}[a-z]?\)\. \S)"
 )
+_STYLES = (
+    (_INVERTED, _INVERTED, _GIVEN_FIRST),
+    (_VANCOUVER, _VANCOUVER, _GIVEN_FIRST),
+    (_SPELLED_OUT, _SPELLED_OUT, _GIVEN_FIRST),
+    (_GIVEN_FIRST, _GIVEN_FIRST, _LOOSE),
+)
+"""The form of the first name, the usual form of the others, and a form that an odd one may have.
+
+The style that reads furthest wins, and of equals the first.
+"""
+_MOST_ODD_NAMES = 3
+"""In a row. More are the parts of a title."""
+_WORDS_OF_A_FAMILY_NAME = 3
+_NAMES_PER_SMALL_WORD = 4
+"""Few names have a word in lower case, but most titles do."""
 
 
 class Head(Struct, frozen=True):
@@ -77,7 +103,8 @@ class Head(Struct, frozen=True):
 def read_head(text: str) -> Head:
     collaboration = _COLLABORATION.match(text)
     start = collaboration.end() if collaboration else 0
-    names, end = max((_read_list(text, start, style) for style in _STYLES), key=lambda read: read[1])
+    styles = [style for style in _STYLES if style[0] is _VANCOUVER or not _TWO_AS_IN_VANCOUVER.match(text)]
+    names, end = max((_read_list(text, start, style) for style in styles), key=lambda read: read[1])
     if not names:
         names, end = _without_people(text)
     unparted = _UNPARTED.match(text, end if names else start)
@@ -106,18 +133,6 @@ def read_head(text: str) -> Head:
     )
 
 
-_STYLES = (
-    (_INVERTED, _INVERTED, _GIVEN_FIRST),
-    (_VANCOUVER, _VANCOUVER, _GIVEN_FIRST),
-    (_SPELLED_OUT, _SPELLED_OUT, _GIVEN_FIRST),
-    (_GIVEN_FIRST, _GIVEN_FIRST, _LOOSE),
-)
-"""The form of the first name, the usual form of the others, and a form that an odd one may have.
-
-The style that reads furthest wins, and of equals the first.
-"""
-
-
 def _read_list(text: str, start: int, style: tuple[re.Pattern[str], ...]) -> tuple[list[str], int]:
     first, usual, odd = style
     name = first.match(text, start)
@@ -141,32 +156,31 @@ def _read_list(text: str, start: int, style: tuple[re.Pattern[str], ...]) -> tup
         end = name.end()
         is_usual = name.re is usual and (not uses_initials or "." in name[0])
         # An odd one may be the title's first words, unless more names follow.
-        if is_usual or (
-            separator["last"] and name.re is not _LOOSE and _may_close(names, sure[0], text, end)
-        ):
+        if is_usual or (separator["last"] and _may_close(name, len(names) - sure[0])):
             sure = (len(names), end)
             is_closed = bool(separator["last"])
         elif len(names) - sure[0] > _MOST_ODD_NAMES and first is not _INVERTED:
             break
+    # "Roe, J. Moths" is not Roe and J. Moths.
     is_inverted = first is _GIVEN_FIRST and sure[0] == 2 and not is_closed and _INVERTED.match(text, start)
     return ([], 0) if is_inverted else (names[: sure[0]], sure[1])
 
 
-_MOST_ODD_NAMES = 3
-
-
-def _may_close(names: list[str], sure: int, text: str, end: int) -> bool:
-    return len(names) == sure + 1 or text.startswith(".", end)
+def _may_close(name: re.Match[str], odd_names: int) -> bool:
+    return name.string.startswith(".", name.end()) or (odd_names == 1 and name.re is not _LOOSE)
 
 
 def _may_lead(name: re.Match[str], text: str) -> bool:
     if name.re is _SPELLED_OUT:  # "Roe, Jane" but not "OpenAI, Jane Roe"
-        return " " not in re.sub(rf" [{UPPER}]\b\.?", "", name["given"]) or text.startswith(
-            " and", name.end()
-        )
+        given = re.sub(rf" [{UPPER}]\b\.?", "", name["given"])
+        return " " not in given or text.startswith(" and", name.end())
     if name.re is _VANCOUVER:  # "Roe J. A title" but not "Jane A. Roe, ..." or "Meta AI"
         other = _GIVEN_FIRST.match(text, name.start())
-        is_middle = other and other.end() > name.end() and len(other[0][name.end() :].split()) <= 3
+        is_middle = (
+            other
+            and other.end() > name.end()
+            and len(other[0][name.end() :].split()) <= _WORDS_OF_A_FAMILY_NAME
+        )
         return not is_middle and name["given"] != "AI"
     if name.re is _GIVEN_FIRST:
         small = [word for word in name[0].split() if word.islower() and not re.fullmatch(_PARTICLE, word)]
@@ -178,11 +192,15 @@ def _may_lead(name: re.Match[str], text: str) -> bool:
 
 def _spelled(name: re.Match[str]) -> str:
     if "name" in name.re.groupindex:
-        return re.sub(r"\.(?=\w\w)", ". ", name["name"]).replace("- ", "-")
+        return re.sub(r"\.(?=\w\w)", ". ", _joined(name["name"] or name[0]))
     given = name["given"]
     if given.isupper() and "." not in given:
         given = " ".join(f"{letter}." for letter in given if letter.isalpha())
-    return f"{name['family'].replace('- ', '-')}, {given}"
+    return f"{_joined(name['family'])}, {given}"
+
+
+def _joined(name: str) -> str:
+    return re.sub(r"(?<=-) |(?<=[a-z]) (?=[á-ÿ])", "", name)
 
 
 def _without_people(text: str) -> tuple[list[str], int]:
@@ -195,7 +213,7 @@ def _without_people(text: str) -> tuple[list[str], int]:
 
 def _is_all_names(text: str) -> bool:
     small = re.findall(r"\b(?!and\b|for\b|the\b)[a-z]{3,}", text)
-    return len(small) <= 1 + text.count(",") // 4 and not re.search(r"\d|: ", text)
+    return len(small) <= 1 + text.count(",") // _NAMES_PER_SMALL_WORD and not re.search(r"\d|: ", text)
 
 
 def _rough_names(text: str) -> list[str]:

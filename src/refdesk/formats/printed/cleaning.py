@@ -5,7 +5,7 @@ import re
 import unicodedata
 
 _LABEL = re.compile(
-    r"(?:[-•] )?(?:\[([^\[\]]{1,60})\](?!\()\.? ?|\(?(\d{1,3})[.)] ?(?=\D)|(\d{1,3}) (?=[A-Z]))?"
+    r"(?:[-•] )?(?:\\?\[([^\[\]]{1,60}?)\\?\](?!\()\.? ?|\(?(\d{1,3})\\?[.)] ?(?=\D)|(\d{1,3}) (?=[A-Z]))?"
 )
 _LINK = re.compile(r"(?<!\\)\[((?:\\.|[^\[\]\\]){0,500})\]\(<?((?:[^\s()<>]|\([^\s()]{0,50}\)){1,500})>?\)")
 _EMPHASIS = re.compile(r"\$[^$]{1,200}\$|\\.|(\*{1,3})(?=[^\s*])((?:\\.|\$[^$]{1,200}\$|[^*\\]){1,400}+)\1")
@@ -17,6 +17,7 @@ _BACK_REFERENCES = re.compile(
 _BARE_BACK_REFERENCES = re.compile(
     r"(?:(?<=\d{4}\.)|(?<=\d{4}[a-z]\.)|(?<=\d\)\.)) \d{1,2}(?:, \d{1,2}){0,30}$"
 )
+_WRAPPED = re.compile(r'^["“]([^"“”]*+)["”]?$')
 _SAME = str.maketrans(
     {"ﬁ": "fi", "ﬂ": "fl", "ﬀ": "ff", "ﬃ": "ffi", "ﬄ": "ffl", "‐": "-", "‑": "-", "−": "-", "，": ", "}
     | dict.fromkeys("\u00ad\u200b\ufeff\0")
@@ -24,16 +25,14 @@ _SAME = str.maketrans(
 
 
 def split_label(text: str) -> tuple[str, str]:
-    found = _LABEL.match(re.sub(r"^\\(\[[^\\]{1,60})\\?\]", r"\1] ", text[:80]))
-    label = next(filter(None, found.groups()), "") if found else ""
-    if not found or not found[0]:
+    found = _LABEL.match(text)
+    if not found:
         return "", text
-    end = text.index("]") + 1 if "]" in found[0] else found.end()
-    return label, text[end:].lstrip(". ")
+    return next(filter(None, found.groups()), ""), text[found.end() :].lstrip(". ")
 
 
 def plain(text: str) -> tuple[str, tuple[str, ...]]:
-    """The text without Markdown, with the targets of its links at the end, and the parts that were emphasised."""
+    """The text without Markdown, with its links' targets at the end, and the parts that were emphasised."""
     targets: list[str] = []
     emphasised: list[str] = []
 
@@ -48,9 +47,11 @@ def plain(text: str) -> tuple[str, tuple[str, ...]]:
         return mark[2]
 
     text = unicodedata.normalize("NFC", text.translate(_SAME))
+    text = re.sub(r"``([^`]{1,400}?)''", r"“\1”", text)
     text = _LINK.sub(unlink, text)
     if "*" in text:
         text = _EMPHASIS.sub(unmark, text)
+    text = _WRAPPED.sub(r"\1", text).lstrip("* ")
     text = _BARE_BACK_REFERENCES.sub("", _BACK_REFERENCES.sub("", _unescaped(text)).strip())
     return " ; ".join([_respaced(text), *targets]), tuple(filter(None, emphasised))
 

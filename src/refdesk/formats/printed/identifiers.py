@@ -14,17 +14,21 @@ GAP = "\0"
 """Stands where an id or a link was, so that its digits and stops are not read as anything else."""
 
 _START = re.compile(
-    r"(?i:\b(?:url|doi):? ?){0,2}(?P<start>https? ?: ?/ ?/|\bwww\.(?! [A-Z])|\b(?:dx\.)?doi\.org/|(?<![\d.])10\. ?\d{4,9} ?/)"
+    r"(?i:\b(?:url|doi):? ?){0,2}"
+    r"(?P<start>https? ?: ?/ ?/|\bwww\.(?! [A-Z])|\b(?:dx\.)?doi\.org/|(?<![\d.])10\. ?\d{4,9} ?/)"
 )
 _ARXIV = re.compile(
-    r"(?i)(?:\barxiv(?: ?(?:preprint|e-?prints?))?[ :,./]{0,3}(?:abs/ ?)?|\babs/ ?|\beprint:? ?|\[(?=[a-z-]+/\d{7}))"
-    r"(?P<id>\d{4}\. ?\d{4,5}(?!\d)|[a-z]{2,9}(?:- ?[a-z]{2,4})?(?:\.[a-z]{2})?/ ?\d{7}|(?P<bad>(?<=[: ])\d{4}\.[\dx]\w*))"
+    r"(?i)(?:\barxiv(?: ?(?:preprint|e-?prints?))?[ :,./]{0,3}(?:abs/ ?)?|\babs/ ?|\beprint:? ?"
+    r"|\[(?=[a-z-]+/\d{7}))"
+    r"(?P<id>\d{4}\. ?\d{4,5}(?!\d)|[a-z]{2,9}(?:- ?[a-z]{2,4})?(?:\.[a-z]{2})?/ ?\d{7}"
+    r"|(?P<bad>(?<=[: ])\d{4}\.[\dx]\w*))"
     r"(?:v\d+)?(?: ?\[[a-z.-]{2,20}\])?"
 )
 _BARE_ARXIV = re.compile(rf"(?<![/\w-])(?:{ARXIV_ID})")
 _PIECE = re.compile(r"\S*")
 _NOT_MORE_OF_IT = re.compile(
-    r"(?i)https?:|https?$|url\b|doi\b|arxiv:|is[sb]n|www\.|[(\[;]|(19|20)\d\d[a-z]?[.,;]?$|accessed|p?p\.|vol\."
+    r"(?i)https?:|https?$|url\b|doi\b|arxiv:|is[sb]n|www\.|[(\[;]|(19|20)\d\d[a-z]?[.,;]?$|accessed|p?p\."
+    r"|vol\."
 )
 _MOST_BREAKS = 4
 """A link is seldom longer than that many lines."""

@@ -1,6 +1,7 @@
 """A printed citation as a `Reference`. A field that cannot be read with confidence stays empty."""
 
 import re
+from itertools import islice
 
 from ...papers.links import dois_in, spellings_of
 from ...papers.people import AuthorList
@@ -8,7 +9,7 @@ from ...papers.reference import Reference
 from ...papers.refs import ArxivRef, DoiRef
 from ...text import one_line
 from ..bibtex.references import ON_ARXIV
-from .authors import Head, read_head
+from .authors import UPPER, Head, read_head
 from .cleaning import plain, split_label
 from .identifiers import Found, take_identifiers
 from .places import Place, read_place
@@ -19,6 +20,26 @@ _LONGEST_CITATION = 100_000
 _LONGEST_REST = 1200
 """Of what follows the authors. More is a note, or the next citation."""
 _MOST_EMPHASES = 8
+_MOST_TRIES = 3
+"""One citation has few links, and few years that end a sentence."""
+_AFTER_A_YEAR = re.compile(
+    rf"(?:(?<=, \d{{4}})|(?<=, \d{{4}}[a-z])|(?<=\(\d{{4}}\)))\. (?=[{UPPER}])(?!URL|In )"
+)
+_ABOUT_ANOTHER_PAPER = re.compile(
+    r"(?i)(?:an? )?(?:comment(?:s|ary|aries)?|reply|responses?|remarks?|erratum|corrigendum|correction"
+    r"|retraction"
+    r"|revisiting|discussion|review|note)\b[ :]"
+)
+"""Such a title may hold a whole citation."""
+_NAMES_A_MEETING = re.compile(
+    r"[A-Z][a-z]*+[A-Z]\w*+ \d{4}\b"
+    r"|(?:(?![,(] ?(?:in\b|\d{4}\)))[^.“\"]){0,100}\b(?:Conference|Symposium|Proceedings|Workshop)\b"
+)
+"""Before any stop, as in the title of a volume, whose places and dates look like a citation's."""
+_SOME_WORDS = re.compile(r"(?:[^\s.]+ ){3}")
+_PAPER_LINK = (
+    r"(?i)rxiv|semanticscholar|sciencedirect|springer|researchgate|pubmed|ncbi\.|scholar\.google|\.pdf$"
+)
 
 
 def read_citation(text: str, label: str = "") -> Reference:
@@ -28,21 +49,31 @@ def read_citation(text: str, label: str = "") -> Reference:
 
 def is_citation(text: str) -> bool:
     """Whether it is a whole citation rather than a title."""
+    if _ABOUT_ANOTHER_PAPER.match(text) or _NAMES_A_MEETING.match(text):
+        return False
     reference, head = _read(text, "")
-    has_people = head.is_sure or len(reference.authors.names) > 1
+    names = reference.authors.names
     has_numbers = bool(reference.venues and reference.pages)
-    if not reference.title:
-        return bool(reference.ids) or (has_people and has_numbers)
-    if reference.ids or (has_numbers and reference.year):
+    if not names:
+        is_aside = text.rstrip().endswith((")", "]"))
+        return bool(
+            reference.title and ((reference.ids and not is_aside) or (has_numbers and reference.year))
+        )
+    if reference.ids or has_numbers:
         return True
-    return bool(reference.authors.names and reference.year)
+    if not reference.title:
+        return False
+    if head.is_sure:
+        return bool(reference.year or reference.venues or reference.authors.is_cut or names[1:])
+    is_quoted = head.rest.startswith(("“", '"'))
+    return bool(reference.year and (is_quoted or not head.ends_in_comma))
 
 
 def _read(text: str, label: str) -> tuple[Reference, Head]:
     own_label, text = split_label(one_line(text))
     bare, emphasised = plain(text[:_LONGEST_CITATION])
     emphasised = emphasised[:_MOST_EMPHASES]
-    found = take_identifiers(bare)
+    found = take_identifiers(_first_of(bare))
     head = read_head(found.text)
     titles, rest = split_title(head.rest[:_LONGEST_REST], emphasised, head.ends_in_comma)
     titles = [title for title in dict.fromkeys(titles) if re.search(r"[^\W\d]", title)]
@@ -53,7 +84,11 @@ def _read(text: str, label: str) -> tuple[Reference, Head]:
     has_arxiv_id = any(isinstance(ref, ArxivRef) for ref in found.ids)
     has_doi = any(isinstance(ref, DoiRef) for ref in found.ids)
     is_preprint = not place.venue and not has_doi and (has_arxiv_id or bool(re.search(ON_ARXIV, rest)))
-    kind = "misc" if is_preprint else _kind(place, found, authors)
+    # A title in italics, and then a name that is no venue.
+    is_published_alone = (
+        bool(titles) and titles[0] in emphasised and bool(re.match(r"[A-Z]\w+\W+[A-Za-z]", rest))
+    )
+    kind = "misc" if is_preprint else _kind(place, found, is_published_alone)
     reference = Reference(
         label=label or own_label,
         text=text,
@@ -74,14 +109,27 @@ def _read(text: str, label: str) -> tuple[Reference, Head]:
     return reference, head
 
 
-def _kind(place: Place, found: Found, authors: AuthorList) -> str:
-    """A link makes it a web page, unless it leads to where papers are."""
-    if place.kind != "misc" or found.ids or not found.links:
+def _first_of(text: str) -> str:
+    """Where citations ran together, the second must not lend the first its ids and numbers."""
+    for end in islice(_AFTER_A_YEAR.finditer(text), _MOST_TRIES):
+        head = read_head(text[end.end() :])
+        is_list = head.authors.is_cut or (len(head.authors.names) > 1 and not head.ends_in_comma)
+        if is_list and _SOME_WORDS.match(head.rest) and read_head(text[: end.end()]).rest:
+            return text[: end.start()]
+    return text
+
+
+def _kind(place: Place, found: Found, is_published_alone: bool) -> str:
+    """A link makes it a web page, unless it leads to a paper."""
+    if place.kind != "misc" or found.ids:
         return place.kind
-    is_scholarly = any(
-        spellings_of(link) or dois_in(link) or re.search(_PAPER_LINK, link) for link in found.links
-    )
-    return "misc" if is_scholarly else "online"
+    if not found.links:
+        return "book" if is_published_alone else "misc"
+    return "misc" if any(map(_leads_to_a_paper, found.links[:_MOST_TRIES])) else "online"
 
 
-_PAPER_LINK = r"(?i)rxiv|semanticscholar|sciencedirect|springer|researchgate|pubmed|ncbi\.|scholar\.google"
+def _leads_to_a_paper(link: str) -> bool:
+    try:
+        return bool(re.search(_PAPER_LINK, link) or spellings_of(link) or dois_in(link))
+    except ValueError:  # no URL at all
+        return False

@@ -9,38 +9,69 @@ from .places import MONTH, PUBLISHER
 
 _QUOTED = re.compile(r"(?:[“\"„«]|``|‘‘|''|’’|[‘'])")
 _CLOSING = re.compile(r"(?P<before>[,.?!]?) ?(?:[”\"“»]|''|’’|[’'](?!\w))(?P<after>[,.;]?) ?")
+# Where a title could end.
 _MARK = re.compile(
-    rf"[.?!][”\"’]?(?: |$|(?=In\b|{GAP})|(?<=[a-z]{{3}}\.)(?=[A-Z][a-z]+ |IEEE|ACM))|[,;] | (?=[(\[{GAP}]|{YEAR} |In: |[Ii]n Proc)|{GAP}"
+    rf"[.?!][”\"’]?(?: |$|(?=In\b|{GAP})|(?<=[a-z]{{3}}\.)(?=[A-Z][a-z]+ |IEEE|ACM))|[,;] "
+    rf"| (?=[(\[{GAP}]|{YEAR} |In: |[Ii]n Proc)|{GAP}"
 )
 _ABBREVIATION = re.compile(
     r"(?:\b(?:[Vv]s|e\.g|i\.e|et al|etc|Mr|Mrs|Ms|Dr|St|[Nn]o|Inc|Jr|approx|v)|\.[^\W\d]|\.\.|\. \.)$"
 )
+# What can only follow a title: a date, a locator, or the words that lead to a venue.
 _DETAILS = re.compile(
     rf"[(\[]?(?:{GAP}|(?:{MONTH} )?(?:\d\d?,? )?{YEAR}[a-z]?(?:[.,;)\]{GAP}]|$| {GAP}| URL| ar[Xx]iv)"
-    r"|(?i:arxiv\b|corr\b|(?:bio|med)rxiv|preprint|(?:vol(?:ume)?|pages?|pp?|chapter|no)\b\.? ?\d|tech(?:nical|\.) rep"
-    r"|ph\.? ?d\b|(?:master|doctoral|bachelor).{0,3} (?:thesis|dissertation)|\d\w\w ed|to appear|submitted|unpublished"
-    r"|in press|in preparation|available (?:at|on|from)|retrieved|accessed|online\]|url\b|in:|in proc|proc\.|proceedings of)"
+    r"|(?i:arxiv\b|corr\b|(?:bio|med)rxiv|preprint|(?:vol(?:ume)?|pages?|pp?|chapter|no)\b\.? ?\d"
+    r"|tech(?:nical|\.) rep"
+    r"|ph\.? ?d\b|(?:master|doctoral|bachelor).{0,3} (?:thesis|dissertation)|\d\w\w ed|to appear|submitted"
+    r"|unpublished"
+    r"|in press|in preparation|available (?:at|on|from)|retrieved|accessed|online\]|url\b|in:|in proc"
+    r"|proc\.|proceedings of)"
     rf"|[Ii]n (?=[{UPPER}\d])(?!-))"
 )
+# A name and then numbers, as a journal has.
 _NUMBERED = re.compile(
     rf"[{UPPER}](?:[^\W\d]|[ &:/’'()-]|\.(?<![a-z]{{9}}\.)){{1,90}}?[,.]? ?"
     rf"(?:[Vv]ol(?:ume|\.)? ?\d|pp\. ?\d|pages \d|\(?\d+ ?(?:[,:;(.)]|$| \d))"
 )
+# A journal or an id comes at once, as in physics.
 _UNTITLED = re.compile(
-    rf"(?:(?:[{UPPER}][^\W\d]{{0,14}}\.? ?|(?:of|and|&|de) ){{1,7}},? ?(?:\({YEAR}\),? ?)?\d+ ?(?:\(\d{{1,2}}\))?"
-    rf"(?:[,:] ?(?:no\. ?\d+,? )?(?:\({YEAR}\) ?)?[A-Z]?\d|,? ?\({YEAR}\),? ?[A-Z]?\d| \d)"
+    rf"(?:(?:[{UPPER}][^\W\d]{{0,14}}+\.? ?|(?:of|and|&|de) ){{1,7}},? ?(?:\({YEAR}\),? ?)?\d+ ?"
+    r"(?:\(\d{1,2}\))?"
+    rf"(?:[,:] ?(?!{YEAR}[a-z]?(?:\.|$))(?:no\. ?\d+,? )?(?:\({YEAR}\) ?)?[A-Z]?\d"
+    rf"|,? ?\({YEAR}\),? ?[A-Z]?\d| \d)"
     rf"|\(?(?:{YEAR}\)?[,.]? )?\[?(?:(?i:arxiv )?(?i:preprint |e-prints,? ))?{GAP})"
 )
-_ENDS_A_SENTENCE = re.compile(r"(?:\w{9}|\w \w{7,}|\w \w{2,} \w{5,})\. [A-Z]\w|\w{4}\. (?:ACM|IEEE|Nature|Science)\b")
+_AS_IN_ASTRONOMY = re.compile(
+    r"(?:Journal of [^\d]{1,60}|(?:[A-Z][A-Za-z&.]{0,14}+ ?|(?:of|and|&) ){1,6}+), \d+, "
+    rf"(?!{YEAR}\.)[A-Z]?\d+P?\b(?![–-])"
+)
+_NOT_YET = re.compile(
+    r"(?i)\(?(?:in preparation|in press|(?:private|personal) communication|unpublished"
+    r"|to be published)\b[\W\d]*$"
+)
+_ENDS_A_SENTENCE = re.compile(
+    r"(?:\w{9}|\w \w{7,}|\w \w{2,} \w{5,})\. [A-Z]\w|\w{4}\. (?:ACM|IEEE|Nature|Science)\b"
+)
 """What tells "Paper Lanterns. Optics 3, 45" from "New J. Opt. 3, 45"."""
+_ONE_WORD = re.compile(r"(?!Astron|Angew|Commun|Comput|Inorg|Physica|Nature|Science)\w{5,}(?<!phys)\. [A-Z]")
+"""A title, unless it is how a journal's abbreviation starts."""
+_AS_IN_SCOPUS = re.compile(rf"{YEAR} [A-Z][^,]* \d+--\d")
+"""Only spaces part the fields."""
+_NO_JOURNAL = re.compile(rf"(?<=\w{{5}})\. \w.*[a-z] [a-z]|, {YEAR}\W")
+_STOP = re.compile(r"(?<=\w{3}|..[)\d])[.?!] ")
+_LOOK_AHEAD = 200
+"""Characters: enough for the rest of a title, or for a venue's name."""
 _LONGEST_WORD = 12
 """No abbreviation is longer."""
 
 
 def split_title(text: str, emphasised: tuple[str, ...], by_commas: bool) -> tuple[list[str], str]:
     """The likely titles, the likeliest first, and what follows that one."""
+    if _NOT_YET.match(text) or (by_commas and _AS_IN_ASTRONOMY.match(text)):
+        return [], text
     journal = _UNTITLED.match(text)
-    if journal and not _ENDS_A_SENTENCE.search(journal[0]):
+    is_one_word = not by_commas and _ONE_WORD.match(text)
+    if journal and not is_one_word and not _ENDS_A_SENTENCE.search(journal[0]):
         return [], text
     marked = _quoted(text) or _in_italics(text, emphasised)
     if marked:
@@ -92,49 +123,37 @@ def _ends_title(text: str, mark: re.Match[str], emphasised: tuple[str, ...], by_
     if sign == GAP or not rest:
         return True
     if sign == " ":
-        return bool(
-            _DETAILS.match(rest)
-            or (
-                re.match(rf"{YEAR} [A-Z].* \d", rest)
-                and "." not in before
-                and rest.endswith(tuple("0123456789"))
-            )
-        )
-    if sign == ".":
-        if _ABBREVIATION.search(before):
-            return bool(_DETAILS.match(rest)) or (
-                not before.lower().endswith("vs") and _is_place(rest, emphasised)
-            )
-        return True if not rest[0].islower() or _is_place(rest, emphasised) or not _has_more(rest) else None
-    if sign in "?!":
-        return _is_place(rest, emphasised) or None
-    if _DETAILS.match(rest):
+        return bool(_DETAILS.match(rest) or _AS_IN_SCOPUS.match(rest))
+    if sign in ",;" and not by_commas:
+        return bool(_DETAILS.match(rest)) or (_is_place(rest, emphasised) and not _has_more(rest))
+    if before.lower().endswith(" vs"):
+        return False
+    if _is_place(rest, emphasised):
         return True
-    if by_commas:
-        return _is_place(rest, emphasised) or rest.startswith("in ") or None
-    return _is_place(rest, emphasised) and not _has_more(rest)
+    if sign in ",;":
+        return None if rest[0].isupper() else rest.startswith("in ")
+    if sign == "." and _ABBREVIATION.search(before):
+        return False
+    may_go_on = sign in "?!" or (rest[0].islower() and _has_more(rest))
+    return None if may_go_on else True
 
 
 def _has_more(text: str) -> bool:
-    """Whether a place starts after a later stop."""
-    stops = re.finditer(r"(?<=\w{3}|..[)\d])[.?!] ", text[:300])
-    return any(
-        _is_place(text[stop.end() :], ()) and not re.match(rf"[\d{GAP}]|pp|URL", text[stop.end() :])
-        for stop in stops
-    )
+    """Whether a venue starts after a later stop."""
+    rests = (text[stop.end() :] for stop in _STOP.finditer(text[:_LOOK_AHEAD]))
+    return any(_is_place(rest, ()) and not re.match(rf"[\d{GAP}]|pp|URL", rest) for rest in rests)
 
 
 def _is_place(text: str, emphasised: tuple[str, ...]) -> bool:
     if _DETAILS.match(text) or text.startswith(emphasised) or PUBLISHER.match(text):
         return True
-    piece = re.split(r"[,?!]|(?<=\w{5})\. ", text[:200], maxsplit=1)[0]
-    if re.search(rf"\. (?:In\b|ar[Xx]iv|CoRR)", piece) or not piece[:1].isupper():
+    piece = re.split(r"[,?!]|(?<=\w{5})\. ", text[:_LOOK_AHEAD], maxsplit=1)[0]
+    if re.search(r"\. (?:In\b|ar[Xx]iv|CoRR)", piece) or not piece[:1].isupper():
         return False
     numbered = _NUMBERED.match(text)
-    is_journal = numbered and not re.search(rf"(?<=\w{{5}})\. \w.*[a-z] [a-z]|, {YEAR}\W", numbered[0])
-    return bool(is_journal and _is_mostly_capitals(numbered[0] if numbered else "")) or looks_like_a_venue(
-        piece
-    )
+    if numbered and _is_mostly_capitals(numbered[0]) and not _NO_JOURNAL.search(numbered[0]):
+        return True
+    return looks_like_a_venue(piece)
 
 
 def _is_mostly_capitals(text: str) -> bool:
