@@ -166,6 +166,20 @@ def test_a_title_cut_wrongly_does_not_make_a_paper_a_web_page():
     assert read_citation(text).is_paper
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Roe, J. and Poe, M. Moth Net: Pale Moths. In MOTH, 2021.",
+        "J. Roe, M. Poe, Moth Net: Pale Moths, Studies of the night 3 (2021) 4–9.",
+        "J. Roe, M. Poe, Pale Moths, J. Moth. Res. 3 (2021) 4–9.",
+    ],
+)
+def test_neither_title_nor_journal_is_a_person(text):
+    reference = read_citation(text)
+    assert families(reference) == ["Roe", "Poe"]
+    assert reference.title == ("Moth Net: Pale Moths" if "Net" in text else "Pale Moths")
+
+
 def test_labels_and_cut_lists():
     reference = read_citation("[12] Jane Roe, Max Poe, et al. Moths. In MOTH, 2021.")
     assert (reference.label, reference.text[:8]) == ("12", "Jane Roe")

@@ -12,7 +12,7 @@ YEAR = r"(?:1[6-9]|20)\d\d"
 _PARTICLE = "(?:{})".format(
     "|".join(sorted(PARTICLES | {"d[aeiou]", "l[ae]", "[ae]l", "y", "e", "zu", "af", "op"}))
 )
-_LETTERS = r"(?:[^\W\d_]|[’'`´¨ˇ˜¸˘\u0300-\u036f]|- ?(?=[^\W\d_])| (?=[á-ÿ][a-z]{2})){1,40}+"
+_LETTERS = r"(?:[^\W\d_]|[’'`´¨ˇ˜¸˘\u0300-\u036f]|(?:- ?|–)(?=[^\W\d_])| (?=[á-ÿ][a-z]{2})){1,40}+"
 """A PDF may have a space after a hyphen, or before an accent."""
 _WORD = rf"(?!AND\b)(?:d[’']|[ae]l-)?[{UPPER}]{_LETTERS}"
 _FAMILY = rf"(?:{_PARTICLE} ){{0,3}}{_WORD}(?: (?:{_PARTICLE} ){{0,2}}{_WORD}){{0,2}}"
@@ -47,7 +47,8 @@ _SPELLED_OUT = re.compile(
 # Jane A. Roe
 _GIVEN_FIRST = re.compile(
     rf"(?P<name>(?>{_INITIALS} ?|(?:Md|St|Dr|Mohd)\. |{_STRAY_STOP}|\({_WORD}\) |{_ANY_WORD} ){{0,6}}"
-    rf"(?:{_WORD}|(?<=\. )[^\W\d]{_LETTERS}(?=,)|(?<=\w )[{UPPER}](?=,|\. {YEAR}))){_SUFFIX}{_ENDS}"
+    rf"(?:{_WORD}(?: {_INITIALS}(?=, | and ))?|(?<=\. )[^\W\d]{_LETTERS}(?=,)"
+    rf"|(?<=\w )[{UPPER}](?=,|\. {YEAR}))){_SUFFIX}{_ENDS}"
 )
 # Anything short, such as a user name
 _LOOSE = re.compile(
@@ -64,6 +65,8 @@ _OTHERS = re.compile(r"[,; ]{0,4}(?:and |& )?(?:et\.? ?al\b|ET AL\b|(?:\d+ )?oth
 _EDITORS = re.compile(r"[,.]? ?(?:\((?i:eds?|editors?)\.?\)|editors?\b|[Ee]ds?[.,])")
 _COLLABORATION = re.compile(r"(?:[\w-]{1,20} ){1,4}[Cc]ollaborations?, (?=[A-Z]\.)")
 _OF_COLLABORATION = re.compile(r"\.? ?[(\[][\w ,-]{1,60}[Cc]ollaborations?[)\]]")
+_JOURNAL = re.compile(r"(?:[A-Z][a-z]{0,12}\.? ){2,7}\d")
+"""Such as "J. Opt. 3", which starts like a name."""
 _DITTO = re.compile(r"[—–_-]{2,}|—")
 _DATE = re.compile(
     rf"[.,:;]{{0,2}} ?(?:[(\[](?:[A-Z][a-z]{{2,8}}\.? )?(?P<enclosed>{YEAR})[a-z]?"
@@ -103,7 +106,7 @@ class Head(Struct, frozen=True):
 def read_head(text: str) -> Head:
     collaboration = _COLLABORATION.match(text)
     start = collaboration.end() if collaboration else 0
-    styles = [style for style in _STYLES if style[0] is _VANCOUVER or not _TWO_AS_IN_VANCOUVER.match(text)]
+    styles = _plain_style(text) or _STYLES
     names, end = max((_read_list(text, start, style) for style in styles), key=lambda read: read[1])
     if not names:
         names, end = _without_people(text)
@@ -133,6 +136,15 @@ def read_head(text: str) -> Head:
     )
 
 
+def _plain_style(text: str) -> list[tuple[re.Pattern[str], ...]]:
+    """Two names that start with the family's settle it. Another style would read on into the title."""
+    first = _INVERTED.match(text)
+    separator = _SEPARATOR.match(text, first.end()) if first else None
+    if separator and _INVERTED.match(text, separator.end()):
+        return [style for style in _STYLES if style[0] is _INVERTED]
+    return [style for style in _STYLES if style[0] is _VANCOUVER and _TWO_AS_IN_VANCOUVER.match(text)]
+
+
 def _read_list(text: str, start: int, style: tuple[re.Pattern[str], ...]) -> tuple[list[str], int]:
     first, usual, odd = style
     name = first.match(text, start)
@@ -147,6 +159,8 @@ def _read_list(text: str, start: int, style: tuple[re.Pattern[str], ...]) -> tup
         if _OTHERS.match(text, end) or (_DATE.match(text, end) and not text.startswith(",", end)):
             return names, end
         if not separator or (is_closed and not separator["last"]):
+            break
+        if _JOURNAL.match(text, separator.end()) and len(names) > sure[0]:
             break
         name = usual.match(text, separator.end()) or odd.match(text, separator.end())
         name = name or _LOOSE.match(text, separator.end())

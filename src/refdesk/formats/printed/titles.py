@@ -35,14 +35,15 @@ _NUMBERED = re.compile(
 )
 # A journal or an id comes at once, as in physics.
 _UNTITLED = re.compile(
-    rf"(?:(?:[{UPPER}][^\W\d]{{0,14}}+\.? ?|(?:of|and|&|de) ){{1,7}},? ?(?:\({YEAR}\),? ?)?\d+ ?"
+    rf"(?:(?:[{UPPER}][^\W\d]{{0,14}}+\.? ?|(?<=\. [A-Z]): |(?:of|and|&|de) ){{1,7}},? ?"
+    rf"(?:\({YEAR}\),? ?)?\d+ ?"
     r"(?:\(\d{1,2}\))?"
     rf"(?:[,:] ?(?!{YEAR}[a-z]?(?:\.|$))(?:no\. ?\d+,? )?(?:\({YEAR}\) ?)?[A-Z]?\d"
     rf"|,? ?\({YEAR}\),? ?[A-Z]?\d| \d)"
     rf"|\(?(?:{YEAR}\)?[,.]? )?\[?(?:(?i:arxiv )?(?i:preprint |e-prints,? ))?{GAP})"
 )
 _AS_IN_ASTRONOMY = re.compile(
-    r"(?:Journal of [^\d]{1,60}|(?:[A-Z][A-Za-z&.]{0,14}+ ?|(?:of|and|&) ){1,6}+), \d+, "
+    r"(?:(?:Journal|Transactions) of [^\d]{1,60}|(?:[A-Z][A-Za-z&.]{0,14}+ ?|(?:of|and|&) ){1,6}+), \d+, "
     rf"(?!{YEAR}\.)[A-Z]?\d+P?\b(?![–-])"
 )
 _NOT_YET = re.compile(
@@ -53,10 +54,15 @@ _ENDS_A_SENTENCE = re.compile(
     r"(?:\w{9}|\w \w{7,}|\w \w{2,} \w{5,})\. [A-Z]\w|\w{4}\. (?:ACM|IEEE|Nature|Science)\b"
 )
 """What tells "Paper Lanterns. Optics 3, 45" from "New J. Opt. 3, 45"."""
-_ONE_WORD = re.compile(r"(?!Astron|Angew|Commun|Comput|Inorg|Physica|Nature|Science)\w{5,}(?<!phys)\. [A-Z]")
+_SHORT_TITLE = re.compile(
+    r"(?!Astron|Angew|Commun|Comput|Inorg|Physica|Nature|Science|IEEE|ACM|SIAM|Acta|Journal|Nuovo"
+    r"|Solid State)"
+    r"(?:\w{5,}|\w+(?: \w+){0,5} \w{3,})(?<!phys)\. [A-Z]"
+)
 """A title, unless it is how a journal's abbreviation starts."""
 _AS_IN_SCOPUS = re.compile(rf"{YEAR} [A-Z][^,]* \d+--\d")
 """Only spaces part the fields."""
+_DATED_VOLUME = re.compile(rf"[{UPPER}][^,\d]{{1,90}}\d+(?: ?\(\d+\)|, \w+)? \({YEAR}\)")
 _NO_JOURNAL = re.compile(rf"(?<=\w{{5}})\. \w.*[a-z] [a-z]|, {YEAR}\W")
 _STOP = re.compile(r"(?<=\w{3}|..[)\d])[.?!] ")
 _LOOK_AHEAD = 200
@@ -70,8 +76,8 @@ def split_title(text: str, emphasised: tuple[str, ...], by_commas: bool) -> tupl
     if _NOT_YET.match(text) or (by_commas and _AS_IN_ASTRONOMY.match(text)):
         return [], text
     journal = _UNTITLED.match(text)
-    is_one_word = not by_commas and _ONE_WORD.match(text)
-    if journal and not is_one_word and not _ENDS_A_SENTENCE.search(journal[0]):
+    is_short_title = not by_commas and _SHORT_TITLE.match(text)
+    if journal and not is_short_title and not _ENDS_A_SENTENCE.search(journal[0]):
         return [], text
     marked = _quoted(text) or _in_italics(text, emphasised)
     if marked:
@@ -123,12 +129,14 @@ def _ends_title(text: str, mark: re.Match[str], emphasised: tuple[str, ...], by_
     if sign == GAP or not rest:
         return True
     if sign == " ":
-        return bool(_DETAILS.match(rest) or _AS_IN_SCOPUS.match(rest))
+        return bool(_DETAILS.match(rest) or _AS_IN_SCOPUS.match(rest) or PUBLISHER.match(rest, 1))
     if sign in ",;" and not by_commas:
         return bool(_DETAILS.match(rest)) or (_is_place(rest, emphasised) and not _has_more(rest))
     if before.lower().endswith(" vs"):
         return False
     if _is_place(rest, emphasised):
+        return True
+    if sign in ",;" and _DATED_VOLUME.match(rest):
         return True
     if sign in ",;":
         return None if rest[0].isupper() else rest.startswith("in ")
