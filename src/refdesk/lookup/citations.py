@@ -67,7 +67,7 @@ class CitingPapers(Struct, frozen=True, kw_only=True):
         return f"No citing paper is listed ({counts}). No source sees every citation."
 
     def counts_in_words(self, paper: Paper) -> str:
-        """Such as "cited by 12 at OpenAlex"."""
+        """How often one of `papers` is cited, with the source beside each count."""
         counts = self.citation_counts[paper.id]
         named = [SourceCount(s.name, s.label, counts[s.name]) for s in self.sources if s.name in counts]
         return "cited by " + ", ".join(map(str, named)) if named else ""
@@ -239,9 +239,7 @@ def _paper(work: Sequence[Citer]) -> Paper:
     named = next((record for record in records if record.refs), records[0])
     name = f"arxiv:{arxiv_id}" if arxiv_id else named.id
     # One record, so that a source's duplicates are not shown as further publications.
-    best = replace(
-        records[0], arxiv_id=arxiv_id, dblp_key=next((r.dblp_key for r in records if r.dblp_key), "")
-    )
+    best = replace(records[0], arxiv_id=arxiv_id)
     others = {r.source: replace(best, source=r.source) for r in records if r.source != best.source}
     return Paper(name, (best, *others.values()), "published" if best.formal else "unknown")
 
