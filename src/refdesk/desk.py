@@ -135,7 +135,7 @@ class Desk:
         sort: str = "relevance",
         sources: Sequence[str] = (),
     ) -> "SearchResult":
-        """One record a paper. An id or a link as the query gives that paper."""
+        """One record a paper. An id, a link or a printed citation as the query gives that paper."""
         from .lookup.search import search
 
         wanted = make_query(query, author=author, venue=venue, year=year, category=category, sort=sort)

@@ -116,7 +116,7 @@ async def test_a_link_that_names_no_paper_is_shown_to_nobody(desk, world):
     [
         *("PMID: 12345678", "PMC1234567", "ISBN 978-0-00-000000-2", "9780000000002", "CorpusID:1234567"),
         *("https://openreview.net/forum?id=none", "https://www.nature.com/articles/none"),
-        "J. Roe and M. Poe. Moths of the moon. In CONF, 2021.",
+        "Roe et al. (2021)",
     ],
 )
 async def test_what_cannot_be_read_is_not_called_absent(desk, text):
@@ -124,9 +124,9 @@ async def test_what_cannot_be_read_is_not_called_absent(desk, text):
         await desk.resolve(text)
 
 
-async def test_a_pasted_citation_offers_the_paper_whose_title_it_holds(desk):
+async def test_an_unreadable_citation_offers_the_paper_whose_title_it_holds(desk):
     with pytest.raises(AmbiguousError) as caught:
-        await desk.resolve(f"J. Roe and M. Poe. {LANTERNS}. In Proceedings of Something Long, 2021.")
+        await desk.resolve(f"see the one from 2021. {LANTERNS}. it was by roe et al")
     assert caught.value.candidates[0].title == LANTERNS
 
 
@@ -243,5 +243,7 @@ async def test_a_search_changes_no_later_citation(world, tmp_path, sources, ref)
 )
 async def test_a_namesake_is_sought_only_for_a_title_that_could_have_one(desk, world, title, searches):
     listed(world, "conf/c/Roe22", title)
-    paper = await Resolver(desk.sources, desk.cache).resolve(TitleRef(title, authors=("Ana Doe",)))
+    paper = await Resolver(desk.sources, desk.cache, lambda text: None).resolve(
+        TitleRef(title, authors=("Ana Doe",))
+    )
     assert (paper.dblp_key, len(world.asked("crossref"))) == ("conf/c/Roe22", searches)

@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from msgspec.structs import replace
 
-from ..errors import InvalidInputError, RefdeskError
+from ..errors import ExtractionError, InvalidInputError, RefdeskError
 from ..full_text.paper_text import PaperText
 from ..settings import Settings
 from ..text import decode, shorten
@@ -47,7 +47,10 @@ async def load(
     from ..full_text.references import references_in, references_in_list
 
     if text and is_list:
-        job = job.with_list(TEXT_NAME, await asyncio.to_thread(references_in_list, text))
+        try:
+            job = job.with_list(TEXT_NAME, await asyncio.to_thread(references_in_list, text))
+        except ExtractionError:
+            raise InvalidInputError("The text is not BibTeX, and not a list of references.") from None
     failures = []
     for paper, outcome in (await read(papers)).items():
         try:

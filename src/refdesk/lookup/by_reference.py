@@ -9,20 +9,16 @@ from msgspec.structs import replace
 
 from ..errors import (
     AmbiguousError,
-    InvalidInputError,
-    NotFoundError,
     RefdeskError,
     ServiceError,
-    UnavailableError,
 )
 from ..matching.comparison import Comparison, compare
 from ..matching.locators import locators
-from ..matching.merging import shown_as
 from ..matching.people import shared_authors
-from ..matching.titles import content_words, is_title_of, numbering, title_key
+from ..matching.titles import content_words, is_title_of, title_key
 from ..matching.venues import is_in_dblp
 from ..matching.works import is_carried, is_one, same_work
-from ..notes import Note, distinct_notes
+from ..notes import Note
 from ..papers.paper import Paper
 from ..papers.record import Record
 from ..papers.reference import Id, Reference
@@ -72,9 +68,8 @@ class ReferenceLookup:
     def absence(self) -> str:
         """What can be said if nothing matches, and who was asked."""
         if not self.reference.title:
-            return (
-                f"No paper at that volume and page is in {self._asker.labels('publisher', of=self._title)}."
-            )
+            publishers = self._asker.labels("publisher", of=self._title)
+            return f"No paper at that volume and page is in {publishers}."
         subject = "this title by these authors" if self.reference.authors.names else "this title"
         return f"No paper of {subject} is in {places_for_title(self._asker, self._title)}."
 
@@ -90,63 +85,11 @@ class ReferenceLookup:
     def _title(self) -> TitleRef:
         return TitleRef(self.reference.title, authors=self.reference.authors.names)
 
-    def paper(self) -> Paper:
-        """The paper that is surely meant, as the version that is cited. Raises if there is none."""
-        match = self.match
-        if match and self._is_sure(match):
-            paper, record = match.paper, match.record
-            if (
-                record.formal
-                and self.reference.venues
-                and record != paper.best
-                and not match.differs_in("venue")
-            ):
-                paper = shown_as(paper, record)
-            fields = ", ".join(problem.field for problem in match.problems)
-            paper = (
-                paper.noting(Note(f"The citation differs from the record in: {fields}.")) if fields else paper
-            )
-            return paper.lacking(*self.outages)
-        others = [found for found in self.named.values() if isinstance(found, Paper)]
-        candidates = list(
-            {p.id: p for p in (*([match.paper] if match else ()), *others, *self.near)}.values()
-        )
-        if self.outages:
-            first, text = self.outages[0], " ".join(note.text for note in distinct_notes(self.outages))
-            raise UnavailableError(
-                text, candidates=candidates, service=first.service, retry_at=first.retry_at
-            )
-        if match:
-            text = "The citation fits no record closely. Ask again with the id of the one you mean."
-            raise AmbiguousError(text, candidates=candidates)
-        unknown = [found.text for found in self.named.values() if isinstance(found, NotFoundError)]
-        if not self.reference.is_worth_seeking:
-            raise InvalidInputError(
-                "The citation has no title, id, or volume and page that refdesk can read."
-            )
-        is_searched = self.reference.title or self.reference.has_locator
-        raise NotFoundError(
-            " ".join([self.absence, *unknown] if is_searched else unknown), candidates=candidates
-        )
-
-    def _is_sure(self, match: Comparison) -> bool:
-        reference, is_named = self.reference, self.is_named(match.paper)
-        is_by_them = match.shared_authors > 0 or not match.differs_in("author")
-        if not match.differs_in("title"):
-            return (is_named and bool(reference.title)) or is_by_them
-        # A team's sequel has a like title too, but appeared elsewhere or later.
-        is_placed = bool(reference.year) and not match.differs_in("venue", "year", "author")
-        is_like = match.likeness > NEAR_TITLE_WITH_AUTHORS and numbering(reference.title) == numbering(
-            match.record.title
-        )
-        return match.has_authors and ((is_named and match.likeness > NEAR_TITLE) or (is_placed and is_like))
-
     async def run(self) -> None:
         if self.reference.other_titles:  # they travel in the request that would ask about the first
             titles = (self.reference.title, *self.reference.other_titles)
-            self._settle_title(
-                await self._asker.ask("catalogue", *(TitleRef(t).in_one_spelling() for t in titles)) or ()
-            )
+            refs = [TitleRef(title).in_one_spelling() for title in titles]
+            self._settle_title(await self._asker.ask("catalogue", *refs) or ())
         match = await self._by_id()
         if not match or match.differs_in("title") or not match.shared_authors:
             match = _closest([match, await self._by_title()])
@@ -221,9 +164,8 @@ class ReferenceLookup:
         """Physicists cite by journal, volume and first page."""
         reference = self.reference
         place = f"{reference.venues[0]} {reference.volume} {reference.pages} {reference.year or ''}"
-        for record in (
-            await self._asker.ask("publisher", TitleRef(place, authors=reference.authors.names)) or ()
-        ):
+        found = await self._asker.ask("publisher", TitleRef(place, authors=reference.authors.names))
+        for record in found or ():
             match = compare(reference, self._asker.merge([record]))
             agreeing = {field for field, outcome, *_ in locators(reference, [record]) if outcome == "agrees"}
             if match.shared_authors and {"volume", "pages"} <= agreeing:

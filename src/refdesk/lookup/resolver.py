@@ -10,7 +10,7 @@ from ..matching.works import names, same_work
 from ..papers.paper import Paper
 from ..papers.record import Record
 from ..papers.reference import Reference
-from ..papers.refs import ArxivRef, DblpRef, DoiRef, Ref, TitleRef, UrlRef, looks_like_citation
+from ..papers.refs import ArxivRef, DblpRef, DoiRef, Ref, TitleRef, UrlRef
 from ..sources.registry import Sources
 from .asking import Asker
 from .by_id import by_arxiv_id, by_key_or_doi, from_preprint, is_final_for_hit, preprints_of, settled_locally
@@ -29,9 +29,7 @@ class Resolver:
 
     async def resolve(self, ref: Ref, *, thorough: bool = False) -> Paper:
         """`thorough` also looks for a publication's preprint, which can cost a request more."""
-        reference = None
-        if isinstance(ref, TitleRef) and looks_like_citation(ref.text):
-            reference = self._read_citation(ref.text)
+        reference = self.citation_in(ref)
         if not reference:
             return await self.by_ref(ref, thorough=thorough)
         paper = await self.identify(reference)
@@ -42,13 +40,17 @@ class Resolver:
             return paper.lacking(*asker.shortfalls)
         return paper
 
+    def citation_in(self, ref: Ref) -> Reference | None:
+        return self._read_citation(ref.text) if isinstance(ref, TitleRef) and ref.may_be_citation else None
+
     async def identify(self, reference: Reference) -> Paper:
         """The paper that a whole citation means."""
         from .by_reference import ReferenceLookup
+        from .identifying import paper_meant
 
         lookup = ReferenceLookup(self, reference)
         await lookup.run()
-        paper = lookup.paper()
+        paper = paper_meant(lookup)
         if not paper.notes:
             self.remember_shown(paper)
         return paper

@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from math import ceil
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..errors import InvalidInputError, NotFoundError, ServiceError
+from ..errors import InvalidInputError, NotFoundError, RefdeskError, ServiceError
 from ..matching.ranking import in_date_order
 from ..notes import Note, as_notes, worded
 from ..papers.paper import Paper
@@ -62,6 +63,9 @@ async def search(
     ref = parse_ref(query.text) if words(query.text) else None
     if ref and not isinstance(ref, TitleRef):
         return await _search_by_id(resolver, ref, offset)
+    if ref and query == Query(text=query.text) and resolver.citation_in(ref):
+        with suppress(RefdeskError):  # its words may still find something
+            return _only(await resolver.resolve(ref), offset)
     if query.text.lower().startswith("title:"):
         query = replace(query, text=query.text[6:])
     if query.category:
@@ -79,9 +83,12 @@ async def search(
 
 async def _search_by_id(resolver: Resolver, ref: Ref, offset: int) -> SearchResult:
     try:
-        paper = await resolver.resolve(ref)
+        return _only(await resolver.resolve(ref), offset)
     except NotFoundError as absence:
         return SearchResult([], 0, truncated=False, warnings=[absence.message])
+
+
+def _only(paper: Paper, offset: int) -> SearchResult:
     return SearchResult([paper][offset:], 1, truncated=False, offset=offset, warnings=list(paper.warnings))
 
 
