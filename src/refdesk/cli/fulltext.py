@@ -56,7 +56,7 @@ def _print_saved(saved: "SavedText") -> None:
 def read(ref: str, section: str | None, find: str | None, page: int | None, whole: bool) -> int:
     """Print a paper's outline, or some or all of its text.
 
-    FILE is a PDF, an HTML page, a .tex file or an archive of TeX source.
+    FILE is a PDF, an HTML page, a .tex or .bbl file, or an archive of TeX source.
     """
     from ..full_text.paper_text import Excerpt, check_choice, excerpt
 
