@@ -46,7 +46,7 @@ def key(title):
 
 
 def places(page, style):
-    """Where numbers go: beside each line, in its column's outer margin, or on a ruler that ignores the lines."""
+    """Where numbers go: in the margin beside each line, or on a ruler that ignores the lines."""
     width, height = page.get_size()
     lines = [line for line in read_lines(page.get_textpage().raw, height, LineNumbers()) if not line.turned]
     lines = [line for line in lines if 0.08 * height < line.y < 0.92 * height]
@@ -138,8 +138,9 @@ def main():
     total = sum((score(path, options) for path in paths), Counter())
     print(
         f"{total['counted']}/{total['papers']} lists have the right length | of {total['true']} titles,"
-        f" {total['within'] / total['true']:.1%} are whole in an entry and {total['exact'] / total['true']:.1%}"
-        f" exact | {100 * total['wrong'] / total['found']:.1f} wrong in 100 extracted"
+        f" {total['within'] / total['true']:.1%} are whole in an entry and"
+        f" {total['exact'] / total['true']:.1%} exact"
+        f" | {100 * total['wrong'] / total['found']:.1f} wrong in 100 extracted"
     )
     if options.cpu:
         seconds = [cpu_seconds(path) for path in paths]

@@ -32,6 +32,11 @@ _ADDRESS = re.compile(r"https?:|www\.|10\.\d{4}/")
 _REST_OF_ADDRESS = re.compile(
     r"(?!https?:|www\.|doi:|arXiv:)(?:\S*(?:/|[\w-][._]\w\w)|[.-]\w|(?:html?|pdf|org|com)\b)"
 )
+_AFTER_ADDRESS = re.compile(r"https?:|www\.|doi:|arXiv:|(?:19|20)\d\d[a-z]?[.,;)]*(?: |$)|[(\[]")
+_LAST_OF_PATH = re.compile(r"\S*(?:\d|\w[-:]\w)|\w+[.,]?$|\w+, (?:19|20)\d\d")
+_LAST_OF_NAME = re.compile(r"\d{4}|[a-z]+\d|[a-z]+\.?$")
+_ARXIV_ID = re.compile(r"(?:arXiv:|abs/)\d{4}\.\d{4,5}(?!\d)", re.IGNORECASE)
+_LONGEST_ARXIV_ID = 16  # characters, with "arXiv:"
 # English words that are also the first or last syllables of longer ones.
 _PREFIX = re.compile(
     "a|al|an|any|are|as|at|back|be|by|can|con|de|dead|dis|do|down|ex|every|for|fore|frame|further|he|her|here|how"
@@ -126,7 +131,7 @@ class Joiner:
         for before, line in pairwise(lines):
             _, space, word = before.rpartition(" ")
             in_address = (in_address and not space) or _ADDRESS.search(word) is not None
-            if in_address and (word.endswith(("-", "_", "=", ":", "//")) or _REST_OF_ADDRESS.match(line)):
+            if (in_address and _address_goes_on(word, line)) or _is_cut_arxiv_id(word, line):
                 parts.append(line)
                 continue
             in_address = False
@@ -155,7 +160,7 @@ class Joiner:
         whole, compound = counts[left + right], counts[f"{left}-{right}"]
         if whole or compound:
             return whole > compound
-        if second[0].isupper() or first[-1].isupper():
+        if second[0].isupper() or first[-1].isupper() or len(first) == 1:
             return False
         if _ENDING.fullmatch(right) and not (in_compound and right in counts):
             return True
@@ -183,6 +188,23 @@ class Joiner:
             return left in self._counts or (len(left) > 5 and len(right) > 4)
         is_participle = len(right) > 5 and right.endswith(("ed", "ing")) and left[-1] != right[0]
         return is_participle and len(left) > 3 and (left in self._counts or left.endswith("ly"))
+
+
+def _address_goes_on(word: str, line: str) -> bool:
+    if word.endswith(("-", "_", "=", ":", "//", "?", "&", "#", "~")) or _REST_OF_ADDRESS.match(line):
+        return True
+    if _AFTER_ADDRESS.match(line):
+        return False
+    if word.endswith("/"):
+        return _LAST_OF_PATH.match(line) is not None
+    return word.endswith(".") and _LAST_OF_NAME.match(line) is not None
+
+
+def _is_cut_arxiv_id(word: str, line: str) -> bool:
+    if not line[:1].isdecimal():
+        return False
+    tail = word[-_LONGEST_ARXIV_ID:]
+    return any(found.start() < len(tail) < found.end() for found in _ARXIV_ID.finditer(tail + line))
 
 
 def _needs_space(word: str, line: str) -> bool:

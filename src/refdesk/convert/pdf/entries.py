@@ -88,11 +88,8 @@ def _labelled_starts(rows: list[Row]) -> dict[int, tuple[str, int]]:
         label, skip = read_label(row.line.text)
         if not label:
             continue
-        if starts:
-            is_start = _follows(rows[last], starts[last][0], row, label)
-        else:
-            is_start = not index or label == "1"
-        if is_start:
+        is_first = not starts and (not index or label == "1")
+        if is_first or (starts and _follows(rows[last], starts[last][0], row, label)):
             starts[index], last = (label, skip), index
     is_dense = _LINES_PER_LABEL * len(starts) > min(len(rows), _LINES_JUDGED)
     return starts if is_dense or len(starts) >= _LINES_TO_FIRST_LABEL else {}
@@ -142,8 +139,8 @@ class _Shape:
     def _is_full(self, line: Line) -> bool:
         return line.right - line.left > _FULL * self._width
 
-    def _is_at(self, row: Row, margins: set[int], tolerance: float = _WAVER) -> bool:
-        return any(abs(row.line.left - margin) < tolerance * self._size for margin in margins)
+    def _is_at(self, row: Row, margins: set[int]) -> bool:
+        return any(abs(row.line.left - margin) < _WAVER * self._size for margin in margins)
 
     def paragraph_starts(self) -> list[int]:
         """The rows that open a paragraph, unless a column's end has only cut one."""
@@ -202,47 +199,62 @@ class _Shape:
     def gather(self, starts: dict[int, tuple[str, int]]) -> list[Entry]:
         """Give each start the rows that go on from it."""
         rows = self._rows
-        indents = Counter(
-            round(rows[index + 1].line.left - rows[index].line.left)
-            for index in starts
-            if index + 1 < len(rows) and index + 1 not in starts and _drop(rows[index], rows[index + 1])
-        )
+        hanging = [
+            index
+            for index, (above, row) in enumerate(pairwise(rows))
+            if index in starts and index + 1 not in starts and self._is_next_line(above, row)
+        ]
+        indents = Counter(round(rows[index + 1].line.left - rows[index].line.left) for index in hanging)
         indent = max(indents, key=indents.__getitem__, default=0)
         margins: defaultdict[int, set[int]] = defaultdict(set)
+        for index in hanging:
+            margins[rows[index].segment.page].add(round(rows[index + 1].line.left))
         for index in starts:
             margins[rows[index].segment.page].add(round(rows[index].line.left) + indent)
-        tolerance = min(_LABEL_WAVER, max(_WAVER, indent / self._size / 2))
         entries: list[Entry] = []
         last_start = max(starts)
+        inner = {margin for page in margins.values() for margin in page if indent > 0}
+        hung = {index for index, row in enumerate(rows) if self._is_at(row, inner)}
+        last_hung = defaultdict(int, {rows[index].segment.page: index for index in sorted(hung)})
         for index, row in enumerate(rows):
             if index in starts:
                 entries.append(Entry(*starts[index], [row]))
             elif entries:
                 last = entries[-1].rows[-1]
-                is_aligned = self._is_at(row, margins[row.segment.page], tolerance)
+                is_aligned = self._is_at(row, margins[row.segment.page])
                 if self._is_next_line(last, row) and (is_aligned or index < last_start or not indent):
                     entries[-1].rows.append(row)
                 elif last is not rows[index - 1] and self._is_next_line(rows[index - 1], row):
                     continue
                 elif index < last_start and margins[row.segment.page]:
-                    if is_aligned:
+                    if is_aligned and not self._is_over(last, row):
                         entries[-1].rows.append(row)
-                elif self._is_tail(last, row, margins, indent):
+                elif self._is_tail(
+                    last, row, hangs=index in hung, hangs_later=index < last_hung[row.segment.page]
+                ):
                     entries[-1].rows.append(row)
         return entries
 
-    def _is_tail(self, last: Row, row: Row, margins: dict[int, set[int]], indent: int) -> bool:
+    def _is_over(self, last: Row, row: Row) -> bool:
+        """Whether an entry ends before this row. An address may start on a new line after a short one."""
+        if not last.line.text.endswith("."):
+            return False
+        return _drop(last, row) > 0 or not (self._is_full(last.line) or _SOURCE.search(row.line.text))
+
+    def _is_tail(self, last: Row, row: Row, *, hangs: bool, hangs_later: bool) -> bool:
         """Whether the last entry goes on here. Biographies or a supplement may follow without a heading."""
         if row.segment.page > last.segment.page + 1 or _drop(last, row) > _NEXT_ENTRY * self._leading:
             return False
+        is_ended = last.line.text.endswith(".")
+        # A float may stand above the rest of the entry.
+        if hangs_later and not hangs and not _drop(last, row):
+            return False
         if last.line.text.endswith((",", "-")):
             return True
-        is_ended = last.line.text.endswith(".")
         if not self._is_full(last.line):
             return not is_ended and row.line.text[0].islower() and not _drop(last, row)
         if _drop(last, row):
             return self._is_next_line(last, row)
-        hangs = indent > 0 and any(self._is_at(row, margin) for margin in margins.values())
         return hangs or not is_ended or row.line.text[0].islower()
 
     def up_to_last_citation(self, entries: list[Entry]) -> list[Entry]:

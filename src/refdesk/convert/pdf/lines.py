@@ -168,11 +168,12 @@ def _with_superscripts_and_accents(glyphs: Glyphs, start: int, end: int, y: floa
         if count and letter and glyphs.right(start + below) > middle:
             characters = list(text)
             characters[below], characters[at] = letter, "\0"
-            # pdfium may take the step back from the accent for a space.
-            space = below - 1 - (at == below - 1)
-            if space > 0 and text[space] == " " and count > 1:
-                gap = glyphs.origin(start + below)[0] - glyphs.right(start + places[count - 2])
-                characters[space] = "\0" if abs(gap) < _WORD_GAP * size else " "
+            # pdfium may put spaces around the accent, in the middle of another word.
+            before, after = len(text[:at].rstrip()) - 1, len(text) - len(text[at + 1 :].lstrip())
+            if before >= 0 and after < len(text):
+                gap = glyphs.origin(start + after)[0] - glyphs.right(start + before)
+                if abs(gap) < _WORD_GAP * size:
+                    characters[before + 1 : after] = ["\0"] * (after - before - 1)
             text = "".join(characters)
     return text
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -13,14 +14,16 @@ from .model import Line, Segment
 
 # "Roe, J.", "Roe JA,", "J. Roe" or "Jane Roe and": where a list without heading or labels may start.
 _NAME = r"[^\W\da-z][\w’'-]+"
+_FAMILY = rf"(?:[a-z]{{2,3}} ){{0,2}}{_NAME}"
 _AUTHOR = re.compile(
-    rf"{_NAME},? [A-Z]{{1,3}}[., ]|(?:[A-Z]\.[ -]?)+{_NAME}|{_NAME}(?: [A-Z]\.)? {_NAME}(?:[.,]| and) "
-    rf"|{_NAME}, {_NAME}[.,] "
+    rf"{_FAMILY},? [A-Z]{{1,3}}[., ]|(?:[A-Z]\.[ -]?)+{_FAMILY}|{_NAME}, {_NAME}[.,] "
+    rf"|{_NAME} (?:[A-Z]\. )?{_FAMILY}(?:[.,]| and)\s"
 )
 _CITING_PAGES = re.compile(r"(?<=\.) \d{1,2}(?:, \d{1,2})*$")
 _SIZE_TOLERANCE = 0.13  # small capitals make an entry seem smaller
 _OPENING_SEGMENTS = 6  # in which a list's first entry is sought; a float may come first
 _BELOW_HEADING = 3  # what starts so close to the heading is no float
+_WIDEST_LEADING = 1.4  # a table is set further from the line above
 _FEWEST_LABELLED, _FEWEST_UNLABELLED = 3, 5  # entries in a list without a heading; fewer may be notes
 _CITATION_SHARE = 0.6  # of the entries of a list that is in doubt; some are notes, or have no year
 _MOST_TRIES = 30  # at lists in doubt, each of which costs a pass over a section
@@ -61,7 +64,7 @@ def _find_lists(segments: list[Segment], *, needs_heading: bool) -> tuple[list[E
                 headings.add(id(segment))
             else:
                 found, tries = [], tries + 1
-        elif _could_resume(segment, entries) or (not needs_heading and _could_open(segment)):
+        elif _could_resume(segment, entries) or (not needs_heading and _could_open(segments, index)):
             found = _read_list(segments, index)
             if not _is_list(found, resumes=_could_resume(segment, entries)):
                 found, tries = [], tries + 1
@@ -82,13 +85,18 @@ def _first_entry(segments: list[Segment], heading: int) -> int:
     return start
 
 
-def _could_open(segment: Segment) -> bool:
+def _could_open(segments: list[Segment], index: int) -> bool:
+    segment = segments[index]
     label, skip = read_label(segment.text)
     if segment.role == "caption" or (label.isdecimal() and label != "1"):
         return False
     if label and segment.text.startswith("["):
         return True
-    return bool(label or is_citation(segment.text)) and _AUTHOR.match(segment.text, skip) is not None
+    if not _AUTHOR.match(segment.text, skip):
+        return False
+    # A hanging indent may have cut the entry into several paragraphs.
+    rest = takewhile(lambda after: not after.opens_block, segments[index + 1 : index + _OPENING_SEGMENTS])
+    return bool(label) or is_citation(" ".join(part.text for part in (segment, *rest)))
 
 
 def _could_resume(segment: Segment, entries: list[Entry]) -> bool:
@@ -123,12 +131,12 @@ def _read_list(segments: list[Segment], start: int) -> list[Entry]:
     if start >= len(segments):
         return []
     first = segments[start].lines[0]
-    rows = []
+    rows: list[Row] = []
     for index in range(start, len(segments)):
         segment = segments[index]
         if segment.role == "heading" and not _only_seems_heading(segment, first):
             break
-        if _could_be_listed(segment, first):
+        if _could_be_listed(segment, first, rows[-1].line if rows else first):
             rows += [Row(line, segment) for line in segment.lines]
     return find_entries(rows) if rows else []
 
@@ -139,7 +147,7 @@ def _only_seems_heading(segment: Segment, first: Line) -> bool:
     return (line.font, line.size) == (first.font, first.size) and "," in segment.text
 
 
-def _could_be_listed(segment: Segment, first: Line) -> bool:
+def _could_be_listed(segment: Segment, first: Line, above: Line) -> bool:
     """Floats, their labels and footnotes may stand among the entries."""
     if all(abs(line.size - first.size) > _SIZE_TOLERANCE * first.size for line in segment.lines):
         return False
@@ -148,5 +156,14 @@ def _could_be_listed(segment: Segment, first: Line) -> bool:
     if segment.role == "table":
         # Wide spaces, as around an address, make entries look like rows.
         labels = (read_label(line.text)[0] for line in segment.lines if line.text[0] == first.text[0] == "[")
-        return segment.lines[0] is first or any(labels) or "http" in segment.text
+        top = segment.lines[0]
+        goes_on = 0 < top.y - above.y < _WIDEST_LEADING * top.size
+        return top is first or goes_on or any(labels) or _is_worded_like_entry(segment)
     return segment.role != "caption" and segment.lines[0].turned == first.turned
+
+
+def _is_worded_like_entry(table: Segment) -> bool:
+    has_figures = any(
+        cell.text.replace(".", "", 1).isdecimal() for line in table.lines for cell in line.cells[1:]
+    )
+    return _AUTHOR.match(table.text) is not None and not has_figures
