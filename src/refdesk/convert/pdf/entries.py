@@ -222,7 +222,10 @@ class _Shape:
             elif entries:
                 last = entries[-1].rows[-1]
                 is_aligned = self._is_at(row, margins[row.segment.page])
-                if self._is_next_line(last, row) and (is_aligned or index < last_start or not indent):
+                is_flush = len(entries[-1].rows) > 1 and self._is_at(row, {round(last.line.left)})
+                if self._is_next_line(last, row) and (
+                    is_aligned or is_flush or index < last_start or not indent
+                ):
                     entries[-1].rows.append(row)
                 elif last is not rows[index - 1] and self._is_next_line(rows[index - 1], row):
                     continue
