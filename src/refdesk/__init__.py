@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from .full_text.reference_list import CitedWork, ReferenceList
     from .full_text.saving import SavedText
     from .lookup.batch import Batch, Outcome
-    from .lookup.citations import CitingPapers
+    from .lookup.citations import CitingPapers, SourceCount
     from .lookup.search import SearchResult
     from .matching.comparison import Problem
     from .notes import Note
@@ -45,17 +45,17 @@ if TYPE_CHECKING:
     from .papers.record import Record
     from .papers.reference import Reference
     from .papers.refs import ArxivRef, DblpRef, DoiRef, Ref, TitleRef
-    from .sources.protocol import Answer, Profile, Source
+    from .sources.protocol import Answer, Citer, CiterQuery, Citers, Profile, Source
     from .workspace import Workspace
 
 __all__ = [
-    "AmbiguousError", "Answer", "ArxivRef", "Batch", "Citation", "CitedWork", "CitingPapers", "DblpRef",
-    "Desk", "DoiRef", "Edit", "ExtractionError", "Finding", "Fix", "FulltextUnavailableError",
-    "InvalidInputError", "LandingPage", "Mention", "NotFoundError", "Note", "Outcome", "Paper", "PaperText",
-    "Problem", "Profile", "Query", "Record", "Ref", "RefdeskError", "Reference", "ReferenceList", "Report",
-    "SavedText", "SearchResult", "ServiceError", "Source", "TitleRef", "Workspace", "bibtex", "bibtex_many",
-    "check", "citations", "fix", "fulltext", "landing_page", "read", "references", "resolve",
-    "resolve_many", "search",
+    "AmbiguousError", "Answer", "ArxivRef", "Batch", "Citation", "CitedWork", "Citer", "CiterQuery",
+    "Citers", "CitingPapers", "DblpRef", "Desk", "DoiRef", "Edit", "ExtractionError", "Finding", "Fix",
+    "FulltextUnavailableError", "InvalidInputError", "LandingPage", "Mention", "NotFoundError", "Note",
+    "Outcome", "Paper", "PaperText", "Problem", "Profile", "Query", "Record", "Ref", "RefdeskError",
+    "Reference", "ReferenceList", "Report", "SavedText", "SearchResult", "ServiceError", "Source",
+    "SourceCount", "TitleRef", "Workspace", "bibtex", "bibtex_many", "check", "citations", "fix",
+    "fulltext", "landing_page", "read", "references", "resolve", "resolve_many", "search",
 ]  # fmt: skip
 
 _NAMES_BY_MODULE = {
@@ -71,7 +71,7 @@ _NAMES_BY_MODULE = {
     "full_text.saving": "SavedText",
     "full_text.citing": "Mention",
     "full_text.reference_list": "CitedWork ReferenceList",
-    "lookup.citations": "CitingPapers",
+    "lookup.citations": "CitingPapers SourceCount",
     "lookup.batch": "Batch Outcome",
     "lookup.search": "SearchResult",
     "matching.comparison": "Problem",
@@ -81,7 +81,7 @@ _NAMES_BY_MODULE = {
     "papers.record": "Record",
     "papers.reference": "Reference",
     "papers.refs": "ArxivRef DblpRef DoiRef Ref TitleRef",
-    "sources.protocol": "Answer Profile Source",
+    "sources.protocol": "Answer Citer CiterQuery Citers Profile Source",
     "workspace": "Workspace",
 }
 _MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}

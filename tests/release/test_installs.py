@@ -49,7 +49,7 @@ async def test_the_installed_command_cites_reads_and_serves(origin, served, tmp_
     assert "## 1 Méthode" in run(refdesk, "read", "paper.tex", "--all", cwd=tmp_path)
     server = StdioServerParameters(command=str(refdesk), args=["serve"], env=dict(os.environ), cwd=tmp_path)
     async with Client(server) as client:
-        assert len((await client.list_tools()).tools) == 7
+        assert len((await client.list_tools()).tools) == 8
         cited = await client.call_tool("literature_bibtex", {"query": "2101.00001"})
         read = await client.call_tool("literature_read", {"query": "paper.tex", "section": "1"})
     assert entry.strip() in cited.content[0].text

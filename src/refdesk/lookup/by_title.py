@@ -10,7 +10,7 @@ from ..matching.works import group_works, names
 from ..notes import Note
 from ..papers.paper import Paper
 from ..papers.record import Record
-from ..papers.refs import FORMS, TitleRef
+from ..papers.refs import FORMS, CitationRef, TitleRef
 from ..sources.protocol import Role
 from ..text import shorten
 from .asking import MOST_CANDIDATES, Asker, ambiguity
@@ -52,7 +52,7 @@ class TitleLookup:
                 papers = await self._papers_of(self._hits_among(newer)) or papers
         if len(papers) > 1:
             raise ambiguity(f"The title {shorten(ref.text)!r} belongs", papers)
-        if not papers and ref.may_be_citation and not asker.shortfalls:
+        if not papers and isinstance(ref, CitationRef) and not asker.shortfalls:
             raise await self._citation_error()
         if not papers:
             absence = f"No paper titled {shorten(ref.text)!r} is in {places_for_title(asker, ref)}."

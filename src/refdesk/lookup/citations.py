@@ -14,7 +14,7 @@ from ..matching.titles import title_key
 from ..matching.works import same_work
 from ..notes import Note, as_notes, distinct_notes, worded
 from ..papers.paper import Paper
-from ..papers.query import _years
+from ..papers.query import year_range
 from ..papers.record import Record
 from ..papers.refs import Ref
 from ..sources.protocol import BaseSource, Citer, CiterQuery, Citers, CiterSort
@@ -135,7 +135,7 @@ def _checked(limit: int, offset: int, year: int | str | None, sort: str) -> Cite
         raise InvalidInputError(
             f"The offset must be a whole number from 0 to {DEEPEST - 1}. Give a year to see other papers."
         )
-    first_year, last_year = _years(year)
+    first_year, last_year = year_range(year)
     for order in get_args(CiterSort):
         if order == str(sort).lower():
             return CiterQuery(sort=order, first_year=first_year, last_year=last_year)

@@ -10,7 +10,7 @@ from ..matching.works import names, same_work
 from ..papers.paper import Paper
 from ..papers.record import Record
 from ..papers.reference import Reference
-from ..papers.refs import ArxivRef, DblpRef, DoiRef, Ref, TitleRef, UrlRef
+from ..papers.refs import ArxivRef, CitationRef, DblpRef, DoiRef, Ref, TitleRef, UrlRef
 from ..sources.registry import Sources
 from .asking import Asker
 from .by_id import by_arxiv_id, by_key_or_doi, from_preprint, is_final_for_hit, preprints_of, settled_locally
@@ -41,7 +41,7 @@ class Resolver:
         return paper
 
     def citation_in(self, ref: Ref) -> Reference | None:
-        return self._read_citation(ref.text) if isinstance(ref, TitleRef) and ref.may_be_citation else None
+        return self._read_citation(ref.text) if isinstance(ref, CitationRef) else None
 
     async def identify(self, reference: Reference) -> Paper:
         """The paper that a whole citation means."""

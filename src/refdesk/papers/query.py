@@ -66,7 +66,7 @@ def make_query(
     dated = re.fullmatch(r"(.*\S) ((?:19|20)\d\d)", venue.strip())  # "NeurIPS 2020", as we print it
     if dated:
         venue, year = dated[1], year or dated[2]
-    first_year, last_year = _years(year)
+    first_year, last_year = year_range(year)
     return Query(
         text=one_line(text),
         author=one_line(author),
@@ -78,7 +78,7 @@ def make_query(
     )
 
 
-def _years(year: object) -> tuple[int | None, int | None]:
+def year_range(year: object) -> tuple[int | None, int | None]:
     if year is None or year == "":
         return None, None
     match = re.fullmatch(r"(?a)(\d{4})?(-+|–|\.\.|:|to)?(\d{4})?", str(year).replace(" ", ""))

@@ -62,15 +62,20 @@ class TitleRef(Struct, frozen=True):
     """Asks a source for near misses as well, which costs more."""
     authors: tuple[str, ...] = ()
     """If known, tells works of one title apart."""
-    may_be_citation: bool = False
-    """It was typed without `title:`, and seems to have authors, a year, pages or an id in it."""
 
     def in_one_spelling(self) -> "TitleRef":
         """So that all who type the title share one question and one cache entry."""
         return TitleRef((self.text if "\\" in self.text else self.text.lower()).rstrip(". "))
 
     def __str__(self) -> str:
-        return self.text if self.may_be_citation else f"title:{self.text}"
+        return f"title:{self.text}"
+
+
+class CitationRef(TitleRef, frozen=True):
+    """Typed without `title:`, and seems to have authors, a year, pages or an id in it. It may be a title."""
+
+    def __str__(self) -> str:
+        return self.text
 
 
 class PreprintTitleRef(TitleRef, frozen=True):
@@ -134,7 +139,7 @@ def parse_ref(text: object) -> Ref:
     title = typed[6:].strip() if is_marked else typed
     if not any(character.isalnum() for character in title):
         raise InvalidInputError(f"The reference is empty. {FORMS}")
-    return TitleRef(title, may_be_citation=not is_marked and looks_like_citation(title))
+    return CitationRef(title) if not is_marked and looks_like_citation(title) else TitleRef(title)
 
 
 def _bare(text: str) -> str:
