@@ -49,11 +49,16 @@ class Make:
         ).encode()
 
     @staticmethod
-    def pdf(title=TITLE, lines=8):
+    def pdf(title=TITLE, lines=8, references=()):
         body = [f"Line {n} tells how lanterns are counted by hand in most places and" for n in range(lines)]
         content = f"BT /F 18 Tf 72 750 Td ({title}) Tj ET\n" * bool(title) + "".join(
             f"BT /F 10 Tf 72 {700 - 12 * n} Td ({line}) Tj ET\n" for n, line in enumerate(body)
         )
+        if references:
+            content += "BT /F 14 Tf 72 560 Td (References) Tj ET\n" + "".join(
+                f"BT /F 9 Tf 72 {560 - 20 * n} Td ([{n}] {text}) Tj ET\n"
+                for n, text in enumerate(references, 1)
+            )
         objects = (
             "<</Type/Catalog/Pages 2 0 R>>",
             "<</Type/Pages/Kids[3 0 R]/Count 1/MediaBox[0 0 612 792]>>",

@@ -39,15 +39,7 @@ def numbered(references=ALL):
 
 
 def pdf(make):
-    """The fixture's PDF, with a reference list below its prose."""
-    lines = ["References", *numbered().splitlines()]
-    drawn = "".join(
-        f"BT /F {9 if n else 14} Tf 72 {560 - 20 * n} Td ({line}) Tj ET\n" for n, line in enumerate(lines)
-    )
-    head, _, rest = make.pdf("A Draft on Wicks").decode().partition("<</Length ")
-    length, _, rest = rest.partition(">>\nstream\n")
-    rest = rest.replace("\nendstream", f"{drawn}\nendstream")
-    return f"{head}<</Length {int(length) + len(drawn)}>>\nstream\n{rest}".encode()
+    return make.pdf("A Draft on Wicks", references=ALL)
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from fakes import Listing, Preprint, Reply
+from full_text.conftest import Make
 
 from refdesk.cli.main import main
 from refdesk.settings import VERSION, Settings
@@ -26,7 +27,9 @@ COMMANDS = {
 }
 SOURCE = rb"""\documentclass{article}\title{%b}\begin{document}\maketitle
 \section{Introduction} %b \section{Background} Some. \section{Model Architecture} Layers.
-\subsection{Stacks} Six. \subsection{Attention} We use label smoothing. \end{document}"""
+\subsection{Stacks} Six. \subsection{Attention} We use label smoothing \cite{a}.
+\begin{thebibliography}{1}\bibitem{a} %b \end{thebibliography}\end{document}"""
+CITED = "S. Soe. Counting paths in garden mazes. J. Garden Theory, 12:1-30, 2019."
 
 
 @pytest.fixture
@@ -43,11 +46,12 @@ def documented(served, tmp_path, monkeypatch):
         )
         served.preprints.append(preprint)
         served.listings += [preprint.mirror(), published]
-        source = SOURCE % (title.encode(), b"This is the text of the paper. " * 20)
+        source = SOURCE % (title.encode(), b"This is the text of the paper. " * 20, CITED.encode())
         served.pages["arxiv_api", f"/src/{arxiv_id}v1"] = Reply(200, gzip.compress(source))
     monkeypatch.chdir(tmp_path)
     Path("refs.bib").write_text("@misc{a, title={Attention Is All You Need}, eprint={1706.03762}}\n")
     Path("paper.tex").write_text(r"\cite{a}")
+    Path("paper.pdf").write_bytes(Make.pdf(references=[CITED]))
     Path("reading-list.txt").write_text("1810.04805\n")
 
 
