@@ -48,7 +48,8 @@ def key(title):
 def places(page, style):
     """Where numbers go: in the margin beside each line, or on a ruler that ignores the lines."""
     width, height = page.get_size()
-    lines = [line for line in read_lines(page.get_textpage().raw, height, LineNumbers()) if not line.turned]
+    text = page.get_textpage()
+    lines = [line for line in read_lines(text.raw, height, LineNumbers()) if not line.turned]
     lines = [line for line in lines if 0.08 * height < line.y < 0.92 * height]
     if not lines:
         return []
@@ -78,6 +79,8 @@ def stamped(data, style):
             pdfium.raw.FPDFPageObj_Transform(text, 1, 0, 0, 1, x, page.get_height() - y)
             pdfium.raw.FPDFPage_InsertObject(page.raw, text)
         page.gen_content()
+    if not number:
+        raise SystemExit("No line number was stamped.")
     saved = io.BytesIO()
     pdf.save(saved)
     return saved.getvalue()
@@ -85,7 +88,9 @@ def stamped(data, style):
 
 def score(path, options):
     data = path.read_bytes()
-    entries = read_pdf(stamped(data, options.numbers) if options.numbers else data, max_pages=1000).references
+    entries = plain = read_pdf(data, max_pages=1000).references
+    if options.numbers:
+        entries = read_pdf(stamped(data, options.numbers), max_pages=1000).references
     listed = json.loads(path.with_suffix(".json").read_text())
     true = [key(title) for title in listed if title]
     titles = [read_citation(entry.text).title for entry in entries]
@@ -107,6 +112,7 @@ def score(path, options):
             print(f"  wrong: {titles[index]}\n     in: {entries[index].text}")
     return Counter(
         papers=1,
+        changed=sum(entry not in entries for entry in plain),
         counted=int(len(entries) == len(listed)),
         true=len(true),
         exact=len(true) - missed.total(),
@@ -142,6 +148,8 @@ def main():
         f" {total['exact'] / total['true']:.1%} exact"
         f" | {100 * total['wrong'] / total['found']:.1f} wrong in 100 extracted"
     )
+    if options.numbers:
+        print(f"The line numbers changed {total['changed']} entries.")
     if options.cpu:
         seconds = [cpu_seconds(path) for path in paths]
         print(f"CPU a paper: mean {mean(seconds):.2f} s, most {max(seconds):.2f} s")
