@@ -230,3 +230,10 @@ def test_any_text_gives_a_reference():
         assert len(reference.refs) == len(reference.ids)
         assert "\0" not in reference.title + "".join(reference.venues + reference.authors.names)
         assert is_citation(text) in (True, False)
+
+
+def test_a_link_goes_on_past_an_escaped_space():
+    reference = read_citation(
+        r"J. Roe. Moths at dusk: A survey. http://moths.example/Night\ and\ Day/a.pdf, 2024."
+    )
+    assert (reference.title, reference.is_paper) == ("Moths at dusk: A survey", True)

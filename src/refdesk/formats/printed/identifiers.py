@@ -77,7 +77,7 @@ def _goes_on(link: str, piece: str) -> bool:
         return bool(piece)
     if not piece or link[-1] in ",;]" or (_NOT_MORE_OF_IT.match(piece) and link[-1] not in "-_="):
         return False
-    if link[-1] in "-_=?#":
+    if link[-1] in "-_=?#\\":  # a backslash escapes a space
         return True
     is_word = re.fullmatch(r"[A-Z][a-z]*[.,:]?", piece)
     if link[-1] == "/":
