@@ -320,6 +320,7 @@ class World:
             people = " ".join(preprint.authors)
             texts = {
                 "ti": preprint.title,
+                "abs": preprint.abstract,
                 "all": f"{preprint.title} {preprint.abstract}",
                 "titles.title": preprint.title,
                 "creators.name": people,

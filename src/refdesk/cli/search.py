@@ -32,8 +32,11 @@ _WIDEST_PLACE = 28
 def search(query: tuple[str, ...], sources: tuple[str, ...], abstracts: bool, **options: Any) -> int:
     """Search arXiv and dblp, with one result a paper.
 
-    All words of QUERY must match; words in double quotes are a phrase.
+    QUERY is keywords, a question, a title, a paper's nickname, or authors and a year. Papers that lack some
+    words follow the best. With a phrase in double quotes, OR or a date order, all words must match.
     """
+    from ..lookup.search import WIDENED
+
     names = [name.strip() for given in sources for name in given.split(",")]
     result = with_desk(lambda desk: desk.search(" ".join(query), sources=names, **options))
     if wants_json():
@@ -43,6 +46,8 @@ def search(query: tuple[str, ...], sources: tuple[str, ...], abstracts: bool, **
         summary = _summary(result)
         if summary:
             note((summary, "dim"))
+        if result.widened:
+            note((WIDENED, "dim"))
         print_warnings(result.warnings)
     if not result.papers:
         return status.WRONG

@@ -4,19 +4,20 @@ The lists are taken in steps. Each step ranks all that has been read so far, and
 """
 
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ..matching.filters import passing
 from ..matching.merging import merge, with_records
-from ..matching.ranking import Hit, rank
+from ..matching.ranking import Hit, Ranker
 from ..matching.works import group_works, names, same_work
 from ..papers.paper import Paper
 from ..papers.query import Query
 from ..papers.record import Record
 from ..papers.refs import TitleRef
-from ..sources.protocol import BaseSource
+from ..sources.protocol import Answer, BaseSource
 
 STEP = 20
 
@@ -39,15 +40,27 @@ class Listing(Struct, frozen=True):
         return replace(self, records=kept, total=max(self.total, len(self.records)))
 
 
+def united(answers: Sequence[Answer], query: Query) -> Answer:
+    """One source's answers to the alternatives of an `OR`, taken in turns."""
+    if len(answers) == 1:
+        return answers[0]
+    turns = zip_longest(*(answer.records for answer in answers))
+    records = list(dict.fromkeys(record for turn in turns for record in turn if record))
+    records.sort(key=lambda record: query.direction * (record.year or 0))
+    unread = sum(max(answer.total - len(answer.records), 0) for answer in answers)
+    warnings = tuple(warning for answer in answers for warning in answer.warnings)
+    return Answer(tuple(records[: query.limit]), len(records) + unread, warnings)
+
+
 def list_papers(
-    query: Query, listings: Sequence[Listing], linked: Mapping[str, Paper], depth: int
+    query: Query, ranker: Ranker, listings: Sequence[Listing], linked: Mapping[str, Paper], depth: int
 ) -> list[Paper]:
     """`linked` has the preprints among the hits as whole papers, by arXiv id."""
     listed: list[Paper] = []
     seen: set[_Identity] = set()
     for reach in range(STEP, depth + 1, STEP):
         read = [listing.first(reach) for listing in listings]
-        for paper in rank(_hits(query, read, linked), query):
+        for paper in ranker.rank(_hits(query, read, linked)):
             identities = set(map(_identity, paper.records))
             if seen.isdisjoint(identities) and _is_due(paper, query, read):
                 listed.append(paper)

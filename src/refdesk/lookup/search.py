@@ -7,21 +7,24 @@ from math import ceil
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from ..errors import InvalidInputError, NotFoundError, RefdeskError, ServiceError
-from ..matching.ranking import in_date_order
+from ..matching.ranking import POOL, Ranker, in_date_order
 from ..notes import Note, as_notes, worded
+from ..papers.intent import FreeQuery, intent_of, plain_queries
 from ..papers.paper import Paper
 from ..papers.query import Query
 from ..papers.refs import Ref, TitleRef, parse_ref
 from ..papers.words import words
-from ..sources.protocol import BaseSource, UnsearchableError
-from .listing import STEP, Listing, list_papers
+from ..sources.protocol import Answer, BaseSource, UnsearchableError
+from .listing import STEP, Listing, list_papers, united
 from .resolver import Resolver
 
 MOST_RESULTS = 100
 DEEPEST = 1000
+MOST_ALTERNATIVES = 8  # each is a search of its own at a catalogue
+WIDENED = "The search was widened: some of these papers lack some of the words."
 MOST_DEEPENING = 5
 """When filters leave a page short, the sources are read up to this many times as deep."""
 
@@ -37,12 +40,15 @@ class SearchResult(Struct, frozen=True):
     missing_sources: list[str] = []
     """Those that could not be asked."""
     warnings: list[str] = []
+    widened: bool = False
+    """Some papers on this page lack some of the words."""
 
     def to_json(self) -> dict[str, Any]:
         return {
             "total": self.total,
             "totalIsExact": self.total_is_exact,
             "truncated": self.truncated,
+            "widened": self.widened,
             "offset": self.offset,
             "papers": [paper.to_json() for paper in self.papers],
             "missingSources": self.missing_sources,
@@ -63,7 +69,11 @@ async def search(
     ref = parse_ref(query.text) if words(query.text) else None
     if ref and not isinstance(ref, TitleRef):
         return await _search_by_id(resolver, ref, offset)
-    if ref and query == Query(text=query.text) and resolver.citation_in(ref):
+    intent = intent_of(query)
+    if len(intent.alternatives) > MOST_ALTERNATIVES:
+        raise InvalidInputError(f"A search may have at most {MOST_ALTERNATIVES} alternatives joined by OR.")
+    may_be_whole_citation = query == Query(text=query.text) and intent.topic
+    if ref and may_be_whole_citation and resolver.citation_in(ref):
         with suppress(RefdeskError):  # its words may still find something
             return _only(await resolver.resolve(ref), offset)
     if query.text.lower().startswith("title:"):
@@ -98,6 +108,8 @@ class _Pass:
     def __init__(self, resolver: Resolver, query: Query, sources: Sequence[BaseSource], depth: int) -> None:
         self._resolver = resolver
         self._query = query
+        self._intent = intent_of(query)
+        self._ranker = Ranker(query)
         self._sources = sources
         self._depth = depth
         self._catalogues = [source for source in sources if source.profile.role == "catalogue"]
@@ -110,7 +122,7 @@ class _Pass:
     async def result(self, limit: int, offset: int) -> SearchResult:
         linked = await self._read()
         listings = [self._listings[name] for name in sorted(self._listings)]
-        papers = list_papers(self._query, listings, linked, self._depth)
+        papers = list_papers(self._query, self._ranker, listings, linked, self._depth)
         failures = list(self._failures.values())
         if failures and not papers:
             raise failures[0].reworded(" ".join(failure.text for failure in failures))
@@ -140,6 +152,7 @@ class _Pass:
             offset=offset,
             missing_sources=list(self._failures),
             warnings=worded(notes),
+            widened=any(map(self._ranker.is_partial, shown)),
         )
 
     async def _read(self) -> dict[str, Paper]:
@@ -166,7 +179,7 @@ class _Pass:
         if is_archive and query.first_year and not self._catalogues and query.sort != "oldest":
             query = replace(query, first_year=query.first_year - 1)  # posted one year, published the next
         try:
-            answer = await source.search(query)
+            answer = await self._answer(source, query)
         except UnsearchableError:
             return
         except ServiceError as problem:
@@ -176,3 +189,15 @@ class _Pass:
         self._is_sampled |= bool(is_sample) and answer.total > len(answer.records)
         total = len(answer.records) if is_sample else answer.total
         self._listings[source.name] = Listing(source, answer.records, total)
+
+    async def _answer(self, source: BaseSource, query: Query) -> Answer:
+        is_plain = not self._intent.is_wide and len(self._intent.alternatives) == 1
+        if is_plain or not source.reads_free_queries():
+            return united(await asyncio.gather(*map(source.search, plain_queries(query))), query)
+        answer = await source.search(FreeQuery(**asdict(query)))
+        if not self._intent.is_wide or source.profile.role != "archive":
+            return answer
+        # Only the best are kept, since each costs a question to the catalogue.
+        self._ranker = Ranker(self._query, answer.records[:POOL])
+        best = self._ranker.rescored(answer.records)[: query.limit]
+        return replace(answer, records=tuple(best), total=max(answer.total, len(answer.records)))

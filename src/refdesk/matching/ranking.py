@@ -1,14 +1,35 @@
-"""One order for the hits of several sources."""
+"""One order for the hits of several sources, whether they were asked live or in a local index."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from itertools import pairwise
+from math import log
 
 from msgspec import Struct
 
+from ..papers.intent import intent_of
 from ..papers.paper import Paper
 from ..papers.query import Query
-from .titles import title_key
+from ..papers.record import Record
+from ..papers.words import words
+from .nicknames import COINED, claim_to
+from .people import same_person
+from .titles import content_words, title_key
 
 RANK_OFFSET = 5  # fifth place in two lists outranks first place in one
+POOL = 100
+"""So many of an archive's hits are rescored together."""
+MOST_KEYWORDS = 4
+"""Up to here, papers with all the words come first. Few papers repeat a longer text whole."""
+
+_TITLE_WEIGHT = 2.0  # a word in the title counts as so many in the abstract
+_SATURATION, _LENGTH_WEIGHT = 1.2, 0.5  # BM25's k1 and b
+_USUAL_TITLE, _USUAL_ABSTRACT = 10, 170  # words
+_PAIR_WEIGHT = 0.3  # for two words that are neighbours in both the query and the paper
+_ARCHIVE_WEIGHT, _ARCHIVE_OFFSET = 0.3, 10
+"""For the place in the archive's own order. Only it knows how rare each word is in all its papers."""
+_LAST_YEAR = 9999
 
 
 class Hit(Struct):
@@ -17,15 +38,98 @@ class Hit(Struct):
     """Its place, from 0, in the list of each source that found it."""
 
 
-def rank(hits: Sequence[Hit], query: Query) -> list[Paper]:
-    """An exact title, then by reciprocal rank: high in one source's list, or better, in several."""
-    wanted = title_key(query.text)
+class Ranker:
+    """`pool` is the start of an archive's list in its own order, if one was read."""
 
-    def order(hit: Hit) -> tuple[bool, float]:
-        is_exact = any(title_key(record.title) == wanted for record in hit.paper.records)
-        return not is_exact, -sum(1 / (RANK_OFFSET + place) for place in hit.places)
+    def __init__(self, query: Query, pool: Sequence[Record] = ()) -> None:
+        self._query = query
+        self._intent = intent_of(query)
+        stems = _stems(" ".join(content_words(self._intent.topic)))
+        self._pairs = set(pairwise(stems))
+        self._places = {record.arxiv_id: place for place, record in enumerate(pool)}
+        holders = Counter(stem for r in pool for stem in {*_stems(r.title), *_stems(r.abstract)})
+        self._weights = {stem: log(1 + (len(pool) + 1) / (holders[stem] + 1)) for stem in stems}
 
-    return in_date_order([hit.paper for hit in sorted(hits, key=order)], query)
+    def rescored(self, records: Sequence[Record]) -> list[Record]:
+        """Each pool is ordered apart, so that reading deeper leaves the start as it was."""
+        pools = (records[start : start + POOL] for start in range(0, len(records), POOL))
+        return [r for pool in pools for r in sorted(pool, key=lambda r: self._merit([r]), reverse=True)]
+
+    def rank(self, hits: Sequence[Hit]) -> list[Paper]:
+        """By merit, then by reciprocal rank: high in one source's list, or better, in several."""
+
+        def order(hit: Hit) -> tuple[tuple[float, ...], float]:
+            return self._merit(hit.paper.records), sum(1 / (RANK_OFFSET + place) for place in hit.places)
+
+        return in_date_order([hit.paper for hit in sorted(hits, key=order, reverse=True)], self._query)
+
+    def is_partial(self, paper: Paper) -> bool:
+        """Whether it is a hit only because the search was widened."""
+        return self._intent.is_wide and not self._has_all_words(paper.records)
+
+    def _merit(self, records: Sequence[Record]) -> tuple[float, ...]:
+        """An exact title, the authors and year, the nickname, all of a few words, and then the score."""
+        is_exact = any(title_key(record.title) == title_key(self._query.text) for record in records)
+        if not self._intent.is_wide:
+            return (is_exact,)
+        nickname = self._intent.nickname
+        claim = max(claim_to(nickname, record) for record in records) if nickname else 0
+        # Of those that claim a name, the first to do so introduced it.
+        seniority = -min(record.year or _LAST_YEAR for record in records) if claim >= COINED else 0
+        has_keywords = len(self._weights) <= MOST_KEYWORDS and self._has_all_words(records)
+        fit = max(map(self._fit_as_cited, records))
+        return is_exact, fit, claim, seniority, has_keywords, max(map(self._score, records))
+
+    def _fit_as_cited(self, record: Record) -> int:
+        """0 for another paper, 1 for a co-author, 2 for the first author, 3 if only the year can tell."""
+        cited, year = self._intent.authors, self._intent.year
+        if not year or not record.year or abs(record.year - year) > 1:
+            return 0
+        if not all(any(same_person(one, name, "part") for name in record.authors) for one in cited):
+            return 0
+        if not same_person(cited[0], record.authors[0], "part"):
+            return 1
+        return 3 if record.year == year and not self._weights else 2
+
+    def _has_all_words(self, records: Sequence[Record]) -> bool:
+        texts = (text for r in records for text in (r.title, r.abstract, r.comment, *r.authors, str(r.year)))
+        is_cited = any(map(self._fit_as_cited, records))
+        if self._intent.is_citation and not is_cited:
+            return False
+        return self._weights.keys() <= {stem for text in texts for stem in _stems(text)}
+
+    def _score(self, record: Record) -> float:
+        """BM25 over title and abstract as a share of its maximum, with neighbours and the archive's order."""
+        title, abstract = _stems(record.title), _stems(record.abstract)
+        score = 0.0
+        for stem, weight in self._weights.items():
+            count = _TITLE_WEIGHT * _count(stem, title, _USUAL_TITLE) + _count(
+                stem, abstract, _USUAL_ABSTRACT
+            )
+            score += weight * count / (count + _SATURATION)
+        pairs = {pair for text in (title, abstract) for pair in pairwise(text)}
+        for pair in sorted(pairs & self._pairs):
+            score += _PAIR_WEIGHT * min(self._weights[stem] for stem in pair)
+        score /= sum(self._weights.values()) or 1
+        if record.arxiv_id in self._places:
+            score += _ARCHIVE_WEIGHT * _ARCHIVE_OFFSET / (_ARCHIVE_OFFSET + self._places[record.arxiv_id])
+        return score
+
+
+def _count(stem: str, text: Sequence[str], usual_length: int) -> float:
+    return text.count(stem) / (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * len(text) / usual_length)
+
+
+@lru_cache(maxsize=2000)
+def _stems(text: str) -> tuple[str, ...]:
+    return tuple(_stemmer()(" ".join(words(text))))
+
+
+@cache
+def _stemmer() -> Callable[[str], list[str]]:
+    from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
+
+    return TextAnalyzerBuilder(Tokenizer.whitespace()).filter(Filter.stemmer("english")).build().analyze
 
 
 def in_date_order(papers: list[Paper], query: Query) -> list[Paper]:

@@ -7,10 +7,12 @@ from typing import Any
 from urllib.parse import quote_plus
 
 import msgspec
+from msgspec.structs import replace
 
 from ..cache import DAY, WEEK
 from ..matching.filters import has_author, has_category
 from ..net.messages import Request, Response
+from ..papers.intent import FreeQuery, intent_of, plain_queries
 from ..papers.query import Query
 from ..papers.record import Record
 from ..papers.refs import ARXIV_DOI_PREFIX, ArxivRef, DoiRef, TitleRef, identifier_in
@@ -21,7 +23,7 @@ from .batching import Ask, BatchingSource
 from .context import Context
 from .markup import plain
 from .protocol import Answer, Profile
-from .terms import datacite_names, search_terms, title_phrases
+from .terms import MOST_WORDS, datacite_names, hits_to_read, search_terms, title_phrases
 
 MOST_DOIS = 100
 MOST_TITLES = 20
@@ -158,13 +160,28 @@ def _titles_query(batch: Sequence[Ask]) -> str:
     return "titles.title:" + _any_of(phrases)
 
 
+def _word_clauses(query: Query) -> list[str]:
+    if not isinstance(query, FreeQuery):
+        return [_any_of(spellings) for spellings in search_terms(query.text)]
+    intent = intent_of(query)
+    if intent.is_wide:
+        either = _word_clauses(Query(text=intent.topic))
+        if len(either) > 1 and len(words(query.text)) <= MOST_WORDS:  # lifts a paper of that very title
+            either.append(_titles_query([TitleRef(query.text)]))
+    else:
+        either = [f"({' AND '.join(_word_clauses(Query(text=text)))})" for text in intent.alternatives]
+    return [f"({' OR '.join(either)})"]
+
+
 def _search_params(query: Query) -> dict[str, str | int]:
-    clauses = [_any_of(spellings) for spellings in search_terms(query.text)]
+    if isinstance(query, FreeQuery) and intent_of(query).is_citation:
+        query = replace(plain_queries(query)[0], limit=hits_to_read(query))
+    clauses = _word_clauses(query)
     for spellings in datacite_names(query):
         clause = "creators.name:" + _any_of(spellings)
         if not clauses or _fits(" AND ".join([*clauses, clause])):  # the whole name is checked afterwards
             clauses.append(clause)
-    size = max(query.limit, SIFTED) if _needs_sifting(query) else query.limit
+    size = max(hits_to_read(query), SIFTED) if _needs_sifting(query) else hits_to_read(query)
     params: dict[str, str | int] = {
         "query": " AND ".join(clauses) or f'subjects.subject:"{query.category}"',
         "sort": _ORDERS[query.sort],
@@ -189,7 +206,7 @@ def _sifted(query: Query, hits: list[Record], total: int) -> Answer:
     warnings = []
     if total > len(hits):
         warnings.append(f"Only {len(hits):,} of DataCite's {total:,} hits were filtered and sorted.")
-    return Answer(tuple(kept[: query.limit]), len(kept), tuple(warnings))
+    return Answer(tuple(kept[: hits_to_read(query)]), len(kept), tuple(warnings))
 
 
 def _doi_of(ask: Ask) -> str:

@@ -127,6 +127,10 @@ class BaseSource:
     async def search(self, query: Query) -> Answer:
         raise UnsearchableError(f"{self.label} cannot be searched for that.")
 
+    def reads_free_queries(self) -> bool:
+        """Whether `search` takes a `FreeQuery`. An archive may answer it with more than `limit` records."""
+        return False
+
     async def lookup(self, refs: Sequence[Ref]) -> list[Answer]:
         return [Answer() for _ in refs]
 

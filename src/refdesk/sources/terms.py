@@ -11,9 +11,12 @@ query syntax.
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from math import ceil
 from typing import TypeVar
 
+from ..matching.ranking import POOL
 from ..matching.titles import STOP_WORDS
+from ..papers.intent import FreeQuery, intent_of
 from ..papers.people import split_people
 from ..papers.query import MOST_NAME_WORDS, Query
 from ..papers.refs import TitleRef
@@ -53,6 +56,12 @@ def search_terms(text: str) -> list[list[str]]:
         kept = [text]
     terms = _distinct(tuple(_term_spellings(piece)) for piece in kept)
     return [list(term) for term in terms[:MOST_WORDS]]
+
+
+def hits_to_read(query: Query) -> int:
+    """A wide search is rescored, in whole pools."""
+    is_wide = isinstance(query, FreeQuery) and intent_of(query).is_wide
+    return ceil(query.limit / POOL) * POOL if is_wide else query.limit
 
 
 def title_phrases(ask: TitleRef) -> list[str]:

@@ -20,13 +20,13 @@ if TYPE_CHECKING:
 _ROOM_FOR_FRAME = 400
 _STATUS_MARKS = {"published": "", "preprint": " [preprint]", "unknown": " [publication status unknown]"}
 _NO_HITS = (
-    "No papers found. Every word and filter must match, so try fewer. arXiv and dblp cover computer science "
+    "No papers found. Try other words, or fewer quotes and filters. arXiv and dblp cover computer science "
     "and the fields that post preprints there; a paper from elsewhere can still be found by its DOI."
 )
 
 
 class Arguments(Params):
-    query: Annotated[str, Meta(description='Words that must all match, a "phrase", a title or an id')] = ""
+    query: Annotated[str, Meta(description='Words, a question, "a phrase", a OR b, a title or id')] = ""
     max_results: Annotated[int | None, Meta(description="Default 10, at most 100")] = None
     author: str = ""
     venue: Annotated[str, Meta(description="Such as NeurIPS")] = ""
@@ -51,8 +51,12 @@ async def find(desk: Desk, arguments: Arguments) -> "SearchResult":
 
 
 async def run(desk: Desk, arguments: Arguments, call: Call) -> Result:
+    from ..lookup.search import WIDENED
+
     found = await find(desk, arguments)
     warnings = warning_lines(found.warnings)
+    if found.widened:
+        warnings = [WIDENED, *warnings]
     room = MAX_CHARS - _ROOM_FOR_FRAME - sum(map(len, warnings))
     entries = fitting((_entry(paper, arguments.abstracts) for paper in found.papers), room)
     is_full = len(entries) < len(found.papers)

@@ -5,10 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 from urllib.parse import quote_plus
 
-from ...cache import DAY, WEEK
+from msgspec.structs import asdict
+
+from ...cache import DAY, WEEK, Cached
 from ...errors import BadAnswerError, InvalidInputError
+from ...matching.nicknames import COINING_WORDS, spellings_of_name
+from ...matching.ranking import MOST_KEYWORDS
 from ...matching.titles import similarity, title_key
 from ...net.messages import Request, Response
+from ...papers.intent import FreeQuery, Intent, intent_of
 from ...papers.query import Query
 from ...papers.record import Record
 from ...papers.refs import ArxivRef, DoiRef, TitleRef, identifier_in
@@ -17,7 +22,7 @@ from ...text import one_line, shorten
 from ..batching import Ask, BatchingSource, TooHeavyError
 from ..context import Context
 from ..protocol import Answer, Profile
-from ..terms import MOST_WORDS, arxiv_names, search_terms, title_phrases
+from ..terms import MOST_WORDS, arxiv_names, hits_to_read, search_terms, title_phrases
 from .suspects import Suspects
 
 if TYPE_CHECKING:
@@ -64,6 +69,14 @@ class ArxivApi(BatchingSource):
             return bool(isinstance(ask, Direct) or words(ask.text) or ask.author_words or ask.category)
         return isinstance(ask, ArxivRef) or (isinstance(ask, TitleRef) and bool(words(ask.text)))
 
+    def _cached(self, ask: Ask) -> Cached[Answer] | None:
+        """One word cannot be widened, so the whole list of its strict search is the same answer."""
+        cached = super()._cached(ask)
+        if cached or not isinstance(ask, FreeQuery) or not (ask.text.isalpha() and ask.text.islower()):
+            return cached
+        strict = super()._cached(Query(**asdict(ask)))
+        return strict if strict and strict.value.total <= len(strict.value.records) else None
+
     def _pick(self, asks: Sequence[Ask]) -> Sequence[Ask]:
         first = asks[0]
         if isinstance(first, ArxivRef):
@@ -84,7 +97,7 @@ class ArxivApi(BatchingSource):
         params: dict[str, str | int]
         if isinstance(first, Query):
             text = first.text if isinstance(first, Direct) else search_expression(first)
-            params = {"search_query": text, "max_results": first.limit}
+            params = {"search_query": text, "max_results": hits_to_read(first)}
             if first.sort != "relevance":
                 params |= {
                     "sortBy": "submittedDate",
@@ -192,6 +205,8 @@ def _any_of(field: str, spellings: Sequence[str]) -> str:
 
 def search_expression(query: Query) -> str:
     """arXiv joins bare words with OR and defines no precedence, so every term is scoped and bracketed."""
+    if isinstance(query, FreeQuery):
+        return _free_expression(query)
     terms, filters = search_terms(query.text), _filters(query)
     every = [_any_of("all", spellings) for spellings in terms]
     if len(terms) > 1 and not re.search('["“]', query.text) and len(words(query.text)) <= MOST_WORDS:
@@ -202,6 +217,40 @@ def search_expression(query: Query) -> str:
         if _fits(lifted):
             return lifted
     return " AND ".join([*every, *filters])
+
+
+def _free_expression(query: FreeQuery) -> str:
+    intent, filters = intent_of(query), _filters(query)
+    if intent.is_wide:
+        clauses = _wide_clauses(query.text, intent)
+    else:
+        clauses = [search_expression(Query(text=text)) for text in intent.alternatives]
+    while True:
+        either = " OR ".join(f"({clause})" for clause in clauses)
+        expression = " AND ".join([f"({either})", *filters])
+        if _fits(expression) or not intent.is_wide or len(clauses) == 1:
+            return expression
+        clauses.pop()
+
+
+def _wide_clauses(text: str, intent: Intent) -> list[str]:
+    """A paper needs one of these, and each adds to its score. Those that can best be spared are last."""
+    terms = search_terms(intent.topic)
+    clauses = []
+    if intent.year:
+        people = [clause for name in intent.authors for clause in _filters(Query(author=name))]
+        years = _filters(Query(first_year=intent.year - 1, last_year=intent.year))
+        clauses += [" AND ".join([*people, *years])] if people else []
+    if 1 < len(words(text)) <= MOST_WORDS:
+        clauses.append(_title_clause(TitleRef(text)))
+    clauses += [f"{_any_of('ti', spellings)} OR {_any_of('abs', spellings)}" for spellings in terms]
+    if 0 < len(terms) <= MOST_KEYWORDS:  # one of them may be an author's name
+        clauses.append(" AND ".join(_any_of("all", spellings) for spellings in terms))
+    if intent.nickname:
+        names = spellings_of_name(intent.nickname)
+        clauses += [f'ti:"{name}" OR abs:"{name}"' for name in names[1:]]
+        clauses += [_any_of("abs", [f"{word} {name}" for word in COINING_WORDS]) for name in names]
+    return clauses or [search_expression(Query(text=text))]
 
 
 def _filters(query: Query) -> list[str]:

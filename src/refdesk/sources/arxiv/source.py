@@ -39,6 +39,9 @@ class Arxiv(BaseSource):
             return await super().search(query)
         return (await self._ask([query], [query]))[0]
 
+    def reads_free_queries(self) -> bool:
+        return True
+
     async def lookup(self, refs: Sequence[Ref]) -> list[Answer]:
         return await self._ask(refs, refs)
 
