@@ -114,6 +114,12 @@ def test_search_gives_one_line_a_paper_in_a_pipe(refdesk, served):
     )
 
 
+def test_search_says_when_it_widened(refdesk, served):
+    ran = refdesk("search", "lanterns", "unicorns")
+    assert (ran.status, "widened" in ran.err, "widened" in ran.out) == (0, True, False)
+    assert refdesk("search", "lanterns", "unicorns", "--json").json["widened"]
+
+
 def test_search_says_how_to_get_more(refdesk, served):
     served.preprints.append(Preprint("2303.00009", "Paper Lanterns", ["Lee Noe"]))
     assert "Papers 1 to 1 of 2. For more, add --offset 1." in refdesk("search", "lanterns", "--limit", 1).err

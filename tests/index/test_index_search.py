@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from refdesk.papers.intent import FreeQuery
 from refdesk.papers.query import make_query
 
 pytestmark = pytest.mark.anyio
@@ -99,3 +100,17 @@ TYPED = st.text('aou 1,."*(\\{é面𠀀', max_size=30)
 async def test_no_text_is_mistaken_for_damage(search, index, text, author, venue):
     await search(f"night {text}", author=author, venue=venue)
     assert not index.trouble
+
+
+@pytest.mark.parametrize(
+    ("text", "keys"),
+    [
+        ("Which papers tell how children get lost in mazes?", {"x/d"}),
+        ("mazes OR sparse lanterns", {"x/c", "x/d"}),
+        ("Roe and Poe 2018", {"x/a", "x/d"}),
+        ('"garden mazes" for lost children, "unicorns"', set()),
+    ],
+)
+async def test_a_free_query(search, index, text, keys):
+    answer = await index.search(FreeQuery(text=text))
+    assert {record.dblp_key for record in answer.records} == keys

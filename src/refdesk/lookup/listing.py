@@ -4,7 +4,6 @@ The lists are taken in steps. Each step ranks all that has been read so far, and
 """
 
 from collections.abc import Mapping, Sequence
-from itertools import zip_longest
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -17,7 +16,7 @@ from ..papers.paper import Paper
 from ..papers.query import Query
 from ..papers.record import Record
 from ..papers.refs import TitleRef
-from ..sources.protocol import Answer, BaseSource
+from ..sources.protocol import BaseSource
 
 STEP = 20
 
@@ -38,18 +37,6 @@ class Listing(Struct, frozen=True):
     def first(self, papers: int) -> "Listing":
         kept = self.records[: papers * self.source.profile.records_per_paper]
         return replace(self, records=kept, total=max(self.total, len(self.records)))
-
-
-def united(answers: Sequence[Answer], query: Query) -> Answer:
-    """One source's answers to the alternatives of an `OR`, taken in turns."""
-    if len(answers) == 1:
-        return answers[0]
-    turns = zip_longest(*(answer.records for answer in answers))
-    records = list(dict.fromkeys(record for turn in turns for record in turn if record))
-    records.sort(key=lambda record: query.direction * (record.year or 0))
-    unread = sum(max(answer.total - len(answer.records), 0) for answer in answers)
-    warnings = tuple(warning for answer in answers for warning in answer.warnings)
-    return Answer(tuple(records[: query.limit]), len(records) + unread, warnings)
 
 
 def list_papers(

@@ -10,15 +10,15 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from ..errors import InvalidInputError, NotFoundError, RefdeskError, ServiceError
-from ..matching.ranking import POOL, Ranker, in_date_order
+from ..matching.ranking import MOST_KEYWORDS, POOL, Ranker, in_date_order
 from ..notes import Note, as_notes, worded
 from ..papers.intent import FreeQuery, intent_of, plain_queries
 from ..papers.paper import Paper
 from ..papers.query import Query
 from ..papers.refs import Ref, TitleRef, parse_ref
 from ..papers.words import words
-from ..sources.protocol import Answer, BaseSource, UnsearchableError
-from .listing import STEP, Listing, list_papers, united
+from ..sources.protocol import Answer, BaseSource, UnsearchableError, united
+from .listing import STEP, Listing, list_papers
 from .resolver import Resolver
 
 MOST_RESULTS = 100
@@ -72,8 +72,8 @@ async def search(
     intent = intent_of(query)
     if len(intent.alternatives) > MOST_ALTERNATIVES:
         raise InvalidInputError(f"A search may have at most {MOST_ALTERNATIVES} alternatives joined by OR.")
-    may_be_whole_citation = query == Query(text=query.text) and intent.topic
-    if ref and may_be_whole_citation and resolver.citation_in(ref):
+    is_mention = intent.is_citation and len(words(intent.topic)) <= MOST_KEYWORDS  # "Roe et al. 2017 kites"
+    if ref and query == Query(text=query.text) and not is_mention and resolver.citation_in(ref):
         with suppress(RefdeskError):  # its words may still find something
             return _only(await resolver.resolve(ref), offset)
     if query.text.lower().startswith("title:"):

@@ -11,6 +11,7 @@ COINING_WORDS = ("called", "named", "dubbed", "termed", "coined", "propose", "in
 
 _COINING = rf"\b(?:{'|'.join(COINING_WORDS)}|call|name|term|dub|referred to|denoted|namely)"
 _CLAIM = r"\b(?:we|this (?:paper|work))\b[^.]{0,40}\b(?:propos|introduc|present|develop|design|describ)"
+_OWN_NAME = r"(?:(?! (?:for|of|on|to|with|using|by|in|from|that|which) (?:\S+ ){2}).)*$"
 _SHORTEST_ACRONYM = 3  # two initials fit too many titles
 
 TITLED, COINED, USED_IN_TITLE, USED = 4, 3, 2, 1
@@ -31,6 +32,13 @@ def claim_to(nickname: str, record: Record) -> int:
     return USED if uses else 0
 
 
+def has_same_capitals(nickname: str, record: Record) -> bool:
+    """LoRA is not LoRa. Capitals tell nothing if the user typed none."""
+    if nickname.islower():
+        return True
+    return bool(re.search(_pattern(nickname), f"{record.title} {record.abstract}"))
+
+
 def spellings_of_name(nickname: str) -> list[str]:
     """As typed first. A version number is written both apart and joined: "KiteNet V2", "KiteNetV2"."""
     apart = re.sub(r"(?<=[A-Za-z])(?=[Vv]\d+$)", " ", nickname)
@@ -49,9 +57,12 @@ def _is_coined(use: re.Match[str], *, is_spelled: bool) -> bool:
     if re.search(rf"{_COINING}(?: (?:it|as|the|a|an|our|this|method|model))*\W*$", sentence, re.IGNORECASE):
         return True
     is_defined = sentence.endswith("(")
-    if re.search(_CLAIM, sentence, re.IGNORECASE):
-        return is_defined
-    return is_defined and is_spelled and bool(re.search(r"(?i)\b(we|our)\b", sentence))
+    if not is_defined:
+        return False
+    if is_spelled and re.search(r"(?i)\b(we|our|us)\b", sentence):
+        return True
+    # Further on in such a sentence stands what the new thing is built on, or used for.
+    return bool(re.search(_CLAIM + _OWN_NAME, sentence, re.IGNORECASE))
 
 
 def _is_spelled_out(acronym: str, title: str) -> bool:

@@ -13,7 +13,7 @@ from ..papers.paper import Paper
 from ..papers.query import Query
 from ..papers.record import Record
 from ..papers.words import words
-from .nicknames import COINED, claim_to
+from .nicknames import COINED, claim_to, has_same_capitals
 from .people import same_person
 from .titles import content_words, title_key
 
@@ -24,10 +24,11 @@ MOST_KEYWORDS = 4
 """Up to here, papers with all the words come first. Few papers repeat a longer text whole."""
 
 _TITLE_WEIGHT = 2.0  # a word in the title counts as so many in the abstract
+_AUTHOR_WEIGHT = 3.0  # so that papers by someone come before those that mention them
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.5  # BM25's k1 and b
 _USUAL_TITLE, _USUAL_ABSTRACT = 10, 170  # words
 _PAIR_WEIGHT = 0.3  # for two words that are neighbours in both the query and the paper
-_ARCHIVE_WEIGHT, _ARCHIVE_OFFSET = 0.3, 10
+_ARCHIVE_WEIGHT, _ARCHIVE_OFFSET = 0.25, 10
 """For the place in the archive's own order. Only it knows how rare each word is in all its papers."""
 _LAST_YEAR = 9999
 
@@ -74,14 +75,15 @@ class Ranker:
             return (is_exact,)
         nickname = self._intent.nickname
         claim = max(claim_to(nickname, record) for record in records) if nickname else 0
+        is_claimant = claim >= COINED and any(has_same_capitals(nickname, record) for record in records)
         # Of those that claim a name, the first to do so introduced it.
-        seniority = -min(record.year or _LAST_YEAR for record in records) if claim >= COINED else 0
+        seniority = -min(map(_month, records)) if claim >= COINED else 0
         has_keywords = len(self._weights) <= MOST_KEYWORDS and self._has_all_words(records)
         fit = max(map(self._fit_as_cited, records))
-        return is_exact, fit, claim, seniority, has_keywords, max(map(self._score, records))
+        return is_exact, fit, is_claimant, claim, seniority, has_keywords, max(map(self._score, records))
 
     def _fit_as_cited(self, record: Record) -> int:
-        """0 for another paper, 1 for a co-author, 2 for the first author, 3 if only the year can tell."""
+        """0 for another paper, 1 for a co-author's, and from 2 for the first author's."""
         cited, year = self._intent.authors, self._intent.year
         if not year or not record.year or abs(record.year - year) > 1:
             return 0
@@ -89,7 +91,10 @@ class Ranker:
             return 0
         if not same_person(cited[0], record.authors[0], "part"):
             return 1
-        return 3 if record.year == year and not self._weights else 2
+        has_subject = self._intent.is_citation and self._weights
+        if has_subject or record.year != year:
+            return 2
+        return 4 if record.formal else 3  # with nothing else to go by, what was published that very year
 
     def _has_all_words(self, records: Sequence[Record]) -> bool:
         texts = (text for r in records for text in (r.title, r.abstract, r.comment, *r.authors, str(r.year)))
@@ -101,11 +106,15 @@ class Ranker:
     def _score(self, record: Record) -> float:
         """BM25 over title and abstract as a share of its maximum, with neighbours and the archive's order."""
         title, abstract = _stems(record.title), _stems(record.abstract)
+        surnames = _stems(" ".join(name.rpartition(" ")[2] for name in record.authors))
+        may_name_author = 1 < len(self._weights) <= MOST_KEYWORDS
         score = 0.0
         for stem, weight in self._weights.items():
             count = _TITLE_WEIGHT * _count(stem, title, _USUAL_TITLE) + _count(
                 stem, abstract, _USUAL_ABSTRACT
             )
+            if may_name_author and stem in surnames:
+                count += _AUTHOR_WEIGHT
             score += weight * count / (count + _SATURATION)
         pairs = {pair for text in (title, abstract) for pair in pairwise(text)}
         for pair in sorted(pairs & self._pairs):
@@ -114,6 +123,12 @@ class Ranker:
         if record.arxiv_id in self._places:
             score += _ARCHIVE_WEIGHT * _ARCHIVE_OFFSET / (_ARCHIVE_OFFSET + self._places[record.arxiv_id])
         return score
+
+
+def _month(record: Record) -> int:
+    """As 202106. Where only the year is known, its end."""
+    month = record.submitted[5:7]
+    return (record.year or _LAST_YEAR) * 100 + (int(month) if month.isdecimal() else 12)
 
 
 def _count(stem: str, text: Sequence[str], usual_length: int) -> float:

@@ -26,6 +26,7 @@ _FRAMES = (
     rf"{_ASKING}(?:the )?(?:original |first )?(.+?) {_PAPER}[?.]?",
     r"what is (?:an? |the )?(.+?)\??",
 )
+_FIRST_VERSION = r"(?<=\w\w)[ -]?[Vv]1$"  # it had no number when it came out
 _SURNAME = r"[^\W\d_][\w'’-]+"
 _YEAR = r",? \(?(?P<year>(?:19|20)\d\d)[a-z]?\)?"
 _CITED = rf"\(?\b(?P<first>{_SURNAME})(?: et\.? al\b\.?| (?:and|&) (?P<second>{_SURNAME})){_YEAR}(?!\w)"
@@ -68,7 +69,7 @@ def intent_of(query: Query) -> Intent:
         return replace(wide, authors=authors, year=int(cited["year"]), is_citation=len(authors) > 1)
     size = len(named.split())
     if size == 1 or (size <= MOST_WORDS_OF_NICKNAME and (named != text or not named.islower())):
-        return replace(wide, topic=named, nickname=named)
+        return replace(wide, topic=named, nickname=re.sub(_FIRST_VERSION, "", named))
     return wide
 
 

@@ -165,7 +165,7 @@ def _word_clauses(query: Query) -> list[str]:
         return [_any_of(spellings) for spellings in search_terms(query.text)]
     intent = intent_of(query)
     if intent.is_wide:
-        either = _word_clauses(Query(text=intent.topic))
+        either = _word_clauses(Query(text=re.sub("[-/]", " ", intent.topic)))
         if len(either) > 1 and len(words(query.text)) <= MOST_WORDS:  # lifts a paper of that very title
             either.append(_titles_query([TitleRef(query.text)]))
     else:

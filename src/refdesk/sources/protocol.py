@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from itertools import zip_longest
 from typing import Literal, Protocol
 
 from msgspec import Struct
@@ -51,6 +52,18 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     warnings: tuple[Note | str, ...] = ()
     referral: str = ""
     """Where a registry sends the asker on, such as to the DOI that a short one stands for."""
+
+
+def united(answers: Sequence[Answer], query: Query) -> Answer:
+    """One source's answers to the alternatives of an `OR`, taken in turns."""
+    if len(answers) == 1:
+        return answers[0]
+    turns = zip_longest(*(answer.records for answer in answers))
+    records = list(dict.fromkeys(record for turn in turns for record in turn if record))
+    records.sort(key=lambda record: query.direction * (record.year or 0))
+    unread = sum(max(answer.total - len(answer.records), 0) for answer in answers)
+    warnings = tuple(warning for answer in answers for warning in answer.warnings)
+    return Answer(tuple(records[: query.limit]), len(records) + unread, warnings)
 
 
 CiterSort = Literal["cited", "newest"]

@@ -107,9 +107,9 @@ TOOLS = (
     Tool(
         name="literature_search",
         title="Search papers",
-        description="Search dblp (computer science) and arXiv together: one record a paper, by relevance, "
-        "with its published venue. Give a query, or an author, venue or category. Pass a result's id to the "
-        "other literature tools.",
+        description="Search dblp (computer science) and arXiv together: one record a paper, best first, "
+        "with its published venue. Give a query (also a nickname, or Roe et al. 2017), author, venue or "
+        "category. Pass a result's id to the other literature tools.",
         params=Arguments,
         run=run,
     ),

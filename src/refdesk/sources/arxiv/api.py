@@ -243,12 +243,14 @@ def _wide_clauses(text: str, intent: Intent) -> list[str]:
         clauses += [" AND ".join([*people, *years])] if people else []
     if 1 < len(words(text)) <= MOST_WORDS:
         clauses.append(_title_clause(TitleRef(text)))
-    clauses += [f"{_any_of('ti', spellings)} OR {_any_of('abs', spellings)}" for spellings in terms]
+    # A hyphenated word would be a phrase, and outweigh the rest. So would the title, with abs: only once.
+    for spellings in search_terms(re.sub("[-/]", " ", intent.topic)):
+        clauses.append(" OR ".join(_any_of(field, spellings) for field in ("ti", "abs", "abs")))
     if 0 < len(terms) <= MOST_KEYWORDS:  # one of them may be an author's name
         clauses.append(" AND ".join(_any_of("all", spellings) for spellings in terms))
     if intent.nickname:
         names = spellings_of_name(intent.nickname)
-        clauses += [f'ti:"{name}" OR abs:"{name}"' for name in names[1:]]
+        clauses += [f'ti:"{name}" OR abs:"{name}"' for name in names]
         clauses += [_any_of("abs", [f"{word} {name}" for word in COINING_WORDS]) for name in names]
     return clauses or [search_expression(Query(text=text))]
 

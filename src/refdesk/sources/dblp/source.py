@@ -45,6 +45,9 @@ class Dblp(BaseSource):
     async def search(self, query: Query) -> Answer:
         return await (self.index if self.snapshot() else self.live).search(query)
 
+    def reads_free_queries(self) -> bool:
+        return bool(self.snapshot())
+
     async def lookup(self, refs: Sequence[Ref]) -> list[Answer]:
         """The index does not file records under their links."""
         if self.snapshot() and not any(isinstance(ref, UrlRef) for ref in refs):

@@ -9,11 +9,12 @@ from ....matching.filters import passing
 from ....matching.merging import merge
 from ....matching.people import shared_authors
 from ....matching.titles import content_words, is_name_in, may_be_name
+from ....papers.intent import FreeQuery, intent_of, plain_queries
 from ....papers.query import Query
 from ....papers.record import Record
 from ....papers.refs import ArxivRef, DblpRef, DoiRef, Ref, TitleRef
 from ....papers.words import words
-from ...protocol import Answer
+from ...protocol import Answer, united
 from ..records import SHORTEST_OWN_TITLE, YEARS_BEFORE_PREPRINT, plain_title, worth_keeping
 from .layout import LONGEST_EXACT_WORD, StoredRecord
 from .reader import Reader, within_one_typo
@@ -33,6 +34,18 @@ _QUOTED_WEIGHT, _AUTHORS_WEIGHT, _YEAR_WEIGHT = 0.5, 0.1, 0.05
 
 
 def search(reader: Reader, query: Query) -> Answer:
+    """A wide search that finds nothing otherwise takes the titles with the most telling of its words."""
+    if not isinstance(query, FreeQuery):
+        return _search(reader, query)
+    answer = united([_search(reader, plain) for plain in plain_queries(query)], query)
+    intent = intent_of(query)
+    if answer.records or not intent.is_wide or not intent.topic:
+        return answer
+    numbers, total = reader.words.with_any(replace(query, text=intent.topic))
+    return Answer(tuple(map(reader.numbered, numbers)), total)
+
+
+def _search(reader: Reader, query: Query) -> Answer:
     """An exact title, then all the words, and failing that the nearest titles."""
     numbers, total = reader.words.matching(query)
     records = list(map(reader.numbered, numbers))

@@ -55,6 +55,11 @@ class WordIndex:
         sort = "newest" if query.sort == "relevance" and not clauses else query.sort
         return self._top(_all([*clauses, *self._filters(query)]), query.limit, sort, count=True)
 
+    def with_any(self, query: Query) -> tuple[list[int], int]:
+        """The best of the records whose title has any of the words, within the filters, and their count."""
+        in_title = _any(self._term("title", word) for word in _searched_words(query.text))
+        return self._top(_all([in_title, *self._filters(query)]), query.limit, count=True)
+
     def resembling(self, query: Query, *, all_words: bool) -> list[int]:
         """Records with the most telling of the words that pass the filters. Up to `limit` of each kind.
 
