@@ -112,3 +112,17 @@ async def test_a_cached_strict_answer_does_not_stand_for_a_wide_one(desk, kites)
 )
 def test_what_counts_as_or(text, alternatives):
     assert len(intent_of(Query(text=text)).alternatives) == alternatives
+
+
+@pytest.mark.parametrize("title", ["What Is Lift?", "The Kite Paper", "A Reply to Voe et al. (2022)"])
+async def test_a_title_that_reads_like_a_request_is_still_first(desk, kites, title):
+    kites.listings += [Listing(f"conf/k/L{n}", f"Kite Lift {n}", ROE_POE, 2020, "KITE") for n in range(50)]
+    kites.listings.append(Listing("journals/k/Z23", title, ["Ann Zoe"], 2023, "J. Kites"))
+    assert (await desk.search(title)).papers[0].title == title
+
+
+@pytest.mark.parametrize(
+    ("text", "nickname"), [("white paper", ""), ("GusA paper", "GusA"), ("KiteNet V1", "KiteNet")]
+)
+def test_what_counts_as_a_nickname(text, nickname):
+    assert intent_of(Query(text=text)).nickname == nickname

@@ -39,6 +39,13 @@ def add_many(world, number, abstract="Short."):
     return [preprint.id for preprint in many]
 
 
+async def test_a_search_says_when_it_widened(use):
+    wide = await use("literature_search", query="lanterns unicorns")
+    whole = await use("literature_search", query="lanterns")
+    assert (wide.value["widened"], "widened" in wide.text) == (True, True)
+    assert (whole.value["widened"], "widened" in whole.text) == (False, False)
+
+
 def test_all_definitions_together_are_short_and_plainly_typed():
     listing = [
         {"name": t.name, "description": t.description, "inputSchema": t.schema} for t in TOOLS.values()
@@ -176,7 +183,7 @@ async def test_values_stay_short_and_say_what_they_leave_out(use, world):
     many = (await use("literature_search", query="kites kind", maxResults=15)).value
     assert (many["omitted"], "abstract" in many["papers"][0]) == ("abstract", False)
     assert "offset=15" in many["more"]
-    (big,) = (await use("literature_search", query="big kites")).value["papers"]
+    (big,) = (await use("literature_search", query="big kites", maxResults=1)).value["papers"]
     assert (len(big["authors"]), big["authorCount"], "abstract" in big) == (50, 60, True)
     added = (await use("literature_bibtex", queries=ids, addTo="refs.bib")).value
     assert (added["omitted"], len(added["results"])) == ("bibtex", 30)

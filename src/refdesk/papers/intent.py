@@ -23,13 +23,13 @@ _PAPER = r"(?:(?:original|first|seminal) )?(?:paper|article|preprint)"
 _FRAMES = (
     rf"{_ASKING}(?:the )?{_PAPER} (?:(?:that|which) )?(?:first )?"
     r"(?:introduc|propos|present)(?:ed|es|ing) (?:the )?(.+?)[?.]?",
-    rf"{_ASKING}(?:the )?(?:original |first )?(.+?) {_PAPER}[?.]?",
+    rf"{_ASKING}(?:the (?:original |first )?|(?=(?-i:\S*[A-Z])))(.+?) {_PAPER}[?.]?",
     r"what is (?:an? |the )?(.+?)\??",
 )
 _FIRST_VERSION = r"(?<=\w\w)[ -]?[Vv]1$"  # it had no number when it came out
 _SURNAME = r"[^\W\d_][\w'’-]+"
 _YEAR = r",? \(?(?P<year>(?:19|20)\d\d)[a-z]?\)?"
-_CITED = rf"\(?\b(?P<first>{_SURNAME})(?: et\.? al\b\.?| (?:and|&) (?P<second>{_SURNAME})){_YEAR}(?!\w)"
+_CITED = rf"\(?\b(?P<first>{_SURNAME})(?: et\.? al\b\.?| & (?P<second>{_SURNAME})){_YEAR}(?!\w)"
 
 
 class FreeQuery(Query, frozen=True):
@@ -48,7 +48,7 @@ class Intent(Struct, frozen=True, kw_only=True):
     """Family names, as in a citation in running text."""
     year: int | None = None
     is_citation: bool = False
-    """The authors can be nothing else. "Roe 2017" could also be a contest."""
+    """The authors can be nothing else. "Roe 2017" could also be a contest, and "Roe and Poe 2017" a topic."""
 
 
 def intent_of(query: Query) -> Intent:
@@ -59,14 +59,14 @@ def intent_of(query: Query) -> Intent:
     wide = Intent(alternatives=alternatives, is_wide=True, topic=_without_filler(text) or text)
     named = _unframed(text)
     cited = re.search(_CITED, named)
-    if cited and (not cited["second"] or (cited[0] == named and named.istitle()) or "&" in cited[0]):
+    if cited:
         rest = _without_filler(f"{named[: cited.start()]} {named[cited.end() :]}")
         authors = tuple(filter(None, (cited["first"], cited["second"])))
         return replace(wide, topic=rest, authors=authors, year=int(cited["year"]), is_citation=True)
     cited = re.fullmatch(rf"(?P<first>{_SURNAME})(?: and (?P<second>{_SURNAME}))?{_YEAR}", named)
     if cited:
         authors = tuple(filter(None, (cited["first"], cited["second"])))
-        return replace(wide, authors=authors, year=int(cited["year"]), is_citation=len(authors) > 1)
+        return replace(wide, authors=authors, year=int(cited["year"]))
     size = len(named.split())
     if size == 1 or (size <= MOST_WORDS_OF_NICKNAME and (named != text or not named.islower())):
         return replace(wide, topic=named, nickname=re.sub(_FIRST_VERSION, "", named))
@@ -74,13 +74,18 @@ def intent_of(query: Query) -> Intent:
 
 
 def plain_queries(query: Query) -> list[Query]:
-    """What to ask of a source at which all words must match. Its hits are those of any of these."""
+    """What to ask of a source at which all words must match. Its hits are those of any of these.
+
+    The text is always asked as typed too, since it may be a title.
+    """
     intent, plain = intent_of(query), Query(**asdict(query))
-    if intent.is_citation and intent.year and not (query.author or query.first_year or query.last_year):
+    if intent.year and not (query.author or query.first_year or query.last_year):
         # A preprint and its publication are often a year apart, and either may be the one cited.
         years = {"first_year": intent.year - 1, "last_year": intent.year + 1}
-        return [replace(plain, text=intent.topic, author=intent.authors[0], **years)]
-    return [replace(plain, text=intent.nickname or text) for text in intent.alternatives]
+        subject = intent.topic if intent.is_citation else ""
+        return [replace(plain, text=subject, author=intent.authors[0], **years), plain]
+    texts = [intent.topic, query.text] if intent.nickname else intent.alternatives
+    return [replace(plain, text=text) for text in dict.fromkeys(texts)]
 
 
 def _alternatives(text: str) -> tuple[str, ...]:

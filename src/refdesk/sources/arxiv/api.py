@@ -245,7 +245,8 @@ def _wide_clauses(text: str, intent: Intent) -> list[str]:
         clauses.append(_title_clause(TitleRef(text)))
     # A hyphenated word would be a phrase, and outweigh the rest. So would the title, with abs: only once.
     for spellings in search_terms(re.sub("[-/]", " ", intent.topic)):
-        clauses.append(" OR ".join(_any_of(field, spellings) for field in ("ti", "abs", "abs")))
+        if spellings != [str(intent.year)]:  # it would crowd out the cited author
+            clauses.append(" OR ".join(_any_of(field, spellings) for field in ("ti", "abs", "abs")))
     if 0 < len(terms) <= MOST_KEYWORDS:  # one of them may be an author's name
         clauses.append(" AND ".join(_any_of("all", spellings) for spellings in terms))
     if intent.nickname:
