@@ -76,6 +76,13 @@ async def test_a_filter_that_nobody_could_apply_is_not_an_empty_result(desk, wor
         await desk.search(category="cs")
 
 
+async def test_an_unknown_category_is_an_error_unless_it_has_papers(desk, world):
+    with pytest.raises(InvalidInputError, match=r"cs\.NLP"):
+        await desk.search("problem", category="cs.nlp")
+    world.preprints.append(Preprint("2401.00009", "A Fresh Field", ROE_POE, category="cs.ZZ"))
+    assert len((await desk.search("problem", category="cs.ZZ")).papers) == 1
+
+
 async def test_an_id_as_an_arxiv_query_gives_that_paper(desk):
     _, answer = await desk.arxiv_search("https://arxiv.org/abs/2202.00002")
     assert [record.arxiv_id for record in answer.records] == ["2202.00002"]
@@ -93,6 +100,12 @@ async def test_an_exact_title_comes_first_and_namesakes_stay_apart(desk, crowded
     [
         ({"author": "Roe, Jane"}, ["Sparse Lanterns for Night Vision"]),
         ({"query": "in", "venue": "Journal of Garden Theory"}, ["Counting Paths in Garden Mazes"]),
+        ({"venue": "ICML, ICLV"}, ["Sparse Lanterns for Night Vision"]),
+        (
+            {"venue": "ICLV; J. Garden Theory", "sort": "newest"},
+            ["Sparse Lanterns for Night Vision", "Counting Paths in Garden Mazes"],
+        ),
+        ({"query": "problem", "category": "q-bio.TO"}, []),
         ({"venue": "iclv 2021"}, ["Sparse Lanterns for Night Vision"]),
         (
             {"query": "problem", "year": "2021-2022", "sort": "newest"},

@@ -22,20 +22,29 @@ _WIDEST_PLACE = 28
 @click.option("--offset", type=int, default=0, metavar="N", help="How many to skip.")
 @click.option("--author", type=words, default="", metavar="NAME", help="Only papers by this author.")
 @click.option(
-    "--venue", type=words, default="", metavar="NAME", help="Only papers published there, such as NeurIPS."
+    "--venue",
+    "venues",
+    type=words,
+    multiple=True,
+    metavar="NAME",
+    help="Only papers published at any of these.",
 )
 @click.option("--year", metavar="YEARS", help="2020, 2019-2022, 2019- or -2022.")
 @click.option("--category", default="", metavar="NAME", help="An arXiv category, such as cs.LG.")
 @click.option("--sort", default="relevance", metavar="ORDER", help="relevance (default), newest or oldest.")
 @click.option("--source", "sources", multiple=True, metavar="NAME", help="arxiv, dblp, crossref or datacite.")
 @click.option("--abstracts", is_flag=True, help="Show abstracts too.")
-def search(query: tuple[str, ...], sources: tuple[str, ...], abstracts: bool, **options: Any) -> int:
+def search(
+    query: tuple[str, ...], venues: tuple[str, ...], sources: tuple[str, ...], abstracts: bool, **options: Any
+) -> int:
     """Search arXiv and dblp, with one result a paper.
 
     All words of QUERY must match; words in double quotes are a phrase.
     """
     names = [name.strip() for given in sources for name in given.split(",")]
-    result = with_desk(lambda desk: desk.search(" ".join(query), sources=names, **options))
+    result = with_desk(
+        lambda desk: desk.search(" ".join(query), venue="; ".join(venues), sources=names, **options)
+    )
     if wants_json():
         print_json(result.to_json())
     else:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from ..errors import InvalidInputError, NotFoundError, RefdeskError, ServiceError
 from ..matching.ranking import in_date_order
 from ..notes import Note, as_notes, worded
+from ..papers.categories import is_known_category
 from ..papers.paper import Paper
 from ..papers.query import Query
 from ..papers.refs import Ref, TitleRef, parse_ref
@@ -77,8 +78,14 @@ async def search(
     while True:
         result = await _Pass(resolver, query, sources, depth).result(limit, offset)
         if len(result.papers) == limit or not result.truncated or result.missing_sources or depth == deepest:
-            return result
+            break
         depth = min(depth * 2 + STEP, deepest)
+    # Only now, so that a category that is newer than our list still works.
+    if query.category and not result.total and not is_known_category(query.category):
+        raise InvalidInputError(
+            f"arXiv has no category {query.category!r}. Its names are like cs.CL or hep-th."
+        )
+    return result
 
 
 async def _search_by_id(resolver: Resolver, ref: Ref, offset: int) -> SearchResult:

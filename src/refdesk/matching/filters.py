@@ -6,7 +6,7 @@ from ..papers.query import Query
 from ..papers.record import Record
 from .merging import shown_as
 from .people import same_person
-from .venues import mentions
+from .venues import mentions, split_venues
 
 
 def passing(paper: Paper, query: Query) -> Paper | None:
@@ -15,8 +15,9 @@ def passing(paper: Paper, query: Query) -> Paper | None:
         return None
     if not any(has_category(record, query) for record in paper.records):
         return None
+    venues = split_venues(query.venue)
     for record in (paper.best, *paper.other_versions):
-        is_at_venue = not query.venue or (record.formal and mentions(record.venue, query.venue))
+        is_at_venue = not venues or (record.formal and any(mentions(record.venue, v) for v in venues))
         if query.allows_year(record.year) and is_at_venue:
             return paper if record is paper.best else shown_as(paper, record)
     return None

@@ -98,6 +98,21 @@ def venue_aliases(name: str) -> tuple[str, ...]:
     return (name, *rows[0]) if len(rows) == 1 else (name,)
 
 
+def split_venues(typed: str) -> list[str]:
+    """A filter may name several. One venue's name may have commas too, so those part only whole names."""
+    venues = []
+    for group in typed.split(";"):
+        pieces = [piece.strip() for piece in group.split(",")]
+        is_list = all(re.fullmatch(r"[\w&/-]*", piece) or _listed(piece) for piece in pieces)
+        venues += pieces if is_list else [group.strip()]
+    return list(filter(None, venues))
+
+
+def filter_aliases(typed: str) -> tuple[str, ...]:
+    """Every name of every venue in a filter."""
+    return tuple(alias for venue in split_venues(typed) for alias in venue_aliases(venue))
+
+
 def mentions(text: str, venue: str) -> bool:
     """Whether a record's venue or free text holds any name of the venue. Its workshops do."""
     listed = venue_aliases(venue)[1:]

@@ -22,6 +22,7 @@ class Query(Struct, frozen=True, kw_only=True):
     """Plain words, all of which must match. Words in double quotes are a phrase."""
     author: str = ""
     venue: str = ""
+    """One, or several with semicolons or commas between them."""
     first_year: int | None = None
     last_year: int | None = None
     category: str = ""
@@ -96,7 +97,8 @@ def _category(category: str) -> str:
         raise InvalidInputError(f"The category {shorten(category)!r} is not like cs.LG, hep-th or math.")
     if not match or not match[2]:
         return match[1].lower() if match else ""
-    return f"{match[1].lower()}.{match[2].upper() if len(match[2]) == 2 else match[2].lower()}"
+    archive = match[1].lower()
+    return f"{archive}.{match[2].lower() if archive in ('cond-mat', 'physics') else match[2].upper()}"
 
 
 def _sort(typed: str) -> Sort:

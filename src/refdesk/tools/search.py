@@ -29,7 +29,7 @@ class Arguments(Params):
     query: Annotated[str, Meta(description='Words that must all match, a "phrase", a title or an id')] = ""
     max_results: Annotated[int | None, Meta(description="Default 10, at most 100")] = None
     author: str = ""
-    venue: Annotated[str, Meta(description="Such as NeurIPS")] = ""
+    venue: Annotated[str, Meta(description="Such as NeurIPS, or several")] = ""
     year: Annotated[str, Meta(description="2020, 2019-2022 or 2019-")] = ""
     category: Annotated[str, Meta(description="arXiv's, such as cs.LG")] = ""
     sort: Sort = "relevance"

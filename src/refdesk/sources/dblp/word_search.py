@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ...matching.titles import STOP_WORDS, content_words, title_key
-from ...matching.venues import venue_aliases
+from ...matching.venues import filter_aliases
 from ...papers.people import split_people
 from ...papers.query import Query
 from ...papers.words import typed_words, words
@@ -113,7 +113,7 @@ def matches(query: Query) -> Steps:
     if title_words:
         found = _having(title_words, "?text").join("?rec dblp:title ?text", "?rec ?text")
     else:
-        found = _signed_by(person) if person else _at_venue(venue_aliases(query.venue))
+        found = _signed_by(person) if person else _at_venue(filter_aliases(query.venue))
         found = found.join("?rec dblp:title ?text", "?rec ?text")
     for phrase in re.findall(r'"([^"]*)"', query.text):
         if words(phrase):
@@ -127,7 +127,7 @@ def matches(query: Query) -> Steps:
     kept = found.variables
     if query.venue and (title_words or person):
         found = found.join("?rec dblp:publishedIn ?in", f"{kept} ?in").where(
-            _venue_test(venue_aliases(query.venue)), kept
+            _venue_test(filter_aliases(query.venue)), kept
         )
     if person and title_words:  # cheaper than a second word search
         found = found.join("?rec dblp:hasSignature ?by", f"{kept} ?by")

@@ -10,7 +10,7 @@ from tantivy import Occur
 from tantivy import Query as Clause
 
 from ....matching.titles import content_words
-from ....matching.venues import mentions, venue_aliases
+from ....matching.venues import filter_aliases, mentions
 from ....papers.people import parse_name, split_people
 from ....papers.query import Query, Sort
 from ....papers.words import words
@@ -133,7 +133,7 @@ class WordIndex:
         if people:
             clauses.append(self._author(people[0]))
         if query.venue:
-            venues = self._venues_called(venue_aliases(query.venue))
+            venues = self._venues_called(filter_aliases(query.venue))
             clauses.append(Clause.term_set_query(self._schema, "venue", venues))
         if query.first_year or query.last_year or query.sort == "oldest":  # a record without a year has 0
             clauses.append(self._years(query.first_year or 1, query.last_year or _LAST_YEAR))
