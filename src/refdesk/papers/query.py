@@ -71,7 +71,7 @@ def make_query(
     return Query(
         text=one_line(text),
         author=one_line(author),
-        venue=one_line(venue),
+        venue=one_line(venue).strip(",; "),
         first_year=first_year,
         last_year=last_year,
         category=_category(category.strip()),
