@@ -248,3 +248,10 @@ async def test_the_tool_suggests_and_accepts(desk, tmp_path):
     await call(accept="roe")
     assert path.read_text(encoding="utf-8").startswith("@inproceedings{roe")
     assert path.read_text(encoding="utf-8").endswith(entry("b", year="2019"))
+
+
+async def test_a_wrong_year_takes_its_month_with_it(desk):
+    fix = await desk.fix(text=entry(year="2020", month="12"))
+    assert "2021" in fix.text
+    assert "month" not in fix.text
+    assert "month" in (await desk.fix(text=entry(month="6", author="Roe, Jane"))).text

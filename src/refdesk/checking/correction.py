@@ -93,6 +93,7 @@ class Correction:
             return bool(self._record.authors)
         elif problem.field == "year":
             self._take_year()
+            self.values |= {name: None for name in ("month", "day") if name in self._old}  # of the wrong year
             return "crossref" not in self._old
         elif problem.field in ("volume", "number", "pages"):
             self.values[problem.field] = self._fields.get(problem.field)
