@@ -171,6 +171,13 @@ async def test_what_has_no_references_is_never_an_empty_success(desk, put, make,
         await desk.check(path.with_name("absent.pdf"))
 
 
+@pytest.mark.parametrize("name", ["refs", "refs.bibb", "."])
+async def test_a_mistyped_file_is_not_looked_up_as_a_title(desk, world, workspace, name):
+    with pytest.raises(InvalidInputError):
+        await desk.check(name, workspace=workspace)
+    assert not world.calls
+
+
 def test_the_report_starts_with_what_was_found_nowhere(served, put, make, capsys):
     path = put("draft.tex", draft(make, (MAZES.replace("2019", "2015"), LANTERNS, INVENTED)))
     assert main(["check", str(path)]) == 1
@@ -183,7 +190,8 @@ def test_the_report_starts_with_what_was_found_nowhere(served, put, make, capsys
 def test_one_unreadable_paper_of_several_is_no_clean_result(served, put, make, capsys):
     good, bare = put("good.txt", numbered((LANTERNS, MAZES))), put("bare.tex", make.tex())
     assert main(["check", str(good)]) == 0
-    assert main(["check", str(good), str(bare)]) != 0
+    assert main(["check", str(bare)]) == 2
+    assert main(["check", str(good), str(bare)]) == 3
     assert "was not checked" in capsys.readouterr().err
 
 

@@ -10,10 +10,11 @@ from msgspec.structs import replace
 
 from ..errors import ExtractionError, InvalidInputError, RefdeskError
 from ..full_text.paper_text import PaperText
+from ..papers.refs import TitleRef, parse_ref
 from ..settings import Settings
 from ..text import decode, shorten
 from ..workspace import Workspace
-from ..workspace.kinds import BIBLIOGRAPHY
+from ..workspace.kinds import BIBLIOGRAPHY, PAPER
 from .checker import TEXT_NAME, Checker, Job, StrPath
 
 Reader = Callable[[Sequence[StrPath]], Awaitable[Mapping[StrPath, PaperText | RefdeskError]]]
@@ -70,6 +71,14 @@ async def load(
 def _is_bibliography(given: StrPath, workspace: Workspace, settings: Settings) -> bool:
     """A `.txt` file may hold BibTeX, or references as printed."""
     if PurePath(given).suffix.lower() != ".txt":
-        return BIBLIOGRAPHY.includes(given)
+        return BIBLIOGRAPHY.includes(given) or _is_mistyped_file(given, workspace)
     data = workspace.read(given, BIBLIOGRAPHY, max_bytes=settings.bib_max_bytes, setting="bib_max_bytes")
     return bool(re.search(_ENTRY, decode(data)))
+
+
+def _is_mistyped_file(given: StrPath, workspace: Workspace) -> bool:
+    """Were `refs` taken for a title, a stranger's paper of that name might be checked in its place."""
+    text = str(given)
+    if " " in text or text.startswith("title:") or PAPER.includes(given) or workspace.has_file(given):
+        return False
+    return isinstance(parse_ref(text), TitleRef)

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 import click
 from msgspec.structs import replace
 
+from ..errors import ExtractionError
 from . import status
 from .common import command, wants_json, with_desk
-from .output import Part, Style, note, out, print_json, print_warnings
+from .output import Part, Style, note, out, print_error, print_json, print_warnings
 
 if TYPE_CHECKING:
     from ..checking.report import Edit, Report
@@ -40,7 +41,14 @@ def check(files: tuple[str, ...], cited: str | None, everything: bool) -> int:
     """
     from ..checking.wording import PRIVACY, details, in_reading_order, is_listed, summary
 
-    report = with_desk(lambda desk: desk.check(*files, cited=cited))
+    try:
+        report = with_desk(lambda desk: desk.check(*files, cited=cited))
+    except ExtractionError as error:  # status 1 would say that a reference is wrong
+        if wants_json():
+            print_json({"error": error.to_json()})
+        else:
+            print_error(error)
+        return status.BAD_USAGE
     if wants_json():
         _print_report_json(report)
         return _status(report)
