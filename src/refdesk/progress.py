@@ -17,7 +17,6 @@ class Update(Struct, frozen=True):
 
 Listener = Callable[[Update], None]
 _listener: ContextVar[Listener] = ContextVar("listener", default=lambda update: None)
-_under_way: list[tuple[Listener, str]] = []
 
 
 def current_listener() -> Listener:
@@ -26,21 +25,6 @@ def current_listener() -> Listener:
 
 def report(message: str, done: int | None = None, total: int | None = None) -> None:
     _listener.get()(Update(message, done, total))
-
-
-@contextmanager
-def doing(message: str) -> Iterator[None]:
-    """Reports it, and at its end whatever else the same call is still doing."""
-    listener = _listener.get()
-    _under_way.append((listener, message))
-    try:
-        report(message)
-        yield
-    finally:
-        _under_way.remove((listener, message))
-    others = [other for whose, other in _under_way if whose == listener]
-    if others:
-        report(others[-1])
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import pytest
 from fakes import Reply
 from filelock import FileLock
 
-from refdesk import Desk, InvalidInputError, ServiceError, progress
+from refdesk import Desk, InvalidInputError, ServiceError
 from refdesk.net.messages import Request
 from refdesk.net.services import Services
 from refdesk.settings import Settings
@@ -153,11 +153,3 @@ async def test_redirects_are_bounded_in_number_and_in_origins(guarded, world):
     with pytest.raises(ServiceError, match="too many other sites"):
         await guarded("http://a.example/")
     assert (await guarded("http://a.example/", origin_changes=2)).body == b"end"
-
-
-def test_progress_returns_to_what_is_still_awaited():
-    heard = []
-    with progress.listen(lambda update: heard.append(update.message)), progress.doing("Asking arXiv"):
-        with progress.doing("Asking DataCite"):
-            pass
-        assert heard == ["Asking arXiv", "Asking DataCite", "Asking arXiv"]

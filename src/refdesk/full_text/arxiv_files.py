@@ -5,6 +5,7 @@ import re
 from typing import Literal
 from urllib.parse import urlsplit
 
+from .. import progress
 from ..convert.conversion import format_of
 from ..errors import (
     BadAnswerError,
@@ -54,19 +55,24 @@ class SourceDownload:
     async def version(self) -> int | None:
         """The one that was served, if any was."""
         try:
-            return _version_of(await self._task)
+            return _version_of(await self._response())
         except RefdeskError:
             return None
 
     async def response_for(self, ref: ArxivRef) -> Response | None:
         """Raises as the download did. None if the answer may be about another version."""
         try:
-            response = await self._task
+            response = await self._response()
         except _NoFileError as absence:
             if ref == self._ref or absence.moved or absence.private:
                 raise
             return None
         return response if ref.version in (self._ref.version, _version_of(response)) else None
+
+    async def _response(self) -> Response:
+        if not self._task.done():  # the last word may be of the look-up that ran beside it
+            progress.report("Downloading from arXiv")
+        return await self._task
 
     def cancel(self) -> None:
         if not self._task.cancel() and not self._task.cancelled():

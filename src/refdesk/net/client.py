@@ -110,8 +110,8 @@ class Client:
                 if request is None:
                     return
                 try:
-                    with progress.doing(f"Asking {gate.service.label}"):
-                        response = await wire.exchange(gate.service, request, gate.stamp)
+                    progress.report(f"Asking {gate.service.label}")
+                    response = await wire.exchange(gate.service, request, gate.stamp)
                     expected = request.expects and request.expects(response.status, response.body)
                     setback = None if expected else refusal_in(response)
                     moves_on = response.redirect and not (
