@@ -255,3 +255,18 @@ async def test_a_wrong_year_takes_its_month_with_it(desk):
     assert "2021" in fix.text
     assert "month" not in fix.text
     assert "month" in (await desk.fix(text=entry(month="6", author="Roe, Jane"))).text
+
+
+async def test_an_upgrade_keeps_the_papers_own_order_of_authors(desk, world):
+    title, order = EYES["title"], [TEAM[0], TEAM[2], TEAM[1]]
+    world.preprints.append(Preprint("1901.00007", title, TEAM, doi=EYES["doi"]))
+    world.listings.append(Listing("journals/l/R19", title, order, 2019, "Lantern Studies", doi=EYES["doi"]))
+    world.deposits.append(Deposit(EYES["doi"], title, order, 2019, "Lantern Studies"))
+    await only_suggested(desk, entry(**EYES | {"doi": None, "journal": "arXiv:1901.00007"}), "that order")
+
+
+async def test_small_words_of_a_title_are_only_suggested(desk, world):
+    title = f"The {EYES['title']}"
+    world.listings.append(Listing("journals/l/R19", title, TEAM, 2019, "Lantern Studies", doi=EYES["doi"]))
+    world.deposits.append(Deposit(EYES["doi"], title, TEAM, 2019, "Lantern Studies"))
+    await only_suggested(desk, entry(**EYES), "small words")

@@ -19,7 +19,7 @@ from ..matching.titles import same_title
 from ..papers.paper import Paper
 from ..papers.record import Record
 from ..papers.reference import Reference
-from .doubts import doubts_about_correction, doubts_about_upgrade, unconfirmed_changes
+from .doubts import doubts_about_correction, doubts_about_upgrade, slight_changes, unconfirmed_changes
 from .report import Finding
 
 _OF_THE_RECORD = (
@@ -64,6 +64,7 @@ def correction_of(
     correction.doubts += unconfirmed_changes(
         correction.values, record, [*paper.records, *finding.witnesses], moves=moves
     )
+    correction.doubts += slight_changes(correction.values, reference, record, paper.records)
     correction.is_upgrade = is_upgrade
     return correction
 

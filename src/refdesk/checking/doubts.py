@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 
 from ..formats.bibtex.database import Entry
 from ..formats.bibtex.references import ARXIV_FIELDS
-from ..matching.authors import are_same_people
+from ..matching.authors import are_same_people, compare_authors
 from ..matching.comparison import Problem, is_named
-from ..matching.titles import same_title
+from ..matching.titles import content_words, same_title
 from ..matching.venues import is_brief, is_in_dblp, names_venue_of, says_it_appeared, years_in
 from ..papers.paper import Paper
 from ..papers.record import Record
@@ -109,3 +109,19 @@ def unconfirmed_changes(
             yield f"Only {record.origin} has that list of authors."
         elif len(set(record.authors)) < len(record.authors):
             yield "The record names someone twice."
+
+
+def slight_changes(
+    changed: Collection[str], reference: Reference, record: Record, known: Sequence[Record]
+) -> Iterator[str]:
+    """Here sources may agree with each other and not with the paper: dblp takes the publisher's order."""
+    if "title" in changed and content_words(reference.title) == content_words(record.title):
+        yield "The titles differ only in small words."
+    names = reference.authors.names
+    is_reordered = (
+        len(names) == len(record.authors) and compare_authors(reference.authors, record.authors).shared == 1
+    )
+    own_lists = [other.authors for other in known if other.is_preprint]
+    is_disputed = own_lists and not any(are_same_people(record.authors, own) for own in own_lists)
+    if "author" in changed and is_reordered and is_disputed:
+        yield "The preprint does not have that order of authors."
