@@ -24,10 +24,18 @@ def fold(text: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
-@lru_cache(maxsize=20_000)
 def words(text: str) -> tuple[str, ...]:
     """The folded runs of letters and digits."""
+    # Titles and names come again and again. Abstracts would only fill a server's memory.
+    return _remembered_words(text) if len(text) <= _LONGEST_REMEMBERED else _words(text)
+
+
+def _words(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(fold(text)))
+
+
+_LONGEST_REMEMBERED = 300  # characters
+_remembered_words = lru_cache(maxsize=20_000)(_words)
 
 
 def typed_words(text: str) -> tuple[str, ...]:
