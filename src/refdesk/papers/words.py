@@ -26,16 +26,17 @@ def fold(text: str) -> str:
 
 def words(text: str) -> tuple[str, ...]:
     """The folded runs of letters and digits."""
-    # Titles and names come again and again. Abstracts would only fill a server's memory.
-    return _remembered_words(text) if len(text) <= _LONGEST_REMEMBERED else _words(text)
+    return _words_of_short(text) if len(text) <= _SHORT else _words_of_long(text)
 
 
 def _words(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(fold(text)))
 
 
-_LONGEST_REMEMBERED = 300  # characters
-_remembered_words = lru_cache(maxsize=20_000)(_words)
+_SHORT = 300  # characters
+_words_of_short = lru_cache(maxsize=20_000)(_words)
+_words_of_long = lru_cache(maxsize=500)(_words)
+"""Enough for a few searches' abstracts. As many as there are titles would fill a server's memory."""
 
 
 def typed_words(text: str) -> tuple[str, ...]:
