@@ -135,7 +135,7 @@ def _count(stem: str, text: Sequence[str], usual_length: int) -> float:
     return text.count(stem) / (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * len(text) / usual_length)
 
 
-@lru_cache(maxsize=500)
+@lru_cache(maxsize=2000)
 def _stems(text: str) -> tuple[str, ...]:
     return tuple(_stemmer()(" ".join(words(text))))
 
