@@ -1,7 +1,9 @@
 """Every test gets an empty home, no waits, and endpoints that exist nowhere. `async def` tests just run."""
 
+import asyncio
 import os
 
+import httpx2
 import pytest
 from fakes import SERVICES, World, endpoints
 
@@ -33,6 +35,19 @@ def world():
 async def desk(world):
     async with Desk(transport=world.transport()) as desk:
         yield desk
+
+
+@pytest.fixture
+async def held(world):
+    """A desk whose requests wait until the event is set."""
+    go, inner = asyncio.Event(), world.transport()
+
+    async def handle(request):
+        await go.wait()
+        return await inner.handle_async_request(request)
+
+    async with Desk(transport=httpx2.MockTransport(handle)) as desk:
+        yield desk, go
 
 
 @pytest.fixture

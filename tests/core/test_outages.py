@@ -138,19 +138,6 @@ async def test_an_oversized_or_stalled_answer_names_its_limit(world):
             await desk.resolve("journals/jgt/Soe19")
 
 
-@pytest.fixture
-async def held(world):
-    """A desk whose requests wait until the event is set."""
-    go, inner = asyncio.Event(), world.transport()
-
-    async def handle(request):
-        await go.wait()
-        return await inner.handle_async_request(request)
-
-    async with Desk(transport=httpx2.MockTransport(handle)) as desk:
-        yield desk, go
-
-
 async def test_work_goes_on_past_the_deadline_and_the_same_call_collects_it(held, world):
     desk, go = held
     late = await desk.bibtex_many(["journals/jgt/Soe19"], timeout=0.3)

@@ -3,13 +3,11 @@
 import asyncio
 import json
 
-import httpx2
 import pytest
 
 from refdesk.checking import checker
 from refdesk.checking.report import Finding, Report
 from refdesk.cli import check
-from refdesk.desk import Desk
 from refdesk.errors import RateLimitedError, UnavailableError
 from refdesk.hosts.dsh.worker import Worker
 from refdesk.lookup import jobs as running
@@ -39,19 +37,6 @@ async def until(condition):
 
 def parts_running():
     return {task for task in asyncio.all_tasks() if task.get_coro().__qualname__ == "_Work._run"}
-
-
-@pytest.fixture
-async def held(world):
-    """A desk whose requests wait until the event is set."""
-    go, inner = asyncio.Event(), world.transport()
-
-    async def handle(request):
-        await go.wait()
-        return await inner.handle_async_request(request)
-
-    async with Desk(transport=httpx2.MockTransport(handle)) as desk:
-        yield desk, go
 
 
 async def test_repeats_of_a_check_start_nothing_and_a_cancelled_one_stops_it_all(held, world):
