@@ -18,7 +18,7 @@ MB = 1_000_000
 _NEAR_MISS = 0.8  # similarity of two names that differ by a letter or two
 _WORTH_SUGGESTING = 0.6  # a wrong guess costs nothing once the name is known to be wrong
 _SECRETS = ("_key", "_token")
-_NO_PART_IN_LOOKUPS = ("_snapshot_url", "semantic_scholar_url")
+_NO_PART_IN_LOOKUPS = ("_snapshot_url", "oai_pmh_url", "semantic_scholar_url")
 
 Count = Annotated[int, Meta(gt=0)]
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
@@ -38,9 +38,12 @@ class Settings(Struct, frozen=True, kw_only=True):
     http_token: str = ""
     openalex_key: str = ""
     semantic_scholar_key: str = ""
+    semantic_model: str = "Xenova/all-MiniLM-L6-v2"
 
     arxiv_api_url: str = "https://export.arxiv.org"
     arxiv_web_url: str = "https://arxiv.org"
+    arxiv_snapshot_url: str = "https://www.kaggle.com"
+    oai_pmh_url: str = "https://oaipmh.arxiv.org/oai"
     dblp_sparql_url: str = "https://sparql.dblp.org/sparql"
     dblp_snapshot_url: str = "https://drops.dagstuhl.de"
     datacite_url: str = "https://api.datacite.org"
