@@ -78,6 +78,8 @@ def plain_queries(query: Query) -> list[Query]:
 
     The text is always asked as typed too, since it may be a title.
     """
+    if query.also:
+        return list(dict.fromkeys(plain for each in query.phrasings for plain in plain_queries(each)))
     intent, plain = intent_of(query), Query(**asdict(query))
     if intent.year and not (query.author or query.first_year or query.last_year):
         # A preprint and its publication are often a year apart, and either may be the one cited.

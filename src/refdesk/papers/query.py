@@ -1,10 +1,13 @@
 """A search, as every source receives it."""
 
 import re
-from datetime import MAXYEAR
-from typing import Literal, get_args
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import MAXYEAR, UTC, date, datetime, timedelta
+from typing import Literal, Self, get_args
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import replace
 
 from ..errors import InvalidInputError
 from ..text import one_line, shorten
@@ -15,6 +18,9 @@ from .words import words
 Sort = Literal["relevance", "newest", "oldest"]
 SORTS: tuple[Sort, ...] = get_args(Sort)
 MOST_NAME_WORDS = 6  # more than a name has, and few enough to keep a request short
+MOST_PHRASINGS = 4
+"""Beside the query itself. The words of all of them have to fit in one request."""
+_DAYS_IN = {"d": 1, "w": 7}
 
 
 class Query(Struct, frozen=True, kw_only=True):
@@ -30,6 +36,16 @@ class Query(Struct, frozen=True, kw_only=True):
     sort: Sort = "relevance"
     limit: int = 10
     """How many records to return."""
+    # A search's cache key is its JSON, which leaves out what is `UNSET`. So older keys stay as they were.
+    since: date | UnsetType = UNSET
+    """Only what first appeared on this day (in UTC) or later. `UNSET` is false."""
+    also: tuple[str, ...] | UnsetType = UNSET
+    """More phrasings of `text`. Only a `FreeQuery` takes them to a source, whose hits are those of any."""
+
+    @property
+    def phrasings(self) -> list[Self]:
+        """This search once for each of its texts."""
+        return [replace(self, text=text, also=UNSET) for text in (self.text, *(self.also or ()))]
 
     @property
     def author_words(self) -> list[str]:
@@ -47,6 +63,13 @@ class Query(Struct, frozen=True, kw_only=True):
             return True
         return year is not None and (self.first_year or 0) <= year <= (self.last_year or MAXYEAR)
 
+    def allows_date(self, when: str) -> bool:
+        """`when` is in ISO 8601. A month or a year passes only if all of it does."""
+        if not self.since:
+            return True
+        first_day = when + "-01-01"[max(len(when) - len("2020"), 0) :]
+        return bool(when) and first_day >= self.since.isoformat()
+
 
 def make_query(
     text: str,
@@ -56,12 +79,16 @@ def make_query(
     year: int | str | None = None,
     category: str = "",
     sort: str = "",
+    since: str | date | None = None,
+    also: str | Sequence[str] = (),
 ) -> Query:
     """Checks what a user typed. `year` is 2020, 2019-2022, 2019- or -2022."""
     typed = {"query": text, "author": author, "venue": venue, "category": category, "sort": sort}
     for name, value in typed.items():
         if not isinstance(value, str) or len(value) > MAX_LENGTH:
             raise InvalidInputError(f"The {name} must be text of at most {MAX_LENGTH:,} characters.")
+    texts = _phrasings(text, also)
+    text = texts[0]
     if not (words(text) or words(author) or words(venue) or category.strip()):
         raise InvalidInputError("The query is empty. Give some words, an author, a venue or a category.")
     dated = re.fullmatch(r"(.*\S) ((?:19|20)\d\d)", venue.strip())  # "NeurIPS 2020", as we print it
@@ -69,14 +96,46 @@ def make_query(
         venue, year = dated[1], year or dated[2]
     first_year, last_year = year_range(year)
     return Query(
-        text=one_line(text),
+        text=text,
         author=one_line(author),
         venue=one_line(venue).strip(",; "),
         first_year=first_year,
         last_year=last_year,
         category=_category(category.strip()),
         sort=_sort(sort),
+        since=_first_day(since) if since not in (None, "") else UNSET,
+        also=tuple(texts[1:]) or UNSET,
     )
+
+
+def _phrasings(text: str, also: str | Sequence[str]) -> list[str]:
+    """Without repeats and blanks. Never empty."""
+    others = [also] if isinstance(also, str) else also or ()
+    is_list = isinstance(others, Sequence)
+    if not is_list or not all(isinstance(other, str) and len(other) <= MAX_LENGTH for other in others):
+        raise InvalidInputError(f"Each phrasing in also must be text of at most {MAX_LENGTH:,} characters.")
+    texts = list(dict.fromkeys(one_line(each) for each in (text, *others) if words(each)))
+    if len(texts) - 1 > MOST_PHRASINGS:
+        raise InvalidInputError(f"A search takes at most {MOST_PHRASINGS} more phrasings in also.")
+    return texts or [one_line(text)]
+
+
+def _first_day(since: object) -> date:
+    today = datetime.now(UTC).date()
+    typed = str(since.date() if isinstance(since, datetime) else since).strip().lower()
+    ago = re.fullmatch(r"(?a)(\d{1,4}) ?(d|days?|w|weeks?)", typed)
+    if ago:
+        return today - timedelta(days=int(ago[1]) * _DAYS_IN[ago[2][0]])
+    parts = re.fullmatch(r"(?a)(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?", typed)
+    day = None
+    if parts:
+        with suppress(ValueError):
+            day = date(int(parts[1]), int(parts[2] or 1), int(parts[3] or 1))
+    if not day:
+        raise InvalidInputError(f"Since {shorten(typed)!r} is not a date like 2026-12-25, or an age like 7d.")
+    if day > today + timedelta(days=1):  # east of Greenwich, it may be tomorrow already
+        raise InvalidInputError(f"Since {day} is in the future.")
+    return day
 
 
 def year_range(year: object) -> tuple[int | None, int | None]:
