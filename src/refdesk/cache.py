@@ -5,8 +5,9 @@ It never fails a call. A broken file is started afresh, and without a usable fil
 
 import sqlite3
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -30,6 +31,19 @@ CREATE TABLE IF NOT EXISTS entry (
 """
 _MEMORY_BYTES = 50_000_000
 _BROKEN = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+_expiries: ContextVar[list[float] | None] = ContextVar("expiries", default=None)
+
+
+@contextmanager
+def expiries_read() -> Iterator[list[float]]:
+    """When the fresh entries that are read meanwhile expire. What is made of them lasts no longer."""
+    expiries: list[float] = []
+    token = _expiries.set(expiries)
+    try:
+        yield expiries
+    finally:
+        _expiries.reset(token)
 
 
 class Cached(msgspec.Struct, Generic[T]):
@@ -64,7 +78,9 @@ class Cache:
         row = self._run(lambda db: db.execute(select, (key,)).fetchone())
         if row:
             with suppress(msgspec.DecodeError, TypeError):
-                now = time.time()
+                now, expiries = time.time(), _expiries.get()
+                if expiries is not None and now < row[1]:
+                    expiries.append(row[1])
                 return Cached(msgspec.msgpack.decode(row[2], type=kind), now - row[0], now < row[1])
         return None
 

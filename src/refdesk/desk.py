@@ -27,6 +27,8 @@ from .text import shorten
 from .workspace import Workspace
 
 if TYPE_CHECKING:
+    from datetime import date
+
     from httpx2 import AsyncBaseTransport
 
     from .checking.checker import Checker
@@ -134,11 +136,18 @@ class Desk:
         category: str = "",
         sort: str = "relevance",
         sources: Sequence[str] = (),
+        since: "str | date | None" = None,
+        also: str | Sequence[str] = (),
     ) -> "SearchResult":
-        """One record a paper. An id, a link or a printed citation as the query gives that paper."""
+        """One record a paper. An id, a link or a printed citation as the query gives that paper.
+
+        `since` is a date or an age ("7d"). `also` has more phrasings, whose hits are fused into the one list.
+        """
         from .lookup.search import search
 
-        wanted = make_query(query, author=author, venue=venue, year=year, category=category, sort=sort)
+        wanted = make_query(
+            query, author=author, venue=venue, year=year, category=category, sort=sort, since=since, also=also
+        )
         chosen = self.sources.to_search([sources] if isinstance(sources, str) else sources)
         limit = self.settings.search_max_results if limit is None else limit
         result = await search(self._resolver, wanted, chosen, limit, offset)

@@ -109,9 +109,24 @@ def test_search_gives_one_line_a_paper_in_a_pipe(refdesk, served):
     ran = refdesk("search", "sparse", "lanterns")
     assert ran == (
         0,
-        "arxiv:2101.00001\tICLV 2021\tSparse Lanterns for Night Vision\tJane Roe, Max Poe\t\n",
+        "arxiv:2101.00001\tICLV 2021\tSparse Lanterns for Night Vision\tJane Roe, Max Poe\t\t\t2021-01-05\n",
         "",
     )
+
+
+def test_search_takes_phrasings_and_a_first_day(refdesk, served):
+    ran = refdesk("search", "lanterns", "--also", "problem", "--since", "2022-01-01")
+    rows = sorted(line.split("\t") for line in ran.out.splitlines())
+    assert [(row[0], row[-1]) for row in rows] == [
+        ("arxiv:2202.00002", "2022-01-05"),
+        ("arxiv:2303.00003", "2023-01-05"),
+    ]
+    assert rows[0][5] == "We study the problem and solve it."
+
+
+def test_a_publication_that_a_search_leaves_for_later_is_no_failure(refdesk, served):
+    ran = refdesk("search", "tidal locking")
+    assert (ran.status, "name a publication" in ran.out) == (0, True)
 
 
 def test_search_says_when_it_widened(refdesk, served):

@@ -147,7 +147,7 @@ async def test_arxiv_out_of_reach(trouble, expected):
 async def test_search_text_has_ids_authors_and_status(use):
     result = await use("literature_search", query="folding maps", abstracts=True)
     assert "- arxiv:2202.00002 | Folding Maps without Creases (2022) [preprint]" in result.text
-    assert "Ana Doe, Jörg Müller\n  > We study" in result.text
+    assert "Ana Doe, Jörg Müller | 2022-01-05\n  > We study" in result.text
     (paper,) = result.value["papers"]
     assert (paper["published"], paper["arxivId"], "venue" in paper) == (False, MAPS, False)
 
@@ -181,13 +181,25 @@ async def test_values_stay_short_and_say_what_they_leave_out(use, world):
     ids = add_many(world, 30, "Kites fly. " * 170)
     world.preprints.append(Preprint("2505.00005", "Big Kites", [f"Pat Moe{'e' * n}" for n in range(60)]))
     many = (await use("literature_search", query="kites kind", maxResults=15)).value
-    assert (many["omitted"], "abstract" in many["papers"][0]) == ("abstract", False)
+    assert (many["papers"][0]["passage"], "abstract" in many["papers"][0]) == ("Kites fly.", False)
     assert "offset=15" in many["more"]
     (big,) = (await use("literature_search", query="big kites", maxResults=1)).value["papers"]
-    assert (len(big["authors"]), big["authorCount"], "abstract" in big) == (50, 60, True)
+    assert (len(big["authors"]), big["authorCount"], "abstract" in big) == (50, 60, False)
     added = (await use("literature_bibtex", queries=ids, addTo="refs.bib")).value
     assert (added["omitted"], len(added["results"])) == ("bibtex", 30)
     assert all(result["key"] for result in added["results"])
+
+
+async def test_in_a_long_list_passages_give_way_to_papers(use, world):
+    add_many(world, 90, "Kites fly " + "far and " * 30)
+    few = await use("literature_search", query="gliders", also=["kites"], since="2000-01-01")
+    assert few.text.count("\n  > Kites fly") == 10
+    many = await use("literature_search", query="kites", maxResults=90)
+    assert (len(many.value["papers"]), many.value["omitted"], "> Kites" in many.text) == (
+        90,
+        "passage",
+        False,
+    )
 
 
 async def test_one_citation_keeps_its_fields(use):

@@ -63,16 +63,22 @@ async def settled_locally(asker: Asker, ref: ArxivRef) -> Paper | None:
 
 
 async def from_preprint(
-    asker: Asker, versions: Sequence[Record], version: int | None = None, *, eager: bool = True
+    asker: Asker,
+    versions: Sequence[Record],
+    version: int | None = None,
+    *,
+    eager: bool = True,
+    asks_publishers: bool = True,
 ) -> Paper:
     """`versions` is one preprint's records: the one to show first, and the latest last.
 
-    For a search's hit, `eager` is false, and the catalogue is asked once only.
+    For a search's hit, `eager` is false, and the catalogue is asked once only. Without `asks_publishers`,
+    a DOI that no catalogue has leaves the status unknown.
     """
     shown, latest = versions[0], versions[-1]
     titles = [PreprintTitleRef(record.title, is_mirrored=_is_mirrored(latest)) for record in versions]
     refs: list[Ref] = [ArxivRef(latest.arxiv_id), *titles, *map(DoiRef, latest.claimed_dois)]
-    pool = await _first_pool(asker, versions, refs)
+    pool = await _first_pool(asker, versions, refs, asks_publishers=asks_publishers)
     if (
         eager
         and _is_near_computer_science(latest)
@@ -100,13 +106,16 @@ def _is_near_computer_science(preprint: Record) -> bool:
     return any(category.startswith(_BORDERS_ON_COMPUTER_SCIENCE) for category in preprint.categories)
 
 
-async def _first_pool(asker: Asker, versions: Sequence[Record], refs: Sequence[Ref]) -> "_Pool":
+async def _first_pool(
+    asker: Asker, versions: Sequence[Record], refs: Sequence[Ref], *, asks_publishers: bool = True
+) -> "_Pool":
     """The catalogues' answers, and failing those the publishers' records of the DOIs among `refs`."""
     pool = _Pool(versions, await asker.ask("catalogue", *refs))
     if not pool.link.publications:
         dois = (ref for ref in refs if isinstance(ref, DoiRef))
         unlisted = [doi for doi in dois if not any(names(doi, record) for record in pool.records)]
-        pool.add(await asker.ask("publisher", *unlisted))
+        if unlisted:
+            pool.add(await asker.ask("publisher", *unlisted) if asks_publishers else None)
     return pool
 
 

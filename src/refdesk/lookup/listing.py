@@ -9,8 +9,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..matching.filters import passing
+from ..matching.fusion import FusedRanker
 from ..matching.merging import merge, with_records
-from ..matching.ranking import Hit, Ranker
+from ..matching.ranking import Hit
 from ..matching.works import group_works, names, same_work
 from ..papers.paper import Paper
 from ..papers.query import Query
@@ -40,7 +41,7 @@ class Listing(Struct, frozen=True):
 
 
 def list_papers(
-    query: Query, ranker: Ranker, listings: Sequence[Listing], linked: Mapping[str, Paper], depth: int
+    query: Query, ranker: FusedRanker, listings: Sequence[Listing], linked: Mapping[str, Paper], depth: int
 ) -> list[Paper]:
     """`linked` has the preprints among the hits as whole papers, by arXiv id."""
     listed: list[Paper] = []

@@ -1,10 +1,12 @@
 """From a reference to one paper: what is remembered, or else what the sources say."""
 
 from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from ..cache import DAY, MONTH, Cache
+from ..errors import AmbiguousError, InvalidInputError, NotFoundError
 from ..matching.merging import at_version, merge, with_records
 from ..matching.works import names, same_work
 from ..papers.paper import Paper
@@ -16,6 +18,8 @@ from .asking import Asker
 from .by_id import by_arxiv_id, by_key_or_doi, from_preprint, is_final_for_hit, preprints_of, settled_locally
 from .by_link import by_link
 from .by_title import TitleLookup
+
+T = TypeVar("T")
 
 
 class Resolver:
@@ -29,6 +33,15 @@ class Resolver:
 
     async def resolve(self, ref: Ref, *, thorough: bool = False) -> Paper:
         """`thorough` also looks for a publication's preprint, which can cost a request more."""
+        try:
+            return await self.resolve_as_typed(ref, thorough=thorough)
+        except (NotFoundError, InvalidInputError, AmbiguousError) as problem:
+            from .by_name import with_named_papers
+
+            raise await with_named_papers(self, ref, problem) from None
+
+    async def resolve_as_typed(self, ref: Ref, *, thorough: bool = False) -> Paper:
+        """Like `resolve`, but a failure starts no search for candidates."""
         reference = self.citation_in(ref)
         if not reference:
             return await self.by_ref(ref, thorough=thorough)
@@ -98,13 +111,14 @@ class Resolver:
             *asker.shortfalls
         )
 
-    async def for_hit(self, preprint: Record) -> Paper:
-        """For a preprint that a search has found."""
+    async def for_hit(self, preprint: Record, *, asks_publishers: bool) -> Paper:
+        """For a preprint that a search has found. What is left unknown is not remembered."""
         ref = ArxivRef(preprint.arxiv_id)
         paper = self._remembered(ref)
         if not paper or preprint not in paper.records:
             asker = Asker(self.sources)
-            paper = (await from_preprint(asker, [preprint], eager=False)).lacking(*asker.shortfalls)
+            paper = await from_preprint(asker, [preprint], eager=False, asks_publishers=asks_publishers)
+            paper = paper.lacking(*asker.shortfalls)
             if is_final_for_hit(asker, preprint, paper):
                 self._remember(str(ref), paper)
         return paper
@@ -142,6 +156,23 @@ class Resolver:
         """So that citing a search's hit costs no request. Only a catalogue's key is sure to give the same."""
         if paper.best.is_catalogued and paper.id == paper.best.id:
             self._remember_by_id(paper)
+
+    def keep_page(self, name: str, page: object, lifetime: float) -> None:
+        self._cache.put(self._prefix() + name, page, lifetime)
+
+    def kept_page(self, name: str, kind: type[T]) -> T | None:
+        cached = self._cache.get(self._prefix() + name, kind)
+        return cached.value if cached and cached.fresh else None
+
+    def has_settled(self, hits: Iterable[Paper]) -> bool:
+        """Whether a look-up has since come to another status for one of these."""
+        prefix = self._prefix()
+        for hit in hits:
+            if hit.arxiv_id and not hit.published:
+                known = self._cache.get(prefix + str(ArxivRef(hit.arxiv_id)), Paper)
+                if known and known.fresh and known.value.status != hit.status:
+                    return True
+        return False
 
     def _remember_by_id(self, paper: Paper) -> None:
         """A mirror lacks what the archive knows."""

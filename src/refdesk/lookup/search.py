@@ -1,24 +1,32 @@
 """One search over several sources: who is asked, how deep, and what the page and its total are."""
 
 import asyncio
+import time
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from math import ceil
 from typing import Any
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, json
 from msgspec.structs import asdict, replace
 
+from ..cache import DAY, expiries_read
 from ..errors import InvalidInputError, NotFoundError, RefdeskError, ServiceError
+from ..matching.filters import is_new
+from ..matching.fusion import FusedRanker
+from ..matching.passages import matching_passage, sought_stems
 from ..matching.ranking import MOST_KEYWORDS, POOL, Ranker, in_date_order
 from ..notes import Note, as_notes, worded
 from ..papers.categories import is_known_category
-from ..papers.intent import FreeQuery, intent_of, plain_queries
+from ..papers.intent import FreeQuery, Intent, intent_of, plain_queries
 from ..papers.paper import Paper
 from ..papers.query import Query
+from ..papers.record import Record
 from ..papers.refs import Ref, TitleRef, parse_ref
 from ..papers.words import words
 from ..sources.protocol import Answer, BaseSource, UnsearchableError, united
+from ..sources.registry import Sources
 from .listing import STEP, Listing, list_papers
 from .resolver import Resolver
 
@@ -28,6 +36,7 @@ MOST_ALTERNATIVES = 8  # each is a search of its own at a catalogue
 WIDENED = "The search was widened: some of these papers lack some of the words."
 MOST_DEEPENING = 5
 """When filters leave a page short, the sources are read up to this many times as deep."""
+_PAGE_FORMAT = 1
 
 
 class SearchResult(Struct, frozen=True):
@@ -43,6 +52,12 @@ class SearchResult(Struct, frozen=True):
     warnings: list[str] = []
     widened: bool = False
     """Some papers on this page lack some of the words."""
+    passages: dict[str, str] = {}
+    """By a paper's id, the sentence of its abstract that fits the query best, if any does."""
+
+    def paper_json(self, paper: Paper) -> dict[str, Any]:
+        passage = self.passages.get(paper.id)
+        return paper.to_json() | ({"passage": passage} if passage else {})
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -51,7 +66,7 @@ class SearchResult(Struct, frozen=True):
             "truncated": self.truncated,
             "widened": self.widened,
             "offset": self.offset,
-            "papers": [paper.to_json() for paper in self.papers],
+            "papers": [self.paper_json(paper) for paper in self.papers],
             "missingSources": self.missing_sources,
             "warnings": self.warnings,
         }
@@ -67,26 +82,89 @@ async def search(
         raise InvalidInputError(
             f"The offset must be a whole number from 0 to {DEEPEST - limit}. Narrow the search to go deeper."
         )
-    ref = parse_ref(query.text) if words(query.text) else None
-    if ref and not isinstance(ref, TitleRef):
-        return await _search_by_id(resolver, ref, offset)
-    intent = intent_of(query)
-    if len(intent.alternatives) > MOST_ALTERNATIVES:
-        raise InvalidInputError(f"A search may have at most {MOST_ALTERNATIVES} alternatives joined by OR.")
-    is_mention = intent.is_citation and len(words(intent.topic)) <= MOST_KEYWORDS  # "Roe et al. 2017 kites"
-    if ref and query == Query(text=query.text) and not is_mention and resolver.citation_in(ref):
+    refs = [parse_ref(each.text) for each in query.phrasings if words(each.text)]
+    if not all(isinstance(ref, TitleRef) for ref in refs):
+        if query.also:
+            raise InvalidInputError("An id or a link names one paper, so it goes with no other phrasing.")
+        return await _search_by_id(resolver, refs[0], query, offset)
+    if sum(len(intent_of(each).alternatives) for each in query.phrasings) > MOST_ALTERNATIVES:
+        raise InvalidInputError(
+            f"A search may have at most {MOST_ALTERNATIVES} alternatives, joined by OR or given in also."
+        )
+    is_bare = query == Query(text=query.text)
+    if is_bare and not is_mention(intent_of(query)) and resolver.citation_in(refs[0]):
         with suppress(RefdeskError):  # its words may still find something
-            return _only(await resolver.resolve(ref), offset)
+            return _only(await resolver.resolve_as_typed(refs[0]), offset)
     if query.text.lower().startswith("title:"):
         query = replace(query, text=query.text[6:])
+    return await search_words(resolver, query, sources, limit, offset)
+
+
+def is_mention(intent: Intent) -> bool:
+    """Such as "Roe et al. 2017 kites", as opposed to a whole citation."""
+    return bool(intent.year) and len(words(intent.topic)) <= MOST_KEYWORDS
+
+
+async def search_words(
+    resolver: Resolver, query: Query, sources: Sequence[BaseSource], limit: int, offset: int
+) -> SearchResult:
+    """A page that every source had its say on is kept, for as long as all that it was made from."""
+    asked = json.encode([_ranked_by(resolver), query, [each.name for each in sources], limit, offset])
+    name = f"page {_PAGE_FORMAT} {asked.decode()}"
+    may_keep = _may_keep(resolver.sources)
+    page = resolver.kept_page(name, SearchResult) if may_keep else None
+    if not page or resolver.has_settled(page.papers):
+        with expiries_read() as expiries:
+            page, is_whole = await _page(resolver, query, _able_sources(query, sources), limit, offset)
+        if may_keep and is_whole:
+            resolver.keep_page(name, page, min([DAY, *(expiry - time.time() for expiry in expiries)]))
+    return replace(page, warnings=[*page.warnings, *_left_out(query, sources)])
+
+
+def _ranked_by(resolver: Resolver) -> str:
+    """Names all that decides the order, apart from the query and the hits. It is in a kept page's key."""
+    return "words 1"
+
+
+def _may_keep(sources: Sources) -> bool:
+    """Someone else's source may change at any time, and a local archive without changing its date."""
+    has_local_archive = any(source.snapshot() for source in sources.of_role("archive"))
+    return not has_local_archive and all(source in sources.built_in for source in sources.all)
+
+
+def _able_sources(query: Query, sources: Sequence[BaseSource]) -> Sequence[BaseSource]:
     if query.category:
         sources = [source for source in sources if "category" in source.profile.filters]
         if not sources:
             raise InvalidInputError("Categories are arXiv's, so that source must be searched.")
+    if query.since:
+        # A catalogue's entry of this year may have been a preprint for years.
+        dated = [source for source in sources if source.profile.role != "catalogue"]
+        if not dated:
+            raise InvalidInputError(f"{sources[0].label} knows only years. Use year in place of since.")
+        return dated
+    return sources
+
+
+def _left_out(query: Query, sources: Sequence[BaseSource]) -> list[str]:
+    if not query.since or query.category:
+        return []
+    return [
+        f"{source.label} knows only years, so papers that it alone has are left out. Use year to see them."
+        for source in sources
+        if source.profile.role == "catalogue"
+    ]
+
+
+async def _page(
+    resolver: Resolver, query: Query, sources: Sequence[BaseSource], limit: int, offset: int
+) -> tuple[SearchResult, bool]:
+    """Also says whether every question was answered, those about hits that are not shown too."""
     depth = ceil((offset + limit) / STEP) * STEP
     deepest = min(depth * MOST_DEEPENING, DEEPEST)
     while True:
-        result = await _Pass(resolver, query, sources, depth).result(limit, offset)
+        reading = _Pass(resolver, query, sources, depth)
+        result = await reading.result(limit, offset)
         if len(result.papers) == limit or not result.truncated or result.missing_sources or depth == deepest:
             break
         depth = min(depth * 2 + STEP, deepest)
@@ -95,14 +173,17 @@ async def search(
         raise InvalidInputError(
             f"arXiv has no category {query.category!r}. Its names are like cs.CL or hep-th."
         )
-    return result
+    return result, reading.is_whole and not result.warnings
 
 
-async def _search_by_id(resolver: Resolver, ref: Ref, offset: int) -> SearchResult:
+async def _search_by_id(resolver: Resolver, ref: Ref, query: Query, offset: int) -> SearchResult:
     try:
-        return _only(await resolver.resolve(ref), offset)
+        paper = await resolver.resolve(ref, thorough=bool(query.since))  # its preprint has its date
     except NotFoundError as absence:
         return SearchResult([], 0, truncated=False, warnings=[absence.message])
+    if not is_new(paper, query):
+        return SearchResult([], 0, truncated=False, warnings=[f"{paper.id} may be older than {query.since}."])
+    return _only(paper, offset)
 
 
 def _only(paper: Paper, offset: int) -> SearchResult:
@@ -115,8 +196,8 @@ class _Pass:
     def __init__(self, resolver: Resolver, query: Query, sources: Sequence[BaseSource], depth: int) -> None:
         self._resolver = resolver
         self._query = query
-        self._intent = intent_of(query)
-        self._ranker = Ranker(query)
+        self._pools: dict[str, Sequence[Record]] = {}
+        """For a wide phrasing, the start of the archive's list."""
         self._sources = sources
         self._depth = depth
         self._catalogues = [source for source in sources if source.profile.role == "catalogue"]
@@ -125,11 +206,14 @@ class _Pass:
         self._failures: dict[str, ServiceError] = {}
         self._is_sampled = False
         """A source has more hits that will never be read."""
+        self.is_whole = False
 
     async def result(self, limit: int, offset: int) -> SearchResult:
         linked = await self._read()
         listings = [self._listings[name] for name in sorted(self._listings)]
-        papers = list_papers(self._query, self._ranker, listings, linked, self._depth)
+        self.is_whole = not any(paper.shortfalls for paper in linked.values())
+        ranker = self._ranker(self._query)
+        papers = list_papers(self._query, ranker, listings, linked, self._depth)
         failures = list(self._failures.values())
         if failures and not papers:
             raise failures[0].reworded(" ".join(failure.text for failure in failures))
@@ -159,8 +243,14 @@ class _Pass:
             offset=offset,
             missing_sources=list(self._failures),
             warnings=worded(notes),
-            widened=any(map(self._ranker.is_partial, shown)),
+            widened=any(map(ranker.is_partial, shown)),
+            passages=self._passages(shown),
         )
+
+    def _passages(self, papers: Sequence[Paper]) -> dict[str, str]:
+        sought = sought_stems(self._query)
+        passages = {paper.id: matching_passage(paper.abstract, sought) for paper in papers}
+        return {name: passage for name, passage in passages.items() if passage}
 
     async def _read(self) -> dict[str, Paper]:
         """Returns the preprints among the hits with their publications, by arXiv id.
@@ -170,8 +260,12 @@ class _Pass:
         await asyncio.gather(*(self._ask(each) for each in self._sources if each not in self._catalogues))
         ranked = sorted(self._listings.values(), key=lambda listing: listing.source.profile.authority)
         preprints = {r.arxiv_id: r for listing in ranked for r in listing.records if r.is_preprint}
+        query = self._query
+        # A publisher's record is worth a request only where it decides whether a hit passes.
+        needs_publishers = bool(query.venue or query.first_year or query.last_year or query.since)
+        for_hit = partial(self._resolver.for_hit, asks_publishers=needs_publishers)
         linked, _ = await asyncio.gather(
-            asyncio.gather(*map(self._resolver.for_hit, preprints.values())),
+            asyncio.gather(*map(for_hit, preprints.values())),
             asyncio.gather(*map(self._ask, self._catalogues)),
         )
         return dict(zip(preprints, linked, strict=True))
@@ -198,13 +292,31 @@ class _Pass:
         self._listings[source.name] = Listing(source, answer.records, total)
 
     async def _answer(self, source: BaseSource, query: Query) -> Answer:
-        is_plain = not self._intent.is_wide and len(self._intent.alternatives) == 1
+        groups = _asked_together(source, query)
+        return united(await asyncio.gather(*(self._answer_to(source, group) for group in groups)), query)
+
+    async def _answer_to(self, source: BaseSource, query: Query) -> Answer:
+        intent = intent_of(query)
+        is_plain = not intent.is_wide and len(intent.alternatives) == 1 and not query.also
         if is_plain or not source.reads_free_queries():
             return united(await asyncio.gather(*map(source.search, plain_queries(query))), query)
         answer = await source.search(FreeQuery(**asdict(query)))
-        if not self._intent.is_wide or source.profile.role != "archive":
+        if not intent.is_wide or source.profile.role != "archive":
             return answer
         # Only the best are kept, since each costs a question to the catalogue.
-        self._ranker = Ranker(self._query, answer.records[:POOL])
-        best = self._ranker.rescored(answer.records)[: query.limit]
+        self._pools |= {each.text: answer.records[:POOL] for each in query.phrasings}
+        best = self._ranker(query).rescored(answer.records)[: query.limit]
         return replace(answer, records=tuple(best), total=max(answer.total, len(answer.records)))
+
+    def _ranker(self, query: Query) -> FusedRanker:
+        return FusedRanker(query, [Ranker(each, self._pools.get(each.text, ())) for each in query.phrasings])
+
+
+def _asked_together(source: BaseSource, query: Query) -> list[Query]:
+    """Phrasings share a request. But in one list, a wide one's many hits would bury a strict one's few."""
+    if source.snapshot():
+        return query.phrasings
+    groups: dict[bool, list[str]] = {}
+    for each in query.phrasings:
+        groups.setdefault(intent_of(each).is_wide, []).append(each.text)
+    return [replace(query, text=text, also=tuple(also) or UNSET) for text, *also in groups.values()]

@@ -1,5 +1,7 @@
 """A search's filters, applied to a merged paper, since no source can apply them all."""
 
+import re
+
 from ..papers.paper import Paper
 from ..papers.people import split_people
 from ..papers.query import Query
@@ -15,12 +17,23 @@ def passing(paper: Paper, query: Query) -> Paper | None:
         return None
     if not any(has_category(record, query) for record in paper.records):
         return None
+    if not is_new(paper, query):
+        return None
     venues = split_venues(query.venue)
     for record in (paper.best, *paper.other_versions):
         is_at_venue = not venues or (record.formal and any(mentions(record.venue, v) for v in venues))
         if query.allows_year(record.year) and is_at_venue:
             return paper if record is paper.best else shown_as(paper, record)
     return None
+
+
+def is_new(paper: Paper, query: Query) -> bool:
+    """Authors also post what they published years ago, which may show only in its journal reference."""
+    if not query.since:
+        return True
+    place = paper.preprint.journal_ref if paper.preprint else ""
+    years = [int(year) for year in re.findall(r"\b(?:19|20)\d\d\b", place)]
+    return query.allows_date(paper.date) and max(years, default=query.since.year) >= query.since.year
 
 
 def has_author(record: Record, query: Query) -> bool:

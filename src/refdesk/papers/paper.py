@@ -52,6 +52,21 @@ class Paper(Struct, frozen=True, omit_defaults=True):
         return self.best.year
 
     @property
+    def date(self) -> str:
+        """When its earliest version appeared, as exactly as is known: "2026-12-25", "2026-12" or "2026"."""
+        dates = [(record.submitted or record.issued)[: len("2026-12-25")] for record in self.records]
+        years = [str(record.online_year or record.year) for record in self.records if record.year]
+        first = min(filter(None, dates), default="")
+        first_year = min(years, default="")
+        return first if first and (not years or first[:4] <= first_year) else first_year
+
+    @property
+    def byline(self) -> str:
+        """The authors, and the date where it says more than the year does."""
+        date = "" if self.date == str(self.year) else self.date
+        return " | ".join(filter(None, (author_line(self.authors), date)))
+
+    @property
     def venue(self) -> str:
         return "" if self.best.is_mirror else self.best.venue
 
@@ -164,6 +179,7 @@ class Paper(Struct, frozen=True, omit_defaults=True):
     def to_json(self) -> dict[str, Any]:
         preprint = self.preprint
         extras = {
+            "date": self.date,
             "url": self.url,
             "openAccessUrl": self.open_access_url,
             "abstract": self.abstract,

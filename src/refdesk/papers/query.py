@@ -95,6 +95,10 @@ def make_query(
     if dated:
         venue, year = dated[1], year or dated[2]
     first_year, last_year = year_range(year)
+    first_day = _first_day(since) if since not in (None, "") else UNSET
+    order = _sort(sort)
+    if first_day and order == "relevance" and not words(text):  # there is nothing to be relevant to
+        order = "newest"
     return Query(
         text=text,
         author=one_line(author),
@@ -102,8 +106,8 @@ def make_query(
         first_year=first_year,
         last_year=last_year,
         category=_category(category.strip()),
-        sort=_sort(sort),
-        since=_first_day(since) if since not in (None, "") else UNSET,
+        sort=order,
+        since=first_day,
         also=tuple(texts[1:]) or UNSET,
     )
 

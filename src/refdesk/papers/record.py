@@ -24,6 +24,8 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """For a preprint, the year of its first version."""
     online_year: int | None = None
     """For an article that was online before its volume came out."""
+    issued: str = ""
+    """When a publication first came out, in ISO 8601, if more than the year is known."""
     formal: bool = False
     """A publication, as opposed to a preprint or another informal report."""
     venue: str = ""

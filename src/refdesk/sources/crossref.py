@@ -139,11 +139,12 @@ class Crossref(BatchingSource):
         first, url = batch[0], self.service.url + "/works"
         params: dict[str, str | int] = {"select": _SELECT}
         if isinstance(first, Query):
-            years = (("from", first.first_year), ("until", first.last_year))
+            starts = (str(first.first_year or ""), str(first.since or ""))
+            dates = (("from", max(starts)), ("until", first.last_year))
             wanted = {
                 "query.bibliographic": " ".join(words(first.text)),
                 "query.author": " ".join(words(first.author)),
-                "filter": ",".join(f"{end}-pub-date:{year}" for end, year in years if year),
+                "filter": ",".join(f"{end}-pub-date:{day}" for end, day in dates if day),
             }
             params |= {name: value for name, value in wanted.items() if value} | {"rows": SEARCH_ROWS}
         elif isinstance(first, TitleRef):
@@ -260,6 +261,12 @@ def _year(date: dict[str, Any]) -> int | None:
     return int(year) if year.isdecimal() else None
 
 
+def _month_or_day(date: dict[str, Any]) -> str:
+    parts = (date.get("date-parts") or [[]])[0] or []
+    is_known = len(parts) > 1 and all(isinstance(part, int) for part in parts)
+    return "-".join(f"{part:02}" for part in parts) if is_known else ""
+
+
 def _record(work: _Work) -> Record:
     title, *other_titles = _titles(work)
     spellings = (*map(plain, other_titles), with_tex(title))
@@ -278,6 +285,7 @@ def _record(work: _Work) -> Record:
         editors=_names(work.editor) if kind != "article" else (),
         year=year,
         online_year=issued if issued != year else None,
+        issued=_month_or_day(work.issued),
         formal=not is_posted,
         kind=kind,
         venue=_server(work) if is_posted else containers[-1],

@@ -36,6 +36,8 @@ SIFTED = 500
 MOST_YEARS = 10
 """The `published` parameter lists no more."""
 FIRST_YEAR = 1991
+RECENT_DAYS = 31
+"""So few days' papers are likelier to be among the newest hits than among the best of their year."""
 _ORDERS = {"relevance": "relevance", "newest": "-created", "oldest": "name"}
 """DataCite cannot sort by the day of posting. New DOIs are registered in that order, and ids count up."""
 _FIELDS = (
@@ -163,6 +165,8 @@ def _titles_query(batch: Sequence[Ask]) -> str:
 def _word_clauses(query: Query) -> list[str]:
     if not isinstance(query, FreeQuery):
         return [_any_of(spellings) for spellings in search_terms(query.text)]
+    if query.also:
+        return [f"({' OR '.join(clause for each in query.phrasings for clause in _word_clauses(each))})"]
     intent = intent_of(query)
     if intent.is_wide:
         either = _word_clauses(Query(text=re.sub("[-/]", " ", intent.topic)))
@@ -174,7 +178,7 @@ def _word_clauses(query: Query) -> list[str]:
 
 
 def _search_params(query: Query) -> dict[str, str | int]:
-    if isinstance(query, FreeQuery) and intent_of(query).is_citation:
+    if isinstance(query, FreeQuery) and not query.also and intent_of(query).is_citation:
         query = replace(plain_queries(query)[0], limit=hits_to_read(query))
     clauses = _word_clauses(query)
     for spellings in datacite_names(query):
@@ -187,20 +191,27 @@ def _search_params(query: Query) -> dict[str, str | int]:
         "sort": _ORDERS[query.sort],
         "page[size]": min(size, LARGEST_PAGE),
     }
-    years = range(query.first_year or FIRST_YEAR, (query.last_year or date.today().year) + 1)
+    first_year = query.first_year or FIRST_YEAR
+    if query.since:
+        first_year = max(first_year, query.since.year)
+        if (date.today() - query.since).days <= RECENT_DAYS:
+            params["sort"] = _ORDERS["newest"]
+    years = range(first_year, (query.last_year or date.today().year) + 1)
     if 0 < len(years) <= MOST_YEARS:
         params["published"] = ",".join(map(str, years))
     return params
 
 
 def _needs_sifting(query: Query) -> bool:
-    return bool(query.author or query.category or query.first_year or query.last_year or query.direction)
+    is_dated = query.first_year or query.last_year or query.since or query.direction
+    return bool(query.author or query.category or is_dated)
 
 
 def _sifted(query: Query, hits: list[Record], total: int) -> Answer:
     if not _needs_sifting(query):
         return Answer(tuple(hits), total)
     kept = [r for r in hits if query.allows_year(r.year) and has_category(r, query) and has_author(r, query)]
+    kept = [record for record in kept if query.allows_date(record.submitted)]
     if query.direction:
         kept.sort(key=lambda record: (record.year or 0, record.submitted), reverse=query.sort == "newest")
     warnings = []

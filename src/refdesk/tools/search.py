@@ -1,17 +1,16 @@
 """`literature_search`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Meta
 from msgspec.structs import replace
 
 from ..desk import Desk
 from ..papers.paper import Paper
-from ..papers.people import author_line
 from ..papers.query import Sort
 from ..text import counted
 from .base import MAX_CHARS, Call, Result, Tool, fitting, warning_lines
-from .listing import QUOTE_NOTICE, VALUE_NOTICE, paper_value, quoted, shedding, with_few_authors
+from .listing import QUOTE_NOTICE, VALUE_NOTICE, present, quoted, shedding, with_few_authors
 from .params import Params
 
 if TYPE_CHECKING:
@@ -27,10 +26,12 @@ _NO_HITS = (
 
 class Arguments(Params):
     query: Annotated[str, Meta(description='Words, a question, "a phrase", a OR b, a title or id')] = ""
+    also: Annotated[list[str] | None, Meta(description="Up to 4 more phrasings")] = None
     max_results: Annotated[int | None, Meta(description="Default 10, at most 100")] = None
     author: str = ""
     venue: Annotated[str, Meta(description="Such as NeurIPS, or several")] = ""
     year: Annotated[str, Meta(description="2020, 2019-2022 or 2019-")] = ""
+    since: Annotated[str, Meta(description="2026-12-25 or 7d")] = ""
     category: Annotated[str, Meta(description="arXiv's, such as cs.LG")] = ""
     sort: Sort = "relevance"
     offset: Annotated[int, Meta(description="Papers to skip")] = 0
@@ -47,6 +48,8 @@ async def find(desk: Desk, arguments: Arguments) -> "SearchResult":
         year=arguments.year,
         category=arguments.category,
         sort=arguments.sort,
+        since=arguments.since,
+        also=arguments.also or (),
     )
 
 
@@ -58,18 +61,34 @@ async def run(desk: Desk, arguments: Arguments, call: Call) -> Result:
     if found.widened:
         warnings = [WIDENED, *warnings]
     room = MAX_CHARS - _ROOM_FOR_FRAME - sum(map(len, warnings))
-    entries = fitting((_entry(paper, arguments.abstracts) for paper in found.papers), room)
+    quotes = [_quote(found, paper, arguments.abstracts) for paper in found.papers]
+    entries = fitting(map(_entry, found.papers, quotes), room)
+    if len(entries) < len(found.papers) and not arguments.abstracts:  # papers matter more than passages
+        quotes = []
+        entries = fitting(map(_entry, found.papers), room)
     is_full = len(entries) < len(found.papers)
     page = replace(found, papers=found.papers[: len(entries)], truncated=found.truncated or is_full)
     footer = _footer(page, is_full)
-    notice = [QUOTE_NOTICE] if arguments.abstracts and entries else []
+    notice = [QUOTE_NOTICE] if any(quotes) and entries else []
     lines = [*notice, *entries, footer, *warnings]
-    papers = [with_few_authors(paper_value(paper), "authorCount") for paper in page.papers]
+    papers = [_value(page, paper, arguments.abstracts) for paper in page.papers]
     value = replace(page, papers=[]).to_json() | {"papers": papers, "more": footer, "notice": VALUE_NOTICE}
-    return Result(value if arguments.abstracts else shedding(value, "papers", "abstract"), "\n".join(lines))
+    return Result(shedding(value, "papers", "passage"), "\n".join(lines))
 
 
-def _entry(paper: Paper, with_abstract: bool) -> str:
+def _value(page: "SearchResult", paper: Paper, with_abstract: bool) -> dict[str, Any]:
+    value = present(page.paper_json(paper))
+    value.pop("passage" if with_abstract else "abstract", None)
+    return with_few_authors(value, "authorCount")
+
+
+def _quote(page: "SearchResult", paper: Paper, with_abstract: bool) -> str:
+    if with_abstract:
+        return quoted(paper.abstract) if paper.abstract else "(no abstract in our sources)"
+    return quoted(page.passages[paper.id]) if paper.id in page.passages else ""
+
+
+def _entry(paper: Paper, quote: str = "") -> str:
     heading = f"{paper.title} ({paper.year})" if paper.year else paper.title
     if paper.venue:
         heading += f" — {paper.venue}"
@@ -79,11 +98,10 @@ def _entry(paper: Paper, with_abstract: bool) -> str:
     )
     lines = [
         "- " + " | ".join(filter(None, (paper.id, heading, others))) + _STATUS_MARKS[paper.status],
-        author_line(paper.authors),
+        paper.byline,
         *(f"Note: {remark}" for remark in paper.remarks),
+        quote,
     ]
-    if with_abstract:
-        lines.append(quoted(paper.abstract) if paper.abstract else "(no abstract in our sources)")
     return "\n  ".join(filter(None, lines))
 
 

@@ -1,0 +1,41 @@
+"""A nickname, or authors and a year, is no reference. A search can still offer the paper that is meant."""
+
+from ..errors import AmbiguousError, NotFoundError, RefdeskError, ServiceError
+from ..matching.ranking import Ranker
+from ..matching.works import names
+from ..papers.intent import intent_of
+from ..papers.query import make_query
+from ..papers.refs import Ref, TitleRef
+from ..papers.words import words
+from ..text import shorten
+from .resolver import Resolver
+from .search import is_mention, search_words
+
+MOST_OFFERED = 3
+_ADVICE = "The best hit of a search is listed first. Ask again with the id of the one you mean."
+
+
+async def with_named_papers(resolver: Resolver, ref: Ref, problem: RefdeskError) -> RefdeskError:
+    """The error of a look-up that found nothing, with a search's best hits first among its candidates."""
+    if not isinstance(ref, TitleRef) or not words(ref.text):
+        return problem
+    if any(names(ref, record) for paper in problem.candidates for record in paper.records):
+        return problem  # it is the title of several works
+    query = make_query(ref.text)
+    intent = intent_of(query)
+    if not (intent.nickname or is_mention(intent)):
+        return problem
+    try:
+        found = await search_words(resolver, query, resolver.sources.to_search(()), MOST_OFFERED, 0)
+    except ServiceError as outage:
+        return problem.reworded(f"{problem.text} A search for it failed. {outage.text}", problem.candidates)
+    ranker = Ranker(query)
+    named = [paper for paper in found.papers if not ranker.is_partial(paper)]
+    if not named:
+        return problem
+    refs = {own for paper in named for own in paper.refs}
+    candidates = [*named, *(paper for paper in problem.candidates if refs.isdisjoint(paper.refs))]
+    advice = " ".join([_ADVICE, *found.warnings])
+    if isinstance(problem, NotFoundError):
+        return problem.reworded(f"{problem.text} {advice}", candidates)
+    return AmbiguousError(f"{shorten(ref.text)!r} could mean several papers. {advice}", candidates=candidates)
