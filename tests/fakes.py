@@ -18,6 +18,8 @@ import httpx2
 SERVICES = (
     "arxiv_api",
     "arxiv_web",
+    "arxiv_snapshot",
+    "oai_pmh",
     "dblp_sparql",
     "dblp_snapshot",
     "datacite",

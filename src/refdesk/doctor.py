@@ -18,7 +18,7 @@ from .desk import Desk
 from .errors import BadAnswerError, NotFoundError, RefdeskError, UnavailableError
 from .full_text import arxiv_files, web
 from .index import building
-from .index.store import IndexStore
+from .index.store import IndexKind, IndexStore
 from .matching.titles import same_title
 from .papers.paper import Paper
 from .papers.query import Query
@@ -27,6 +27,7 @@ from .papers.refs import ArxivRef, DblpRef, DoiRef, PreprintTitleRef, TitleRef, 
 from .papers.words import words
 from .settings import VERSION, Settings
 from .sources.arxiv.api import ArxivApi, Direct
+from .sources.arxiv.index.source import ARXIV_INDEX
 from .sources.batching import Ask, BatchingSource, bypass_cache
 from .sources.crossref import Crossref
 from .sources.datacite import DataCite
@@ -311,13 +312,14 @@ async def _citing(desk: Desk, known: Specimen) -> list[Check]:
 
 
 async def _local(desk: Desk) -> list[Check]:
-    async def index() -> str:
-        state = await asyncio.to_thread(building.status, IndexStore(DBLP_INDEX, desk.settings))
+    async def index(kind: IndexKind) -> str:
+        state = await asyncio.to_thread(building.status, IndexStore(kind, desk.settings))
         if state.trouble:
             raise UnavailableError(state.trouble)
         if not state.snapshot:
-            return "not built; `refdesk index build` makes dblp's answers instant"
-        return f"{state.publications:,} publications, as of {state.snapshot}"
+            return f"not built; {kind.command('build')} makes {kind.label}'s answers instant"
+        within = f" in {', '.join(state.part)}" if state.part else ""
+        return f"{state.publications:,} publications{within}, as of {state.snapshot}"
 
     async def cache() -> str:
         desk.cache.put("doctor", True, 0)  # reading alone works on a read-only disk
@@ -326,4 +328,8 @@ async def _local(desk: Desk) -> list[Check]:
             raise UnavailableError(desk.cache.trouble)
         return usage.path
 
-    return [await _finding("local", "index", index()), await _finding("local", "cache", cache())]
+    return [
+        await _finding("local", "index", index(DBLP_INDEX)),
+        await _finding("local", "arXiv index", index(ARXIV_INDEX)),
+        await _finding("local", "cache", cache()),
+    ]

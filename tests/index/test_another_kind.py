@@ -6,7 +6,7 @@ from datetime import date
 from fakes import Reply
 
 from refdesk.index import building
-from refdesk.index.store import IndexInService, IndexKind, IndexStore, Release
+from refdesk.index.store import IndexInService, IndexKind, IndexStore, Release, date_in
 from refdesk.net.client import Client
 from refdesk.settings import load_settings
 
@@ -20,10 +20,10 @@ async def newest_release(client):
     return Release(DAY, service, service.url + "/latest", f"almanac-{DAY}.zip", md5, len(DUMP))
 
 
-def write(dump, folder):
+def write(dump, folder, part):
     lines = dump.read_text().split()[1:]
     (folder / "lines").write_text(" ".join(lines))
-    return len(lines), date.min
+    return len(lines), date_in(dump.name)
 
 
 ALMANAC = IndexKind(
@@ -31,6 +31,7 @@ ALMANAC = IndexKind(
     folder="almanac-index",
     format=7,
     size_ratio=1,
+    plain_size_ratio=1,
     signature=b"PK",
     newest_release=newest_release,
     write=write,

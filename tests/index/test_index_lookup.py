@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from refdesk.desk import Desk
 from refdesk.errors import NotFoundError, ServiceError
+from refdesk.index.folding import folded
 from refdesk.papers.refs import ArxivRef, DblpRef, DoiRef, TitleRef, UrlRef
 from refdesk.papers.words import words
-from refdesk.sources.dblp.index.layout import folded
 from refdesk.sources.dblp.source import Dblp
 
 pytestmark = pytest.mark.anyio

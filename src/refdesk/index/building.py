@@ -3,23 +3,38 @@
 import asyncio
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import Struct
 
-from ..errors import InvalidInputError, UnavailableError
+from ..errors import InvalidInputError, ServiceError, UnavailableError
 from ..net.client import Client
 from ..settings import MB
-from .download import download, size_of, size_on_disk
-from .store import BUILD_PREFIX, DamageError, DumpError, IndexStore, Manifest, date_in
+from .download import COMPRESSED, download, probe, size_on_disk
+from .store import (
+    BUILD_PREFIX,
+    Changes,
+    DamageError,
+    DumpError,
+    IndexKind,
+    IndexStore,
+    Manifest,
+    Part,
+    date_in,
+)
 
-_COMPRESSION_RATIO = 5  # of bibliographic text, for a dump that comes unpacked
+T = TypeVar("T")
+
 _ROOM_FOR_MERGING = 1.3  # segments of the word index exist twice while they are merged
+
+
+class _BadDumpError(InvalidInputError):
+    """As opposed to a sound dump that has nothing of the part asked for."""
 
 
 class Status(Struct, frozen=True):
@@ -29,6 +44,7 @@ class Status(Struct, frozen=True):
     publications: int = 0
     size: int = 0
     trouble: str = ""
+    part: Part = ()
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -38,7 +54,7 @@ class Status(Struct, frozen=True):
             "bytes": self.size,
             "path": str(self.folder),
             "warnings": [self.trouble] if self.trouble else [],
-        }
+        } | ({"categories": list(self.part)} if self.part else {})
 
 
 class Plan(Struct, frozen=True):
@@ -48,6 +64,8 @@ class Plan(Struct, frozen=True):
     snapshot: date | None
     download: int
     store: int
+    """For the whole, also if only a part is kept."""
+    part: Part = ()
 
 
 Announce = Callable[[Plan], None]
@@ -66,7 +84,7 @@ def _status(store: IndexStore, manifest: Manifest | None) -> Status:
     if not manifest:
         return Status(store.folder)
     size = sum(file.size for file in manifest.files.values())
-    return Status(store.folder, manifest.snapshot, manifest.publications, size)
+    return Status(store.folder, manifest.snapshot, manifest.publications, size, part=manifest.part)
 
 
 def remove(store: IndexStore) -> int:
@@ -85,50 +103,121 @@ def _bytes_in(folder: Path) -> int:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 
 
-def build_from(store: IndexStore, dump: Path, announce: Announce) -> Status:
-    """The snapshot's date is the one in the file's name, or else that of its newest record."""
+def build_from(store: IndexStore, dump: Path, announce: Announce, part: Part = ()) -> Status:
+    """Asks no service."""
     try:
         with dump.open("rb") as file:
-            is_compressed = file.peek().startswith(store.kind.signature)
-        size = dump.stat().st_size // (1 if is_compressed else _COMPRESSION_RATIO)
+            needed = _index_size(store.kind, dump.stat().st_size, file.peek())
     except OSError as problem:
         raise InvalidInputError(f"Cannot read {dump}: {problem.strerror}.") from None
     with _exclusive(store):
-        _agree(Plan(store.folder, date_in(dump.name), 0, int(size * store.kind.size_ratio)), announce)
-        return _build(store, dump)
+        _agree(Plan(store.folder, date_in(dump.name), 0, needed, part), announce)
+        return _status(store, _build(store, dump, part))
 
 
-def update(store: IndexStore, client: Client, announce: Announce) -> tuple[Status, bool]:
-    """Builds from the newest snapshot, unless the index is sound and as new. Says whether it did."""
+def _index_size(kind: IndexKind, dump_size: int, start: bytes) -> int:
+    return int(dump_size * (kind.size_ratio if start.startswith(COMPRESSED) else kind.plain_size_ratio))
+
+
+def update(store: IndexStore, client: Client, announce: Announce, part: Part = ()) -> tuple[Status, bool]:
+    """Brings the index up to date, from a dump only if nothing else will do. Says whether it changed.
+
+    Without `part`, an index keeps the one that it has.
+    """
     with _exclusive(store):
-        current = status(store)
-        # Only the download runs in an event loop, which would hold back Ctrl-C until the build was over.
-        dump = asyncio.run(_download_if_newer(client, store, current.snapshot, announce))
-        if not dump:
-            return current, False
-        built = _build(store, dump)
-        dump.unlink()
-        return built, True
+        current = None
+        with suppress(DamageError):
+            current = store.manifest(thorough=True)
+        is_new = False
+        if not (current and store.kind.changes and part in ((), current.part)):
+            dump = _run(client, _download_if_newer(client, store, current, announce, part))
+            if dump:
+                current, is_new = _build_from_download(store, dump, part), True
+        if not (current and store.kind.changes):
+            return _status(store, current), is_new
+        try:
+            current, is_changed = _amend(store, client, store.kind.changes, current)
+        except ServiceError as problem:
+            way_on = f"The index of {current.snapshot} is in service. Build again to go on from there."
+            raise problem.reworded(f"{problem.text} {way_on}") from None
+        return _status(store, current), is_new or is_changed
+
+
+def _run(client: Client, work: Awaitable[T]) -> T:
+    """Only what is fetched runs in an event loop, which would hold back Ctrl-C until the build was over."""
+
+    async def then_close() -> T:
+        try:
+            return await work
+        finally:
+            await client.close()
+
+    return asyncio.run(then_close())
 
 
 async def _download_if_newer(
-    client: Client, store: IndexStore, day: date | None, announce: Announce
+    client: Client, store: IndexStore, current: Manifest | None, announce: Announce, part: Part
 ) -> Path | None:
+    release = await store.kind.newest_release(client)
+    if current and release.day and current.snapshot >= release.day:
+        return None
+    offer = await probe(client, release)
+    store.downloads.mkdir(exist_ok=True)
+    dump = store.downloads / offer.file_name
+    for stale in set(store.downloads.iterdir()) - {dump}:
+        _delete(stale)
+    needed = _index_size(store.kind, offer.size, store.kind.signature)
+    left = max(offer.size - size_on_disk(dump), 0)
+    _agree(
+        Plan(store.folder, release.day, left, needed, part),
+        announce,
+    )
+    await download(client, offer, dump, store.kind.signature)
+    return dump
+
+
+def _delete(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink()
+
+
+def _build_from_download(store: IndexStore, dump: Path, part: Part) -> Manifest:
     try:
-        release = await store.kind.newest_release(client)
-        if day and day >= release.day:
-            return None
-        store.downloads.mkdir(exist_ok=True)
-        dump = store.downloads / release.file_name
-        for stale in set(store.downloads.iterdir()) - {dump}:
-            stale.unlink()
-        size = await size_of(client, release)
-        left = max(size - size_on_disk(dump), 0)
-        _agree(Plan(store.folder, release.day, left, int(size * store.kind.size_ratio)), announce)
-        await download(client, release, dump, size, store.kind.signature)
-        return dump
-    finally:
-        await client.close()
+        built = _build(store, dump, part)
+    except _BadDumpError:
+        dump.unlink()  # or the next build would find it whole, and fail on it again
+        raise
+    dump.unlink()
+    return built
+
+
+def _amend(store: IndexStore, client: Client, changes: Changes, current: Manifest) -> tuple[Manifest, bool]:
+    """Files never change once written, so the new build shares the old one's."""
+    fetched = store.downloads / f"changes-{current.snapshot}"
+    fetched.mkdir(parents=True, exist_ok=True)
+    day = _run(client, changes.fetch(client, current.snapshot, fetched))
+    folder = _new_folder(store)
+    shutil.copytree(
+        store.folder / current.folder,
+        folder,
+        copy_function=_link,
+        dirs_exist_ok=True,
+        ignore=shutil.ignore_patterns("*.lock"),
+    )
+    count, changed = changes.apply(fetched, folder, current.part)
+    if changed or day > current.snapshot:
+        current = store.put_in_service(folder, max(day, current.snapshot), count, current.part)
+    shutil.rmtree(fetched)
+    return current, bool(changed)
+
+
+def _link(source: str, target: str) -> None:
+    try:
+        os.link(source, target)
+    except OSError:  # not every file system has hard links
+        shutil.copyfile(source, target)
 
 
 @contextmanager
@@ -160,11 +249,18 @@ def _agree(plan: Plan, announce: Announce) -> None:
     announce(plan)
 
 
-def _build(store: IndexStore, dump: Path) -> Status:
+def _new_folder(store: IndexStore) -> Path:
     folder = store.folder / (BUILD_PREFIX + os.urandom(6).hex())
     folder.mkdir()
+    return folder
+
+
+def _build(store: IndexStore, dump: Path, part: Part) -> Manifest:
+    folder = _new_folder(store)
     try:
-        count, newest = store.kind.write(dump, folder)
+        count, day = store.kind.write(dump, folder, part)
     except DumpError as problem:
-        raise InvalidInputError(f"{dump} {problem}. The index was left as it was.") from None
-    return _status(store, store.put_in_service(folder, date_in(dump.name) or newest, count))
+        raise _BadDumpError(f"{dump} {problem}. The index was left as it was.") from None
+    if not count:
+        raise InvalidInputError(f"{dump} holds nothing in {' or '.join(part)}. The index was left as it was.")
+    return store.put_in_service(folder, day, count, part)

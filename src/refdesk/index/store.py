@@ -19,18 +19,24 @@ from ..net.services import Service
 from ..settings import MB, Settings
 
 BUILD_PREFIX = "build-"
-BY_HAND = "If you can download the dump another way, build with `refdesk index build --from FILE`."
+
+Part = tuple[str, ...]
+"""The categories that an index is confined to. It is empty for a whole one."""
 
 
 class Release(msgspec.Struct, frozen=True):
-    day: date
+    day: date | None
+    """None if only the dump's records tell."""
     service: Service
     url: str
     file_name: str
-    """To keep it under. It holds the day, as 2026-10-03."""
+    """To keep it under. It holds the day, as 2026-10-03, if that is known."""
     md5: str
+    """Without one, the download is checked by its size."""
     usual_size: int
     """Assumed if the server does not say."""
+    by_hand: str = ""
+    """The way on, if the host will not give it to a program."""
 
 
 def date_in(name: str) -> date | None:
@@ -41,20 +47,37 @@ def date_in(name: str) -> date | None:
         return None
 
 
+class Changes(msgspec.Struct, frozen=True):
+    """How an index is brought up to date without a new dump."""
+
+    fetch: Callable[[Client, date, Path], Awaitable[date]]
+    """Saves the changes from a day on into a folder, or goes on with that. Returns the day they reach."""
+    apply: Callable[[Path, Path, Part], tuple[int, int]]
+    """Adds them to a build's copy, writing to no file that it has. Counts its records, and the changes."""
+
+
 class IndexKind(msgspec.Struct, frozen=True, kw_only=True):
     """All that a source says about its index, to have it downloaded, built and kept."""
 
     label: str
+    argument: str = ""
+    """What follows `refdesk index build` to name it, with the space."""
     folder: str
     format: int
     """Raised with every change to the files, or to how text is folded for them."""
     size_ratio: float
     """Bytes of index for each byte of the compressed dump."""
+    plain_size_ratio: float
+    """The same for a dump that is not compressed."""
     signature: bytes
-    """How the compressed dump starts."""
+    """How the dump starts, as it is downloaded."""
     newest_release: Callable[[Client], Awaitable[Release]]
-    write: Callable[[Path, Path], tuple[int, date]]
-    """Writes a dump's index into an empty folder. Returns the count of records, and the newest's date."""
+    write: Callable[[Path, Path, Part], tuple[int, date]]
+    """Writes a dump's index into an empty folder. Returns the count of records, and the snapshot's date."""
+    changes: Changes | None = None
+
+    def command(self, verb: str) -> str:
+        return f"`refdesk index {verb}{self.argument}`"
 
 
 class DumpError(Exception):
@@ -70,12 +93,13 @@ class StoredFile(msgspec.Struct, frozen=True):
     checksum: int
 
 
-class Manifest(msgspec.Struct, frozen=True, kw_only=True):
+class Manifest(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     format: int
     folder: str
     snapshot: date
     publications: int
     files: dict[str, StoredFile]
+    part: Part = ()
 
 
 class _AnyManifest(msgspec.Struct):
@@ -109,7 +133,7 @@ class IndexStore:
             raise DamageError(str(problem)) from None
         return manifest
 
-    def put_in_service(self, build: Path, snapshot: date, publications: int) -> Manifest:
+    def put_in_service(self, build: Path, snapshot: date, publications: int, part: Part) -> Manifest:
         # tantivy's hidden files are its locks and housekeeping.
         paths = [path for path in build.rglob("*") if path.is_file() and not path.name.startswith(".")]
         for path in paths:
@@ -120,6 +144,7 @@ class IndexStore:
             snapshot=snapshot,
             publications=publications,
             files={path.relative_to(build).as_posix(): _describe(path) for path in paths},
+            part=part,
         )
         draft = build / self.manifest_file.name
         draft.write_bytes(msgspec.json.encode(manifest))
@@ -140,7 +165,7 @@ class IndexStore:
     def trouble(self, damage: DamageError) -> str:
         return (
             f"The {self.kind.label} index in {self.folder} cannot be used ({damage}). "
-            "`refdesk index build` replaces it, and `refdesk index remove` deletes it."
+            f"{self.kind.command('build')} replaces it, and {self.kind.command('remove')} deletes it."
         )
 
 
@@ -200,10 +225,15 @@ class IndexInService(ABC, Generic[R]):
                 self.trouble = self._store.trouble(damage)
         return self._manifest.snapshot if self._manifest else None
 
+    @property
+    def part(self) -> Part:
+        """As of the last call of `snapshot`."""
+        return self._manifest.part if self._manifest else ()
+
     def read(self, work: Callable[[R], T]) -> T:
         self.snapshot()
         if not self._manifest:
-            absent = f"There is no {self._kind.label} index. `refdesk index build` makes one."
+            absent = f"There is no {self._kind.label} index. {self._kind.command('build')} makes one."
             raise UnavailableError(self.trouble or absent)
         if not self._reader:
             self._reader = self.open_reader(

@@ -77,10 +77,12 @@ class Asker:
     async def newer(
         self, refs: Sequence[Ref], found: Sequence[Record], *, eager: bool = True
     ) -> list[Record] | None:
-        """What a catalogue's service has that its local copy may lack. That is dear, so it is asked last."""
-        catalogues = [source for source in self.sources.of_role("catalogue") if self.sources.is_on(source)]
+        """What a service has that its local copy may lack. That is dear, so it is asked last."""
+        sources = [*self.sources.of_role("archive"), *self.sources.of_role("catalogue")]
         return await self._gather(
-            catalogues, refs, lambda source, some: source.newer(some, found, eager=eager)
+            list(filter(self.sources.is_on, sources)),
+            refs,
+            lambda source, some: source.newer(some, found, eager=eager),
         )
 
     async def versions(self, ref: ArxivRef) -> list[Record]:

@@ -46,7 +46,7 @@ class Client:
         self.services = Services(settings)
         self._transport = transport
         self._resolver = resolver
-        self._gates: dict[str, Gate] = {}
+        self._gates: dict[Service, Gate] = {}
 
     @cached_property
     def _wire(self) -> "Wire":
@@ -60,7 +60,7 @@ class Client:
 
     def intervals_waited(self, service: Service) -> float:
         """How long this process has waited for a service's pace, counted in its intervals."""
-        gate = self._gates.get(service.name)
+        gate = self._gates.get(service)
         return gate.paced / (service.interval * service.scale) if gate and service.scale else 0.0
 
     async def fetch(
@@ -132,8 +132,7 @@ class Client:
             if not moves_on:
                 return
             trail = self._extended(trail or [request], response.redirect, service)
-            stays = origin_of(response.redirect) == origin_of(service.url)
-            gate = self._gate(service if stays else self._service_for(response.redirect))
+            gate = self._gate_after(service, response.redirect)
 
     @asynccontextmanager
     async def stream(
@@ -141,29 +140,38 @@ class Client:
     ) -> AsyncIterator[tuple[Response, AsyncIterator[bytes]]]:
         """One try at a download of any size: the head, and the body in pieces. The caller judges both.
 
-        The time-out applies to each piece. A redirect is not followed.
+        The time-out applies to each piece.
         """
         from .wire import SetbackError
 
-        gate = self._gate(service)
-        async with gate.turn(time.time() + self.settings.deadline * PATIENCE):
-            try:
-                async with self._wire.open(service, request, gate.stamp) as opened:
-                    yield opened
-            except SetbackError as failure:
-                raise failure.setback.error(f"{service.label} {failure.setback.reason}.") from None
+        gate, trail = self._gate(service), [request]
+        while True:
+            async with gate.turn(time.time() + self.settings.deadline * PATIENCE):
+                try:
+                    async with self._wire.open(gate.service, trail[-1], gate.stamp) as (head, pieces):
+                        if not head.redirect:
+                            yield head, pieces
+                            return
+                except SetbackError as failure:
+                    raise failure.setback.error(f"{service.label} {failure.setback.reason}.") from None
+            trail = self._extended(trail, head.redirect, service)
+            gate = self._gate_after(service, head.redirect)
+
+    def _gate_after(self, service: Service, redirect: str) -> "Gate":
+        stays = origin_of(redirect) == origin_of(service.url)
+        return self._gate(service if stays else self._service_for(redirect))
 
     def _gate(self, service: Service) -> "Gate":
         if self.settings.offline:
             raise UnavailableError(
                 f"{service.label} was not asked, because refdesk is offline.", service=service.label
             )
-        if service.name not in self._gates:
+        if service not in self._gates:
             from .gate import Gate
 
             longest = max(self.settings.timeout, self.settings.download_timeout) + _GRACE_SECONDS
-            self._gates[service.name] = Gate(service, self.settings.lock_folder("gates"), longest)
-        return self._gates[service.name]
+            self._gates[service] = Gate(service, self.settings.lock_folder("gates"), longest)
+        return self._gates[service]
 
     def _service_for(self, url: str) -> Service:
         from .guard import check_link

@@ -8,6 +8,7 @@ from ..settings import Settings, mark_of
 
 _OPERATORS = (
     "arxiv.org",
+    "kaggle.com",
     "dblp.org",
     "dagstuhl.de",
     "datacite.org",
@@ -54,6 +55,9 @@ class Services:
         self._configured: list[Service] = []
         self.arxiv_files = self.add("arxiv-files", "arXiv's export host", settings.arxiv_host_url, 1)
         self.arxiv_web = self.add("arxiv-web", "arXiv's main site", settings.arxiv_web_url, 15)
+        self.arxiv_snapshot = self.add("arxiv-snapshot", "Kaggle", settings.arxiv_snapshot_url, 1)
+        # arXiv has one pace for this and its query API, so the two share a gate.
+        self.arxiv_oai = self.add("arxiv-api", "arXiv's OAI-PMH service", settings.oai_pmh_url, 3)
         self.dblp_snapshot = self.add("dblp-snapshot", "dblp's snapshot host", settings.dblp_snapshot_url, 1)
         # The host's web pages can be closed to programs while its files are open, so each has a cool-down.
         self.dblp_listing = self.add(

@@ -1,7 +1,6 @@
-"""Format 1 of dblp's index: its files, how records are packed, and how text is folded for the word index.
+"""Format 1 of dblp's index: its files, and how records are packed.
 
-Records are stored in the dump's order, a few dozen to a compressed block. Text is folded here, so that
-tantivy only splits it at spaces.
+Records are stored in the dump's order, a few dozen to a compressed block.
 """
 
 import zlib
@@ -9,8 +8,6 @@ from collections.abc import Sequence
 
 import msgspec
 
-from ....papers.people import SUFFIXES
-from ....papers.words import words
 from ..records import Fields
 
 RECORDS_FILE = "entries.bin"
@@ -22,10 +19,6 @@ _EFFORT = 4
 LONGEST_EXACT_WORD = 3  # a typo in so short a word makes another word
 PREPRINT_VENUE = "#corr"
 """Other informal records have no venue, since no venue filter lets them pass."""
-
-_ASCII_FOLDING = bytes(
-    ord(letter.lower() if letter.isalnum() or letter == "\n" else " ") for letter in map(chr, range(128))
-).ljust(256)
 
 
 class StoredRecord(Fields, kw_only=True, array_like=True, gc=False):
@@ -46,23 +39,3 @@ def pack(records: Sequence[StoredRecord]) -> list[bytes]:
 
 def unpack(block: bytes, place: int) -> StoredRecord:
     return _decode(zlib.decompress(block, wbits=-15).split(b"\n")[place])
-
-
-def folded(text: str) -> str:
-    """The `words` of each line, with spaces between them. Plain ASCII takes a quicker path."""
-    if text.isascii() and not ("\\" in text or "{" in text or "}" in text or "$" in text):
-        return text.encode().translate(_ASCII_FOLDING).decode()
-    if "\n" in text:
-        return "\n".join(map(folded, text.split("\n")))
-    return " ".join(words(text))
-
-
-def person_term(name: str) -> str:
-    """A folded name with the family name first, as in "roe,jane,q,0001", so that a prefix finds initials."""
-    parts = name.split()
-    if len(parts) == 2:
-        return f"{parts[1]},{parts[0]}"
-    place = len(parts) - 1
-    while place > 0 and (parts[place].isdigit() or parts[place] in SUFFIXES):
-        place -= 1
-    return ",".join((*parts[place : place + 1], *parts[:place], *parts[place + 1 :]))

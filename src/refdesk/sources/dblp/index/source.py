@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ....errors import BadAnswerError, ServiceError, UnavailableError
-from ....index.store import BY_HAND, IndexInService, IndexKind, Release, date_in
+from ....index.store import IndexInService, IndexKind, Part, Release, date_in
 from ....net.client import Client
 from ....net.messages import Request, Response
 from ....papers.query import Query
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .reader import Reader
 
 _LISTING = "/entities/collection/10.4230/dblp.xml"
+_BY_HAND = "If you can download the dump another way, build with `refdesk index build --from FILE`."
 _USUAL_SIZE = 1_200_000_000
 _DAYS_TRIED = 10  # a snapshot is dated early in its month
 _MONTHS_TRIED = 3  # this month's may not be out yet, and one may be skipped
@@ -51,19 +52,19 @@ async def _newest_release(client: Client) -> Release:
     """The listing names the day, which varies. Without it, the first days of recent months are tried."""
     service = client.services.dblp_snapshot
     listed: list[date] = []
-    advice = BY_HAND
+    advice = _BY_HAND
     try:
         request = Request(url=service.url + _LISTING)
         listed = await client.fetch(client.services.dblp_listing, request, _listed_days, patient=False)
     except ServiceError as problem:
-        advice = f"{problem} {BY_HAND}"
+        advice = f"{problem} {_BY_HAND}"
     await asyncio.sleep(service.interval * service.scale)  # two gates, but one host and one pace
     for day in dict.fromkeys((*listed[:2], *_likely_days())):
         name = f"dblp-{day}.xml.gz"
         url = f"{service.url}/storage/artifacts/dblp/xml/{day.year}/{name}"
         md5 = await client.fetch(service, Request(url=url + ".md5"), _checksum)
         if md5:
-            return Release(day, service, url, name, md5, _USUAL_SIZE)
+            return Release(day, service, url, name, md5, _USUAL_SIZE, _BY_HAND)
     raise UnavailableError(f"{service.label} has no recent snapshot where refdesk expects one. {advice}")
 
 
@@ -90,10 +91,12 @@ def _checksum(response: Response) -> str:
     return found[1].decode().lower()
 
 
-def _write(dump: Path, folder: Path) -> tuple[int, date]:
+def _write(dump: Path, folder: Path, part: Part) -> tuple[int, date]:
+    """The snapshot's date is the one in the file's name, or else that of its newest record."""
     from .writer import write_index
 
-    return write_index(dump, folder)
+    count, newest = write_index(dump, folder)
+    return count, date_in(dump.name) or newest
 
 
 DBLP_INDEX = IndexKind(
@@ -101,6 +104,7 @@ DBLP_INDEX = IndexKind(
     folder="dblp-index",
     format=1,
     size_ratio=1.9,
+    plain_size_ratio=0.38,
     signature=b"\x1f\x8b",
     newest_release=_newest_release,
     write=_write,

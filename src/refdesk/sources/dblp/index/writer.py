@@ -1,38 +1,28 @@
 """Writes the files of an index from a dump, in one pass and on several cores."""
 
-import gc
-import multiprocessing
-import os
-import signal
-import threading
 from array import array
-from collections import deque
-from collections.abc import Generator, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from collections.abc import Iterable
 from contextlib import closing, suppress
 from datetime import date
-from itertools import chain, islice
 from pathlib import Path
 
 import msgspec
 import tantivy
 
 from .... import progress
+from ....index.folding import folded, person_term
 from ....index.store import DumpError
 from ....index.tables import BlockWriter, HashTableBuilder, row, title_halves
+from ....index.word_index import add_numbered, created, unnumbered, writing
+from ....index.workers import worked_on
 from ....matching.titles import key_of_words, title_key
 from ..records import arxiv_id_of, doi_of, is_formal, plain_title, venue_of
 from . import layout
 from .dump import parse, pieces
-from .layout import PREPRINT_VENUE, folded, pack, person_term
+from .layout import PREPRINT_VENUE, pack
 
-_MOST_WORKERS = 6
-"""One process inflates the dump and feeds the word index, and it cannot keep more of them busy."""
 _WORD_INDEX_MEMORY = 450_000_000
 """Enough to hold all of dblp in so few segments that tantivy spends no time on merging them."""
-_CORES_FOR_TWO_THREADS = 4  # with fewer, a second thread of tantivy's only takes a core from the workers
-_FEWEST_PIECES_FOR_WORKERS = 3  # fewer are done before a process has started
-_PIECES_PER_WORKER = 3  # in flight: enough that no worker waits
 
 
 class _Batch(msgspec.Struct):
@@ -41,7 +31,6 @@ class _Batch(msgspec.Struct):
     blocks: list[bytes]
     rows: "array[int]"
     documents: list[str]
-    """For the word index, in JSON. Each lacks its end, which is its number and a brace."""
     newest: str
     """The day of the latest change to a record, or the start of its year."""
 
@@ -57,7 +46,7 @@ class _Document(msgspec.Struct, gc=False):
 def write_index(dump: Path, folder: Path) -> tuple[int, date]:
     hashes = HashTableBuilder()
     progress.report("")  # whatever was awaited has come
-    with dump.open("rb") as file, closing(_batches(pieces(file, dump.stat().st_size))) as batches:
+    with dump.open("rb") as file, closing(worked_on(pieces(file, dump.stat().st_size), _batch)) as batches:
         count, newest = _write_records(batches, folder, hashes)
     if not count:
         raise DumpError("holds no publications")
@@ -71,27 +60,21 @@ def write_index(dump: Path, folder: Path) -> tuple[int, date]:
 
 def _write_records(batches: Iterable[_Batch], folder: Path, hashes: HashTableBuilder) -> tuple[int, date]:
     count, newest = 0, date.min
-    threads = 1 if (os.cpu_count() or 1) < _CORES_FOR_TWO_THREADS else 2
-    try:
-        index = _create_word_index(folder / layout.WORDS_FOLDER)
-        words = index.writer(_WORD_INDEX_MEMORY, threads)
-        with closing(BlockWriter(folder / layout.RECORDS_FILE)) as store:
-            for batch in batches:
-                first_number = len(store) * layout.PER_BLOCK
-                for block in batch.blocks:
-                    store.add(block)
-                hashes.add(batch.rows, first_number)
-                for number, document in enumerate(batch.documents, first_number):
-                    words.add_json(f"{document}{number}}}")
-                count += len(batch.documents)
-                with suppress(ValueError):
-                    newest = max(newest, date.fromisoformat(batch.newest))
-            store.finish()
-        progress.report("Finishing the word index")
-        words.commit()
-        words.wait_merging_threads()
-    except ValueError as problem:  # how tantivy reports a full disk
-        raise OSError(str(problem)) from None
+    index = _create_word_index(folder / layout.WORDS_FOLDER)
+    with (
+        writing(index, _WORD_INDEX_MEMORY) as words,
+        closing(BlockWriter(folder / layout.RECORDS_FILE)) as store,
+    ):
+        for batch in batches:
+            first_number = len(store) * layout.PER_BLOCK
+            for block in batch.blocks:
+                store.add(block)
+            hashes.add(batch.rows, first_number)
+            add_numbered(words, batch.documents, first_number)
+            count += len(batch.documents)
+            with suppress(ValueError):
+                newest = max(newest, date.fromisoformat(batch.newest))
+        store.finish()
     return count, newest
 
 
@@ -103,8 +86,7 @@ def _create_word_index(folder: Path) -> tantivy.Index:
     schema.add_text_field("venue", tokenizer_name="raw", index_option="basic")
     schema.add_unsigned_field("year", indexed=True, fast=True)
     schema.add_unsigned_field("number", fast=True)
-    folder.mkdir()
-    return tantivy.Index(schema.build(), str(folder))
+    return created(folder, schema)
 
 
 def _batch(piece: bytes) -> _Batch:
@@ -123,41 +105,5 @@ def _batch(piece: bytes) -> _Batch:
         venue = venue_of(record) if is_formal(record) else informal_venue
         year = int(record.year[:4]) if record.year.isdecimal() else 0
         documents.append(_Document(title_words, names, people, venue, year))
-    lines = msgspec.json.Encoder().encode_lines(documents).decode()
     year = max((document.year for document in documents), default=0)
-    unfinished = lines.replace("}\n", ',"number":\n').split("\n")[:-1]
-    return _Batch(pack(records), rows, unfinished, changed or f"{year:04}-01-01")
-
-
-def _batches(pieces: Iterator[bytes]) -> Generator[_Batch, None, None]:
-    """In order. Only a few pieces are in memory at a time, and a small dump starts no process."""
-    first = list(islice(pieces, _FEWEST_PIECES_FOR_WORKERS))
-    if len(first) < _FEWEST_PIECES_FOR_WORKERS:
-        yield from map(_batch, first)
-        return
-    workers = min(os.cpu_count() or 1, _MOST_WORKERS)
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _prepare_worker)
-    running: deque[Future[_Batch]] = deque()
-    try:
-        for piece in chain(first, pieces):
-            running.append(pool.submit(_batch, piece))
-            if len(running) > _PIECES_PER_WORKER * workers:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _prepare_worker() -> None:
-    gc.disable()  # a piece makes many objects and no cycles
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    """The workers of a killed build would otherwise wait for ever."""
-    parent = multiprocessing.parent_process()
-    if parent:
-        parent.join()
-        os._exit(1)
+    return _Batch(pack(records), rows, unnumbered(documents), changed or f"{year:04}-01-01")

@@ -1,0 +1,1 @@
+"""arXiv's metadata on the user's disk."""
