@@ -109,7 +109,9 @@ async def test_bad_options_cost_no_request(desk, world, options, complaint):
 
 async def test_phrasings_are_fused_at_one_request_to_each_service(desk, kites):
     kites.listings.append(Listing("conf/k/Soe", "Gliders", ["Sam Soe"], 2020, "KITE"))
-    found = await ids(desk, "kites wings", also=["gliders wings", "gliders", "kites wings", " "])
+    found = await ids(
+        desk, "kites wings", also=["gliders wings", "gliders", "kites", "box", "kites wings", " "]
+    )
     assert sorted(found) == ["", "2201.00011", "2401.00012", "2401.00013", "2501.00014"]
     assert services(kites) == ["arxiv_api", "dblp_sparql"]
 
@@ -118,6 +120,12 @@ async def test_phrasings_are_fused_at_one_request_to_each_service(desk, kites):
 async def test_a_strict_phrasing_stays_strict_beside_a_wide_one(desk, kites, source):
     found = await ids(desk, '"box kites"', also=["gliders", '"folding maps"'], sources=source)
     assert sorted(found) == ["2202.00002", "2401.00012", "2401.00013", "2501.00014"]
+
+
+async def test_phrasings_too_long_for_one_request_lose_no_word(desk, kites):
+    filler = " ".join(f"unheardword{n}" for n in range(30))
+    found = await ids(desk, f"{filler} box", also=[f"{filler} creases"], sources="arxiv")
+    assert sorted(found) == ["2202.00002", "2401.00012"]
 
 
 async def test_pages_of_fused_phrasings_give_every_paper_once(desk, world):

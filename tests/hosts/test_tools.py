@@ -191,12 +191,12 @@ async def test_values_stay_short_and_say_what_they_leave_out(use, world):
 
 
 async def test_in_a_long_list_passages_give_way_to_papers(use, world):
-    add_many(world, 90, "Kites fly " + "far and " * 30)
+    add_many(world, 70, "Kites fly " + "far and " * 30)
     few = await use("literature_search", query="gliders", also=["kites"], since="2000-01-01")
     assert few.text.count("\n  > Kites fly") == 10
-    many = await use("literature_search", query="kites", maxResults=90)
+    many = await use("literature_search", query="kites", maxResults=70)
     assert (len(many.value["papers"]), many.value["omitted"], "> Kites" in many.text) == (
-        90,
+        70,
         "passage",
         False,
     )

@@ -17,6 +17,7 @@ from ..matching.filters import is_new
 from ..matching.fusion import FusedRanker
 from ..matching.passages import matching_passage, sought_stems
 from ..matching.ranking import MOST_KEYWORDS, POOL, Ranker, in_date_order
+from ..matching.titles import content_words
 from ..notes import Note, as_notes, worded
 from ..papers.categories import is_known_category
 from ..papers.intent import FreeQuery, Intent, intent_of, plain_queries
@@ -27,6 +28,7 @@ from ..papers.refs import Ref, TitleRef, parse_ref
 from ..papers.words import words
 from ..sources.protocol import Answer, BaseSource, UnsearchableError, united
 from ..sources.registry import Sources
+from ..sources.terms import MOST_WORDS
 from .listing import STEP, Listing, list_papers
 from .resolver import Resolver
 
@@ -313,10 +315,21 @@ class _Pass:
 
 
 def _asked_together(source: BaseSource, query: Query) -> list[Query]:
-    """Phrasings share a request. But in one list, a wide one's many hits would bury a strict one's few."""
+    """A local copy is asked for each phrasing apart, since that costs nothing."""
     if source.snapshot():
         return query.phrasings
-    groups: dict[bool, list[str]] = {}
+    groups: list[list[Query]] = []
     for each in query.phrasings:
-        groups.setdefault(intent_of(each).is_wide, []).append(each.text)
-    return [replace(query, text=text, also=tuple(also) or UNSET) for text, *also in groups.values()]
+        group = next((group for group in groups if _may_share_a_request([*group, each])), None)
+        if group:
+            group.append(each)
+        else:
+            groups.append([each])
+    return [replace(first, also=tuple(each.text for each in rest) or UNSET) for first, *rest in groups]
+
+
+def _may_share_a_request(phrasings: Sequence[Query]) -> bool:
+    """In one list, a wide phrasing's many hits would bury a strict one's few."""
+    intents = [intent_of(each) for each in phrasings]
+    size = sum(len(content_words(intent.topic)) for intent in intents)
+    return size <= MOST_WORDS and len({intent.is_wide for intent in intents}) == 1

@@ -23,6 +23,8 @@ RECORD_PREFIX = "https://dblp.org/rec/"
 FEW_TITLES = 6
 """So many titles can each be given a dearer search, and the request is still cheap."""
 MOST_OF_ONE_TITLE = 1000
+SHALLOW_SEARCH = 40
+"""Records: a first page. Such searches take a second or two, so all phrasings of one fit in a request."""
 MOST_FOR_ONE_ID = 300
 """A prolific author, or a name that dblp has not yet split into people, has thousands of records."""
 MOST_FOR_ALL_IDS = 3000
@@ -52,7 +54,7 @@ class Branch(Struct, frozen=True):
 def cost(ask: Ask) -> float:
     """A share of what one request can carry, in time and in size."""
     if isinstance(ask, Query):
-        return 1 / 4
+        return 1 / 10 if ask.limit <= SHALLOW_SEARCH else 1 / 4
     if isinstance(ask, TitleRef) and ask.loose:
         return 1 / 9 if " " in ask.text else 1 / 20  # each word costs its list of titles
     if isinstance(ask, PreprintTitleRef) and ask.is_mirrored:
