@@ -3,15 +3,15 @@
 from ..papers.people import SUFFIXES
 from ..papers.words import words
 
-_ASCII_FOLDING = bytes(
+ASCII_FOLDING = bytes(
     ord(letter.lower() if letter.isalnum() or letter == "\n" else " ") for letter in map(chr, range(128))
-).ljust(256)
+) + bytes(range(128, 256))
 
 
 def folded(text: str) -> str:
     """The `words` of each line, with spaces between them. Plain ASCII takes a quicker path."""
     if text.isascii() and not ("\\" in text or "{" in text or "}" in text or "$" in text):
-        return text.encode().translate(_ASCII_FOLDING).decode()
+        return text.encode().translate(ASCII_FOLDING).decode()
     if "\n" in text:
         return "\n".join(map(folded, text.split("\n")))
     return " ".join(words(text))

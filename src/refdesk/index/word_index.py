@@ -50,13 +50,13 @@ def writing(index: tantivy.Index, memory: int) -> Iterator[tantivy.IndexWriter]:
 
 def unnumbered(documents: Sequence[msgspec.Struct]) -> list[str]:
     """In JSON. Each lacks its end, which is its number and a brace, since a worker cannot know that."""
-    lines = msgspec.json.Encoder().encode_lines(documents).decode()
-    return lines.replace("}\n", ',"number":\n').split("\n")[:-1]
+    encode = msgspec.json.Encoder().encode
+    return [encode(document)[:-1].decode() for document in documents]
 
 
 def add_numbered(writer: tantivy.IndexWriter, documents: Iterable[str], first_number: int) -> None:
     for number, document in enumerate(documents, first_number):
-        writer.add_json(f"{document}{number}}}")
+        writer.add_json(f'{document},"number":{number}}}')
 
 
 def all_of(clauses: Iterable[Clause]) -> Clause:

@@ -10,6 +10,7 @@ from functools import cache
 
 import msgspec
 
+from ....index.folding import ASCII_FOLDING, folded
 from ....matching.titles import STOP_WORDS
 from ....papers.record import Record
 from ....papers.words import words
@@ -94,13 +95,13 @@ def is_in(categories: Sequence[str], part: Sequence[str]) -> bool:
     return not part or any(name in part or name.partition(".")[0] in part for name in categories)
 
 
-class _Stems(dict[str, str]):
-    """For what stands between two spaces. Looking it up is several times quicker than working it out."""
+class _Stems(dict[bytes, str]):
+    """Looking a word up is several times quicker than working its stem out."""
 
-    def __missing__(self, piece: str) -> str:
+    def __missing__(self, piece: bytes) -> str:
         if len(self) > _MOST_REMEMBERED:
             self.clear()
-        kept = " ".join([word for word in words(piece) if word not in STOP_WORDS])
+        kept = " ".join([word for word in words(piece.decode()) if word not in STOP_WORDS])
         self[piece] = stems = " ".join(_stemmer()(kept))
         return stems
 
@@ -117,7 +118,12 @@ def _stemmer() -> Callable[[str], list[str]]:
 
 def stemmed(text: str) -> str:
     """The stems of all but the stop words, with spaces between them."""
-    return " ".join(map(_stems_of, with_accents(text).split()))
+    return " ".join(map(_stems_of, folded(text.replace("\n", " ")).encode().split()))
+
+
+def roughly_stemmed(text: str) -> str:
+    """For abstracts, whose TeX would take longer than all else: a command counts as a word."""
+    return " ".join(map(_stems_of, with_accents(text).encode().translate(ASCII_FOLDING).split()))
 
 
 def name_term(name: str) -> str:

@@ -26,12 +26,13 @@ from .layout import (
     name_term,
     pack,
     records_file,
+    roughly_stemmed,
     stemmed,
 )
 from .source import today
 from .updates import saved_pages
 
-_WORD_INDEX_MEMORY = 700_000_000
+_WORD_INDEX_MEMORY = 900_000_000
 """Enough to hold all of arXiv in so few segments that tantivy spends no time on merging them."""
 
 
@@ -137,7 +138,7 @@ def _document(record: StoredRecord) -> _Document:
     return _Document(
         record.id,
         f"{START} {title} {END} {name_term(name) if colon else ''}",
-        f"{title} {title} {stemmed(f'{record.abstract} {record.comment} {record.journal_ref}')}",
+        f"{title} {title} {roughly_stemmed(f'{record.abstract} {record.comment} {record.journal_ref}')}",
         f"{names} {START}{people[0].partition(',')[0]}",
         " ".join(people),
         " ".join([record.categories, *archives]),
