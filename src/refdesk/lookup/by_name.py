@@ -1,7 +1,9 @@
 """A nickname, or authors and a year, is no reference. A search can still offer the paper that is meant."""
 
-from ..errors import AmbiguousError, NotFoundError, RefdeskError, ServiceError
+from ..errors import NotFoundError, RefdeskError, ServiceError
+from ..matching.nicknames import COINED, claim_to
 from ..matching.ranking import Ranker
+from ..matching.titles import is_name_in
 from ..matching.works import names
 from ..papers.intent import intent_of
 from ..papers.query import make_query
@@ -12,7 +14,7 @@ from .resolver import Resolver
 from .search import is_mention, search_words
 
 MOST_OFFERED = 3
-_ADVICE = "The best hit of a search is listed first. Ask again with the id of the one you mean."
+_ADVICE = "The likeliest paper is listed first. Ask again with the id of the one you mean."
 
 
 async def with_named_papers(resolver: Resolver, ref: Ref, problem: RefdeskError) -> RefdeskError:
@@ -34,8 +36,15 @@ async def with_named_papers(resolver: Resolver, ref: Ref, problem: RefdeskError)
     if not named:
         return problem
     refs = {own for paper in named for own in paper.refs}
-    candidates = [*named, *(paper for paper in problem.candidates if refs.isdisjoint(paper.refs))]
-    advice = " ".join([_ADVICE, *found.warnings])
-    if isinstance(problem, NotFoundError):
-        return problem.reworded(f"{problem.text} {advice}", candidates)
-    return AmbiguousError(f"{shorten(ref.text)!r} could mean several papers. {advice}", candidates=candidates)
+    others = [paper for paper in problem.candidates if refs.isdisjoint(paper.refs)]
+    candidates = [*named, *others]
+    if intent.nickname and max(claim_to(intent.nickname, record) for record in named[0].records) < COINED:
+        # A catalogue's search gives its shortest titles, but the look-up has those that start with the name.
+        titled = [paper for paper in others if is_name_in(intent.nickname, paper.title)]
+        candidates = list(dict.fromkeys([*titled, *candidates]))
+    cause = (
+        problem.text
+        if isinstance(problem, NotFoundError)
+        else f"{shorten(ref.text)!r} is no exact reference."
+    )
+    return problem.reworded(" ".join([cause, _ADVICE, *found.warnings]), candidates)
