@@ -19,7 +19,7 @@ pytestmark = pytest.mark.anyio
 
 NEW = Preprint("2406.00009", "Kites in Very Thin Air", ["Jane Roe"], category="physics.flu-dyn")
 KITES = [
-    Preprint("1801.00001", "Learning to Fly Kites", ["Jane Roe", "Max Poe"], "Strings matter."),
+    Preprint("1801.00001", "Learning to Fly Kites", ["Jane Roe", "Max Poe"], "Strings and paper matter."),
     Preprint(
         "1901.00002", "Learning for Flying", ["Max Roe", "Jane Poe"], "A kite is flown.", category="math.CO"
     ),
@@ -114,9 +114,10 @@ async def test_absence_from_a_part_proves_nothing(world, desk, tmp_path):
     assert any("has only cs" in warning for warning in result.warnings)
 
 
-async def test_a_damaged_index_is_passed_over(world, desk, both):
-    (records,) = arxiv_store().folder.glob("*/entries-0.bin")
-    records.write_bytes(b"1234" + records.read_bytes()[4:])
+@pytest.mark.parametrize("name", ["entries-0.bin", "words/meta.json"])
+async def test_a_damaged_index_is_passed_over(world, desk, both, name):
+    (file,) = arxiv_store().folder.glob(f"*/{name}")
+    file.write_bytes(b"1234" + file.read_bytes()[4:])
     result = await desk.search("beads", sources=["arxiv"])
     assert result.papers
     assert "`refdesk index build arxiv` replaces it" in result.warnings[-1]
@@ -139,6 +140,7 @@ async def test_a_damaged_index_is_passed_over(world, desk, both):
         (FreeQuery(text='balloons OR "learning for flying"', sort="newest"), [2, 1]),
         (FreeQuery(text="which balloons reach the moon"), [2]),
         (FreeQuery(text="kites and balloons", first_year=2020), [2]),
+        (FreeQuery(text="the paper"), [0]),
         (FreeQuery(text="Poe et al. 2018"), [0]),
     ],
 )

@@ -146,10 +146,7 @@ class IndexStore:
             files={path.relative_to(build).as_posix(): _describe(path) for path in paths},
             part=part,
         )
-        draft = build / self.manifest_file.name
-        draft.write_bytes(msgspec.json.encode(manifest))
-        _sync(draft)
-        draft.replace(self.manifest_file)
+        write_whole(build / self.manifest_file.name, self.manifest_file, msgspec.json.encode(manifest))
         return manifest
 
     def sweep(self) -> None:
@@ -167,6 +164,13 @@ class IndexStore:
             f"The {self.kind.label} index in {self.folder} cannot be used ({damage}). "
             f"{self.kind.command('build')} replaces it, and {self.kind.command('remove')} deletes it."
         )
+
+
+def write_whole(draft: Path, path: Path, data: bytes) -> None:
+    """Even a power cut leaves `path` either as it was or with all the data."""
+    draft.write_bytes(data)
+    _sync(draft)
+    draft.replace(path)
 
 
 def _sync(path: Path) -> None:
@@ -235,11 +239,11 @@ class IndexInService(ABC, Generic[R]):
         if not self._manifest:
             absent = f"There is no {self._kind.label} index. {self._kind.command('build')} makes one."
             raise UnavailableError(self.trouble or absent)
-        if not self._reader:
-            self._reader = self.open_reader(
-                self._store.folder / self._manifest.folder, self._manifest.snapshot
-            )
         try:
+            if not self._reader:
+                self._reader = self.open_reader(
+                    self._store.folder / self._manifest.folder, self._manifest.snapshot
+                )
             return work(self._reader)
         except BaseException as problem:
             # tantivy reports a bad file as a ValueError, or as a Rust panic, whose class cannot be imported.

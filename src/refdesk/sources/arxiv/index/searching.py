@@ -44,7 +44,7 @@ def look_up_title(reader: Reader, ref: TitleRef) -> Answer:
     ]
     if ref.loose:
         clauses.append(reader.any_stem("title", dict.fromkeys(stems)))
-    numbers = chain.from_iterable(reader.first(clause, _PER_TITLE, "relevance") for clause in clauses)
+    numbers = chain.from_iterable(reader.first(clause, _PER_TITLE) for clause in clauses)
     return share_out([ref], _records(reader, numbers), complete=True)[ref]
 
 
@@ -123,7 +123,8 @@ def _with_stop_words(text: str) -> str:
 def _wide(reader: Reader, query: Query, intent: Intent) -> Answer:
     """Any of the words, by BM25. The first pool also has those that the ranker may want for other reasons."""
     filters, limit = reader.filters(query), hits_to_read(query)
-    stems = [stem for stem in dict.fromkeys(_stems(intent.topic)) if stem != str(intent.year)]
+    topic = intent.topic if intent.year or _stems(intent.topic) else query.text
+    stems = [stem for stem in dict.fromkeys(_stems(topic)) if stem != str(intent.year)]
     any_word = reader.any_stem("text", stems)
     if filters:
         best, total = reader.counted(all_of([any_word, *filters]), limit)
@@ -134,21 +135,19 @@ def _wide(reader: Reader, query: Query, intent: Intent) -> Answer:
     kinds: list[tuple[Clause, Sort]] = [(_titled(reader, query.text), "relevance")]
     kinds += [(clause, "oldest") for clause in _as_nickname(reader, intent.nickname)]
     if 0 < len(stems) <= MOST_KEYWORDS:  # one of them may be an author's name
-        kinds.append((_all_words(reader, intent.topic), "relevance"))
+        kinds.append((_all_words(reader, topic), "relevance"))
     special = [n for clause, sort in kinds for n in reader.first(all_of([clause, *filters]), _PER_KIND, sort)]
     cited = _as_cited(reader, intent, any_word, filters, limit)
     special = list(dict.fromkeys([*special, *cited]))[:_MOST_SPECIAL]
-    first_pool = set(special)
-    for number in best:
-        if len(first_pool) < POOL:
-            first_pool.add(number)
-    in_order = [
-        *(number for number in best if number in first_pool and number in best[:POOL]),
-        *special,
-        *best,
-        *cited,
-    ]
-    return _answer(reader, in_order, max(total, len(set(in_order))), limit)
+    total = max(total, len({*best, *special, *cited}) + (len(cited) >= limit))
+    return _answer(reader, [*_first_pool(best, special), *best, *cited], total, limit)
+
+
+def _first_pool(best: list[int], special: list[int]) -> list[int]:
+    """The best make room for the special ones, which come last unless they are among the best."""
+    others = [number for number in best if number not in special]
+    kept = {*special, *others[: POOL - len(special)]}
+    return [*(number for number in best[:POOL] if number in kept), *special]
 
 
 def _as_nickname(reader: Reader, nickname: str) -> list[Clause]:

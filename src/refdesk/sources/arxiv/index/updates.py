@@ -8,6 +8,7 @@ import msgspec
 
 from .... import progress
 from ....errors import BadAnswerError
+from ....index.store import write_whole
 from ....net.client import Client
 from ....net.messages import Request, Response
 from ....text import shorten
@@ -15,6 +16,7 @@ from .dump import Line, Version, moment, parse
 from .source import today
 
 _OAI, _RAW = "{http://www.openarchives.org/OAI/2.0/}", "{http://arxiv.org/OAI/arXivRaw/}"
+_encode_lines = msgspec.json.Encoder().encode_lines
 _ID_PREFIX = "oai:arXiv.org:"
 
 
@@ -50,9 +52,7 @@ async def fetch_changes(client: Client, since: date, folder: Path) -> date:
         progress.report(f"Fetching arXiv's changes of {reached}", done, (today() - since).days)
         page = await client.fetch(service, request, _read_page)
         if page.lines:
-            draft = folder / "draft"
-            draft.write_bytes(msgspec.json.Encoder().encode_lines(page.lines))
-            draft.replace(folder / f"{len(saved):06}.jsonl")
+            write_whole(folder / "draft", folder / f"{len(saved):06}.jsonl", _encode_lines(page.lines))
         if page.is_expired and token and page.day > token_day:  # tokens expire at midnight
             token = ""
         elif page.is_expired or (page.token and page.token == token):
