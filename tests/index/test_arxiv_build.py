@@ -252,6 +252,13 @@ def test_an_updates_authors_are_taken_apart(hosts, tmp_path, local, typed, names
     assert list(local.with_id(NEW.id).authors) == names
 
 
+def test_a_line_break_in_an_updates_author_parts_no_name(hosts, tmp_path, local):
+    build_arxiv(tmp_path, [NEW])
+    hosts.pages = [oai_page(changed(replace(NEW, authors=["Sandy\n  Quill, Max Poe"])))]
+    hosts.update()
+    assert local.read(lambda reader: reader.first(reader.led_by("Quill"), 1))
+
+
 @pytest.mark.parametrize(
     ("tex", "text"),
     [

@@ -16,6 +16,7 @@ from .... import progress
 from ....index.download import GZIP, ZIP
 from ....index.store import DumpError
 from ....papers.people import SUFFIXES
+from ....text import one_line
 from .layout import StoredRecord
 
 PIECE_BYTES = 4_000_000
@@ -130,7 +131,7 @@ def _names_in(typed: str) -> list[str]:
         typed, removed = _ASIDE.subn("", typed)
     names: list[str] = []
     for piece in re.split(r"(?<!\\)[,;]|\sand\s|\s&\s", typed):
-        name = re.sub(r"(?<!\\)~", " ", piece).strip()
+        name = one_line(re.sub(r"(?<!\\)~", " ", piece))
         if names and name.rstrip(".").lower() in SUFFIXES:
             names[-1] += " " + name
         elif name and name.rstrip(".") != "et al":
