@@ -3,6 +3,7 @@
 import pytest
 from arxiv_dumps import FROZEN, TODAY, arxiv_store, build_arxiv
 from fakes import Preprint
+from msgspec.structs import replace
 
 from refdesk.desk import Desk
 from refdesk.errors import ServiceError
@@ -41,13 +42,20 @@ async def test_a_record_is_the_one_that_the_api_gives(world, desk, both):
     arxiv, refs = desk.context.one(Arxiv), [ArxivRef(preprint.id) for preprint in world.preprints]
     local = await arxiv.lookup(refs)
     assert not world.asked()
-    assert local == await arxiv.api.ask(refs)
+    live = await arxiv.api.ask(refs)
+    assert [answer.records for answer in local] == [
+        (replace(answer.records[0], as_of=str(FROZEN)),) for answer in live
+    ]
+
+
+async def test_a_paper_gives_the_date_of_each_index(desk, both):
+    paper = (await desk.resolve("2101.00001")).to_json()
+    assert (paper["arxivSnapshot"], paper["dblpSnapshot"]) == (str(FROZEN), str(TODAY))
 
 
 async def test_what_both_indexes_hold_costs_no_request(world, desk, both):
     result = await desk.search("how are maps folded")
     assert result.papers[0].arxiv_id == "2202.00002"
-    assert any(f"local index of {FROZEN}." in warning for warning in result.warnings)
     for ref in (
         "2101.00001",
         "2202.00002v3",
@@ -59,7 +67,8 @@ async def test_what_both_indexes_hold_costs_no_request(world, desk, both):
     assert (await desk.resolve("2202.00002")).abstract
     entry = "@misc{a, title={Strings of Beads}, author={Kim Zoe}, year={1999}, eprint={hep-th/9901001}}"
     assert (await desk.check(text=entry)).to_json()["entries"][0]["verdict"] == "ok"
-    assert (await desk.arxiv_search("beads"))[1].total == 1
+    _, answer = await desk.arxiv_search("beads")
+    assert (answer.total, FROZEN in answer.warnings[0].text) == (1, True)
     assert not world.asked()
     assert (await desk.resolve("10.5555/JGT.12.1")).published
     assert {call.service for call in world.asked()} == {"crossref"}
@@ -90,6 +99,16 @@ async def test_a_search_for_news_is_asked_live_if_it_can_be(world, desk, both, w
     assert any("406" in warning and FROZEN in warning for warning in result.warnings)
     result = await desk.search(author="Jane Roe", sources=["arxiv"], **wish)
     assert NEW.id in [paper.arxiv_id for paper in result.papers]
+    assert "arxivSnapshot" not in result.to_json()
+
+
+@pytest.mark.parametrize(("text", "total"), [("beads", 1), ("unicorns", 0)])
+async def test_a_search_gives_the_date_and_stays_exact(world, desk, tmp_path, text, total):
+    build_arxiv(tmp_path, world.preprints, TODAY)
+    result = await desk.search(text, sources=["arxiv"])
+    assert (result.total, result.total_is_exact, result.warnings) == (total, True, [])
+    assert result.to_json()["arxivSnapshot"] == str(TODAY)
+    assert str(TODAY) in result.remarks[0]
 
 
 async def test_todays_index_has_the_news(world, desk, tmp_path):

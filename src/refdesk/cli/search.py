@@ -44,8 +44,6 @@ def search(
     QUERY is keywords, a question, a title, a paper's nickname, or authors and a year. Papers that lack some
     words follow the best. With a phrase in double quotes, OR or a date order, all words must match.
     """
-    from ..lookup.search import WIDENED
-
     names = [name.strip() for given in sources for name in given.split(",")]
     result = with_desk(
         lambda desk: desk.search(" ".join(query), venue="; ".join(venues), sources=names, **options)
@@ -58,8 +56,8 @@ def search(
         summary = _summary(result)
         if summary:
             note((summary, "dim"))
-        if result.widened:
-            note((WIDENED, "dim"))
+        for remark in result.remarks:
+            note((remark, "dim"))
         print_warnings(result.warnings)
     if not result.papers:
         return status.WRONG

@@ -168,10 +168,7 @@ async def _download_if_newer(
         _delete(stale)
     needed = _index_size(store.kind, offer.size, store.kind.signature)
     left = max(offer.size - size_on_disk(dump), 0)
-    _agree(
-        Plan(store.folder, release.day, left, needed, part),
-        announce,
-    )
+    _agree(Plan(store.folder, release.day, left, needed, part), announce)
     await download(client, offer, dump, store.kind.signature)
     return dump
 

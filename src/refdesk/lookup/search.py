@@ -56,6 +56,16 @@ class SearchResult(Struct, frozen=True):
     """Some papers on this page lack some of the words."""
     passages: dict[str, str] = {}
     """By a paper's id, the sentence of its abstract that fits the query best, if any does."""
+    arxiv_snapshot: str = ""
+    """The date of the local arXiv index, unless arXiv itself gave the hits."""
+
+    @property
+    def remarks(self) -> list[str]:
+        """What `widened` and `arxiv_snapshot` say, for a reader of text."""
+        lines = [WIDENED] if self.widened else []
+        if self.arxiv_snapshot:
+            lines.append(f"The local arXiv index has papers up to {self.arxiv_snapshot}.")
+        return lines
 
     def paper_json(self, paper: Paper) -> dict[str, Any]:
         passage = self.passages.get(paper.id)
@@ -71,7 +81,7 @@ class SearchResult(Struct, frozen=True):
             "papers": [self.paper_json(paper) for paper in self.papers],
             "missingSources": self.missing_sources,
             "warnings": self.warnings,
-        }
+        } | ({"arxivSnapshot": self.arxiv_snapshot} if self.arxiv_snapshot else {})
 
 
 async def search(
@@ -247,7 +257,16 @@ class _Pass:
             warnings=worded(notes),
             widened=any(map(ranker.is_partial, shown)),
             passages=self._passages(shown),
+            arxiv_snapshot=self._arxiv_snapshot(),
         )
+
+    def _arxiv_snapshot(self) -> str:
+        for listing in self._listings.values():
+            day = listing.source.snapshot()
+            is_archive = listing.source.profile.role == "archive"
+            if day and is_archive and all(record.as_of for record in listing.records):
+                return day.isoformat()
+        return ""
 
     def _passages(self, papers: Sequence[Paper]) -> dict[str, str]:
         sought = sought_stems(self._query)

@@ -178,6 +178,7 @@ class Paper(Struct, frozen=True, omit_defaults=True):
 
     def to_json(self) -> dict[str, Any]:
         preprint = self.preprint
+        index_dates = {record.source: record.as_of for record in self.records if record.as_of}
         extras = {
             "date": self.date,
             "url": self.url,
@@ -189,7 +190,8 @@ class Paper(Struct, frozen=True, omit_defaults=True):
             "otherVersions": [_brief(record) for record in self.other_versions],
             "candidates": [_brief(record) for record in self.candidates],
             "notes": self.remarks,
-            "dblpSnapshot": next((record.as_of for record in self.records if record.as_of), ""),
+            "dblpSnapshot": index_dates.get("dblp"),
+            "arxivSnapshot": index_dates.get("arxiv"),
         }
         return {
             "id": self.id,

@@ -79,7 +79,7 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
     retraction: str = ""
     """The publisher's or dblp's word that the work was retracted or withdrawn, as a sentence."""
     as_of: str = ""
-    """The date of the dblp snapshot, if the record comes from the local index."""
+    """The date of the local index that the record comes from, if it does."""
 
     @property
     def is_preprint(self) -> bool:

@@ -54,12 +54,8 @@ async def find(desk: Desk, arguments: Arguments) -> "SearchResult":
 
 
 async def run(desk: Desk, arguments: Arguments, call: Call) -> Result:
-    from ..lookup.search import WIDENED
-
     found = await find(desk, arguments)
-    warnings = warning_lines(found.warnings)
-    if found.widened:
-        warnings = [WIDENED, *warnings]
+    warnings = [*found.remarks, *warning_lines(found.warnings)]
     room = MAX_CHARS - _ROOM_FOR_FRAME - sum(map(len, warnings))
     quotes = [_quote(found, paper, arguments.abstracts) for paper in found.papers]
     entries = fitting(map(_entry, found.papers, quotes), room)

@@ -111,7 +111,9 @@ class Arxiv(BaseSource):
         day = self.snapshot()
         if not day or not self.index.can_search(query):
             return (await self._ask([ask], [query]))[0]
-        remark = Note(f"arXiv's papers are those of the local index of {day}.", service=self.label)
+        notes = []
+        if isinstance(ask, Direct):  # its answer has no field for the date
+            notes = [Note(f"arXiv's papers are those of the local index of {day}.", service=self.label)]
         is_outside = not self.index.covers(query.category)
         if is_outside or _reaches_past(query, day):
             try:
@@ -119,12 +121,12 @@ class Arxiv(BaseSource):
             except ServiceError as problem:
                 lacking = f"has only {', '.join(self.index.part)}" if is_outside else "has nothing later"
                 text = f"{problem.text} The local index of {day} was used, which {lacking}."
-                remark = Note(text, "stand-in", self.label, problem.retry_at)
+                notes = [Note(text, "stand-in", self.label, problem.retry_at)]
         try:
             answer = self.index.search(query)
         except ServiceError:  # a damaged index, of which `notices` tells
             return (await self._ask([ask], [query]))[0]
-        return replace(answer, warnings=(*answer.warnings, remark))
+        return replace(answer, warnings=(*answer.warnings, *notes))
 
     def _from_index(self, refs: Sequence[Ref]) -> dict[Ref, Answer]:
         """The answers that need no request."""

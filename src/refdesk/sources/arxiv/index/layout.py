@@ -1,16 +1,16 @@
 """Format 1 of arXiv's index: its files, how records are packed, and how text is stemmed for the word index.
 
 The snapshot's records are in one file, and each update's in another. The word index knows which are current.
-Text is stored as it came, and is tidied only when it is read.
+Text is stored as it came, and is tidied only when it is read. A change to `stems` needs a new format.
 """
 
 import zlib
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
 
 import msgspec
 
 from ....index.folding import ASCII_FOLDING, folded
+from ....matching.stems import stems
 from ....matching.titles import STOP_WORDS
 from ....papers.record import Record
 from ....papers.words import words
@@ -61,8 +61,8 @@ def unpack(block: bytes, place: int) -> StoredRecord:
     return _decode(zlib.decompress(block, wbits=-15).split(b"\n")[place])
 
 
-def make_record(stored: StoredRecord) -> Record:
-    """The one that the API gives."""
+def make_record(stored: StoredRecord, as_of: str) -> Record:
+    """The one that the API gave on that day."""
     submitted = _in_iso(stored.submitted)
     return Record(
         source="arxiv",
@@ -78,6 +78,7 @@ def make_record(stored: StoredRecord) -> Record:
         comment=_tidy(stored.comment),
         journal_ref=_tidy(stored.journal_ref),
         claimed_dois=claimed_dois(stored.dois),
+        as_of=as_of,
     )
 
 
@@ -102,18 +103,11 @@ class _Stems(dict[bytes, str]):
         if len(self) > _MOST_REMEMBERED:
             self.clear()
         kept = " ".join([word for word in words(piece.decode()) if word not in STOP_WORDS])
-        self[piece] = stems = " ".join(_stemmer()(kept))
-        return stems
+        self[piece] = " ".join(stems(kept))
+        return self[piece]
 
 
 _stems_of = _Stems().__getitem__
-
-
-@cache
-def _stemmer() -> Callable[[str], list[str]]:
-    from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
-
-    return TextAnalyzerBuilder(Tokenizer.whitespace()).filter(Filter.stemmer("english")).build().analyze
 
 
 def stemmed(text: str) -> str:

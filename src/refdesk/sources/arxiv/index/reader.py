@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import closing
-from datetime import MAXYEAR
+from datetime import MAXYEAR, date
 from pathlib import Path
 
 from tantivy import FieldType
@@ -26,9 +26,10 @@ _AS_A_NAME = 1.0
 class Reader(BaseWordIndex):
     _DATE_FIELD = "submitted"
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, snapshot: date) -> None:
         super().__init__(folder / WORDS_FOLDER)
         self._folder = folder
+        self._as_of = snapshot.isoformat()
 
     def close(self) -> None:
         """No file of records stays open, since years of updates make hundreds."""
@@ -38,7 +39,7 @@ class Reader(BaseWordIndex):
         file_number, in_file = divmod(number, PER_FILE)
         block, place = divmod(in_file, PER_BLOCK)
         with closing(BlockReader(self._folder / records_file(file_number))) as blocks:
-            return make_record(unpack(blocks[block], place))
+            return make_record(unpack(blocks[block], place), self._as_of)
 
     def with_id(self, arxiv_id: str) -> Record | None:
         records = map(self.record, self.first(self._term("id", arxiv_id), _MOST_COPIES))

@@ -82,8 +82,7 @@ def _strict(reader: Reader, query: Query, texts: Sequence[str]) -> Answer:
         clauses.append(any_of(_all_words(reader, text) for text in texts))
     elif sort == "relevance":
         sort = "newest"
-    alternatives = [re.findall(_QUOTED, text) for text in texts]
-    if any(alternatives):
+    if any(re.search(_QUOTED, text) for text in texts):
         return _with_phrases(reader, query.limit, all_of(clauses), sort, texts)
     numbers, total = reader.counted(all_of(clauses), query.limit, sort)
     return _answer(reader, [*lifted, *numbers], total, query.limit)

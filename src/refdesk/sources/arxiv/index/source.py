@@ -36,7 +36,7 @@ class LocalArxiv(IndexInService["Reader"]):
     def open_reader(self, folder: Path, snapshot: date) -> "Reader":
         from .reader import Reader
 
-        return Reader(folder)
+        return Reader(folder, snapshot)
 
     def covers(self, category: str) -> bool:
         """Whether it has every paper of that category, or without one, of arXiv."""
