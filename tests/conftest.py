@@ -22,7 +22,8 @@ def _isolated(monkeypatch, tmp_path_factory):
             monkeypatch.delenv(name)
     nowhere = endpoints({name: f"http://{name.replace('_', '-')}.invalid" for name in SERVICES})
     home = tmp_path_factory.mktemp("home")
-    for name, value in (nowhere | {"REFDESK_HOME": str(home), "REFDESK_PACE": "0"}).items():
+    others = {"REFDESK_HOME": str(home), "REFDESK_PACE": "0", "REFDESK_SEMANTIC_MODEL": "off"}
+    for name, value in (nowhere | others).items():
         monkeypatch.setenv(name, value)
 
 

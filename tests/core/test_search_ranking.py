@@ -126,3 +126,32 @@ async def test_a_title_that_reads_like_a_request_is_still_first(desk, kites, tit
 )
 def test_what_counts_as_a_nickname(text, nickname):
     assert intent_of(Query(text=text)).nickname == nickname
+
+
+def users(world, count, first_id, abstract):
+    for n in range(count):
+        world.preprints.append(Preprint(f"{first_id}.{n + 100:05}", f"Further Study {n}", ROE_POE, abstract))
+
+
+async def test_a_name_that_its_paper_never_used_is_traced_by_its_long_form(desk, world):
+    origin = Preprint("1501.00001", "Deep Ribbon Learning", ROE_POE, "Our ribbon networks are easy to tie.")
+    world.preprints.append(origin)
+    users(world, 5, "1701", "Deep ribbon networks (RibNets) are easy to tie, so we use a RibNet.")
+    assert (await ids(desk, "RibNet"))[0] == "1501.00001"
+    assert [call.service for call in world.calls] == ["arxiv_api", "arxiv_api", "dblp_sparql"]
+
+
+async def test_of_two_papers_that_coin_a_name_the_one_that_others_took_up_wins(desk, world):
+    world.preprints += [
+        Preprint("1501.00001", "Counting Gulls", ROE_POE, "We propose a Tern Pair Nest (TPN) census."),
+        Preprint("1801.00001", "Flying Kites", ROE_POE, "We propose a Tail Pulley Net (TPN) for kites."),
+    ]
+    users(world, 4, "1901", "Kites rise with the Tail Pulley Net (TPN).")
+    assert (await ids(desk, "TPN"))[0] == "1801.00001"
+    assert len(world.calls) == 2
+
+
+async def test_a_project_page_shows_whose_name_it_is(desk, world):
+    world.preprints.append(Preprint("2101.00001", "Shaping Kites", ROE_POE, "See https://roe.example/kg3d"))
+    world.preprints.append(Preprint("2301.00001", "An Encoder for KG3D", ROE_POE, "We invert KG3D kites."))
+    assert (await ids(desk, "KG3D"))[0] == "2101.00001"

@@ -1,7 +1,7 @@
 """A nickname, or authors and a year, is no reference. A search can still offer the paper that is meant."""
 
 from ..errors import NotFoundError, RefdeskError, ServiceError
-from ..matching.nicknames import COINED, claim_to
+from ..matching.nicknames import Claim, claim_to
 from ..matching.ranking import Ranker
 from ..matching.titles import is_name_in
 from ..matching.works import names
@@ -38,7 +38,10 @@ async def with_named_papers(resolver: Resolver, ref: Ref, problem: RefdeskError)
     refs = {own for paper in named for own in paper.refs}
     others = [paper for paper in problem.candidates if refs.isdisjoint(paper.refs)]
     candidates = [*named, *others]
-    if intent.nickname and max(claim_to(intent.nickname, record) for record in named[0].records) < COINED:
+    if (
+        intent.nickname
+        and max(claim_to(intent.nickname, record) for record in named[0].records) < Claim.COINED
+    ):
         # A catalogue's search gives its shortest titles, but the look-up has those that start with the name.
         titled = [paper for paper in others if is_name_in(intent.nickname, paper.title)]
         candidates = list(dict.fromkeys([*titled, *candidates]))

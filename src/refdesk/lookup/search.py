@@ -14,22 +14,21 @@ from msgspec.structs import asdict, replace
 from ..cache import DAY, expiries_read
 from ..errors import InvalidInputError, NotFoundError, RefdeskError, ServiceError
 from ..matching.filters import is_new
-from ..matching.fusion import FusedRanker
 from ..matching.passages import matching_passage, sought_stems
-from ..matching.ranking import MOST_KEYWORDS, POOL, Ranker, in_date_order
+from ..matching.ranking import MOST_KEYWORDS, in_date_order
 from ..matching.titles import content_words
 from ..notes import Note, as_notes, worded
 from ..papers.categories import is_known_category
 from ..papers.intent import FreeQuery, Intent, intent_of, plain_queries
 from ..papers.paper import Paper
 from ..papers.query import Query
-from ..papers.record import Record
 from ..papers.refs import Ref, TitleRef, parse_ref
 from ..papers.words import words
 from ..sources.protocol import Answer, BaseSource, UnsearchableError, united
 from ..sources.registry import Sources
 from ..sources.terms import MOST_WORDS
 from .listing import STEP, Listing, list_papers
+from .pools import Pools
 from .resolver import Resolver
 
 MOST_RESULTS = 100
@@ -135,7 +134,7 @@ async def search_words(
 
 def _ranked_by(resolver: Resolver) -> str:
     """Names all that decides the order, apart from the query and the hits. It is in a kept page's key."""
-    return "words 1"
+    return f"words 1, {resolver.meaning.model}" if resolver.meaning else "words 1"
 
 
 def _may_keep(sources: Sources) -> bool:
@@ -208,8 +207,7 @@ class _Pass:
     def __init__(self, resolver: Resolver, query: Query, sources: Sequence[BaseSource], depth: int) -> None:
         self._resolver = resolver
         self._query = query
-        self._pools: dict[str, Sequence[Record]] = {}
-        """For a wide phrasing, the start of the archive's list."""
+        self._pools = Pools(resolver.meaning)
         self._sources = sources
         self._depth = depth
         self._catalogues = [source for source in sources if source.profile.role == "catalogue"]
@@ -224,7 +222,7 @@ class _Pass:
         linked = await self._read()
         listings = [self._listings[name] for name in sorted(self._listings)]
         self.is_whole = not any(paper.shortfalls for paper in linked.values())
-        ranker = self._ranker(self._query)
+        ranker = self._pools.ranker(self._query)
         papers = list_papers(self._query, ranker, listings, linked, self._depth)
         failures = list(self._failures.values())
         if failures and not papers:
@@ -324,13 +322,7 @@ class _Pass:
         answer = await source.search(FreeQuery(**asdict(query)))
         if not intent.is_wide or source.profile.role != "archive":
             return answer
-        # Only the best are kept, since each costs a question to the catalogue.
-        self._pools |= {each.text: answer.records[:POOL] for each in query.phrasings}
-        best = self._ranker(query).rescored(answer.records)[: query.limit]
-        return replace(answer, records=tuple(best), total=max(answer.total, len(answer.records)))
-
-    def _ranker(self, query: Query) -> FusedRanker:
-        return FusedRanker(query, [Ranker(each, self._pools.get(each.text, ())) for each in query.phrasings])
+        return await self._pools.best_of(answer, source, query)
 
 
 def _asked_together(source: BaseSource, query: Query) -> list[Query]:

@@ -1,8 +1,7 @@
 """One order for the hits of several sources, whether they were asked live or in a local index."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from math import log
 
@@ -12,9 +11,10 @@ from ..papers.intent import intent_of
 from ..papers.paper import Paper
 from ..papers.query import Query
 from ..papers.record import Record
-from ..papers.words import words
-from .nicknames import COINED, claim_to, has_same_capitals
+from .nicknames import Claim, claim_to
+from .origins import Origins
 from .people import same_person
+from .stems import stems
 from .titles import content_words, title_key
 
 RANK_OFFSET = 5  # fifth place in two lists outranks first place in one
@@ -30,7 +30,7 @@ _USUAL_TITLE, _USUAL_ABSTRACT = 10, 170  # words
 _PAIR_WEIGHT = 0.3  # for two words that are neighbours in both the query and the paper
 _ARCHIVE_WEIGHT, _ARCHIVE_OFFSET = 0.25, 10
 """For the place in the archive's own order. Only it knows how rare each word is in all its papers."""
-_LAST_YEAR = 9999
+_MEANING_WEIGHT = 1.0  # for a cosine, beside a score of about 1 at most
 
 
 class Hit(Struct):
@@ -40,21 +40,26 @@ class Hit(Struct):
 
 
 class Ranker:
-    """`pool` is the start of an archive's list in its own order, if one was read."""
+    """`pool` is the start of an archive's list in its own order, if one was read.
 
-    def __init__(self, query: Query, pool: Sequence[Record] = ()) -> None:
+    `earliest` are more papers in which a nickname may have begun.
+    """
+
+    def __init__(self, query: Query, pool: Sequence[Record] = (), earliest: Sequence[Record] = ()) -> None:
         self._query = query
         self._intent = intent_of(query)
-        stems = _stems(" ".join(content_words(self._intent.topic)))
-        self._pairs = set(pairwise(stems))
+        sought = stems(" ".join(content_words(self._intent.topic)))
+        self._pairs = set(pairwise(sought))
         self._places = {record.arxiv_id: place for place, record in enumerate(pool)}
-        holders = Counter(stem for r in pool for stem in {*_stems(r.title), *_stems(r.abstract)})
-        self._weights = {stem: log(1 + (len(pool) + 1) / (holders[stem] + 1)) for stem in stems}
+        holders = Counter(stem for r in pool for stem in {*stems(r.title), *stems(r.abstract)})
+        self._weights = {stem: log(1 + (len(pool) + 1) / (holders[stem] + 1)) for stem in sought}
+        nickname = self._intent.nickname
+        self.origins = Origins(nickname, [*pool, *earliest]) if nickname else None
+        self.closeness: Mapping[str, float] = {}
+        """By arXiv id, how much nearer in meaning to the query a hit is than its rivals are."""
 
     def rescored(self, records: Sequence[Record]) -> list[Record]:
-        """Each pool is ordered apart, so that reading deeper leaves the start as it was."""
-        pools = (records[start : start + POOL] for start in range(0, len(records), POOL))
-        return [r for pool in pools for r in sorted(pool, key=lambda r: self._merit([r]), reverse=True)]
+        return sorted(records, key=lambda record: self._merit([record]), reverse=True)
 
     def rank(self, hits: Sequence[Hit]) -> list[Paper]:
         """By merit, then by reciprocal rank: high in one source's list, or better, in several."""
@@ -73,14 +78,13 @@ class Ranker:
         is_exact = any(title_key(record.title) == title_key(self._query.text) for record in records)
         if not self._intent.is_wide:
             return (is_exact,)
-        nickname = self._intent.nickname
-        claim = max(claim_to(nickname, record) for record in records) if nickname else 0
-        is_claimant = claim >= COINED and any(has_same_capitals(nickname, record) for record in records)
-        # Of those that claim a name, the first to do so introduced it.
-        seniority = -min(map(_month, records)) if claim >= COINED else 0
-        has_keywords = len(self._weights) <= MOST_KEYWORDS and self._has_all_words(records)
         fit = max(map(self._fit_as_cited, records))
-        return is_exact, fit, is_claimant, claim, seniority, has_keywords, max(map(self._score, records))
+        standing, claim = 0.0, Claim.NONE
+        if self.origins:
+            standing = self.origins.standing(max(records, key=lambda record: len(record.abstract)))
+            claim = max(claim_to(self._intent.nickname, record) for record in records)
+        has_keywords = len(self._weights) <= MOST_KEYWORDS and self._has_all_words(records)
+        return is_exact, fit, standing, claim, has_keywords, max(map(self._score, records))
 
     def _fit_as_cited(self, record: Record) -> int:
         """0 for another paper, 1 for a co-author's, and from 2 for the first author's."""
@@ -101,12 +105,12 @@ class Ranker:
         is_cited = any(map(self._fit_as_cited, records))
         if self._intent.is_citation and not is_cited:
             return False
-        return self._weights.keys() <= {stem for text in texts for stem in _stems(text)}
+        return self._weights.keys() <= {stem for text in texts for stem in stems(text)}
 
     def _score(self, record: Record) -> float:
         """BM25 over title and abstract as a share of its maximum, with neighbours and the archive's order."""
-        title, abstract = _stems(record.title), _stems(record.abstract)
-        surnames = _stems(" ".join(name.rpartition(" ")[2] for name in record.authors))
+        title, abstract = stems(record.title), stems(record.abstract)
+        surnames = stems(" ".join(name.rpartition(" ")[2] for name in record.authors))
         may_name_author = 1 < len(self._weights) <= MOST_KEYWORDS
         score = 0.0
         for stem, weight in self._weights.items():
@@ -122,29 +126,11 @@ class Ranker:
         score /= sum(self._weights.values()) or 1
         if record.arxiv_id in self._places:
             score += _ARCHIVE_WEIGHT * _ARCHIVE_OFFSET / (_ARCHIVE_OFFSET + self._places[record.arxiv_id])
-        return score
-
-
-def _month(record: Record) -> int:
-    """As 202106. Where only the year is known, its end."""
-    month = record.submitted[5:7]
-    return (record.year or _LAST_YEAR) * 100 + (int(month) if month.isdecimal() else 12)
+        return score + _MEANING_WEIGHT * self.closeness.get(record.arxiv_id, 0)
 
 
 def _count(stem: str, text: Sequence[str], usual_length: int) -> float:
     return text.count(stem) / (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * len(text) / usual_length)
-
-
-@lru_cache(maxsize=2000)
-def _stems(text: str) -> tuple[str, ...]:
-    return tuple(_stemmer()(" ".join(words(text))))
-
-
-@cache
-def _stemmer() -> Callable[[str], list[str]]:
-    from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
-
-    return TextAnalyzerBuilder(Tokenizer.whitespace()).filter(Filter.stemmer("english")).build().analyze
 
 
 def in_date_order(papers: list[Paper], query: Query) -> list[Paper]:

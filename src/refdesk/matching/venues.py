@@ -231,6 +231,11 @@ def is_side_track(record: Record) -> bool:
     return is_aside or is_brief(record) or record.kind not in ("inproceedings", "article")
 
 
+def names_a_listed_venue(comment: str) -> bool:
+    """Whether arXiv's comment says that the paper appeared at one of the table's venues."""
+    return bool(comment.strip() and _listed(comment)) and says_it_appeared(comment)
+
+
 def says_it_appeared(comment: str) -> bool:
     """False if arXiv's comment names a venue only as where the paper was sent, or was turned down."""
     if re.search(r"(?i)reject|declined|turned down|withdrawn from|not (been )?accepted", comment):

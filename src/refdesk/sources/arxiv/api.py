@@ -80,7 +80,10 @@ class ArxivApi(BatchingSource):
     def _pick(self, asks: Sequence[Ask]) -> Sequence[Ask]:
         first = asks[0]
         if isinstance(first, ArxivRef):
-            return self._suspects.next_list(_ids(asks))[:MOST_IDS]
+            ids = self._suspects.next_list(_ids(asks))[:MOST_IDS]
+            while not _fits(_id_list(ids)):  # old ids, such as astro-ph/0501436, are twice as long
+                ids = ids[:-1]
+            return ids
         if not isinstance(first, TitleRef):
             return [first]
         batch: list[Ask] = []
@@ -104,7 +107,7 @@ class ArxivApi(BatchingSource):
                     "sortOrder": "descending" if first.sort == "newest" else "ascending",
                 }
         elif isinstance(first, ArxivRef):
-            params = {"id_list": ",".join(ref.versioned for ref in _ids(batch)), "max_results": len(batch)}
+            params = {"id_list": _id_list(_ids(batch)), "max_results": len(batch)}
         else:
             clauses = " OR ".join(_title_clause(ask) for ask in batch if isinstance(ask, TitleRef))
             params = {"search_query": clauses, "max_results": 20 + HITS_PER_TITLE * len(batch)}
@@ -156,6 +159,10 @@ class ArxivApi(BatchingSource):
 
 def _ids(asks: Sequence[Ask]) -> list[ArxivRef]:
     return [ask for ask in asks if isinstance(ask, ArxivRef)]
+
+
+def _id_list(ids: Sequence[ArxivRef]) -> str:
+    return ",".join(ref.versioned for ref in ids)
 
 
 def _is_internal_error(status: int, body: bytes) -> bool:
@@ -220,6 +227,8 @@ def search_expression(query: Query) -> str:
 
 
 def _free_expression(query: FreeQuery) -> str:
+    if query.also:
+        return " OR ".join(f"({_free_expression(phrasing)})" for phrasing in query.phrasings)
     intent, filters = intent_of(query), _filters(query)
     if intent.is_wide:
         clauses = _wide_clauses(query.text, intent)
@@ -267,6 +276,8 @@ def _filters(query: Query) -> list[str]:
         clauses.append(
             f"submittedDate:[{query.first_year or 1991}01010000 TO {query.last_year or 2099}12312359]"
         )
+    if query.since:
+        clauses.append(f"submittedDate:[{query.since:%Y%m%d}0000 TO 209912312359]")
     return clauses
 
 
