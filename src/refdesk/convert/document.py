@@ -43,7 +43,7 @@ class Code(Struct):
 
 
 class Table(Struct):
-    """The first row is the header. A spanning cell is followed by empty ones."""
+    """The first row is the header. A spanning cell is repeated in every row and column that it covers."""
 
     rows: list[list[str]]
 
@@ -63,7 +63,39 @@ class Quote(Struct):
     blocks: "list[Block]"
 
 
-Block = Heading | Paragraph | Formula | Code | Table | Caption | Items | Quote
+class Picture(Struct):
+    """Where an image or a drawing stands."""
+
+    address: str = ""
+    """A file of the project, a page's `src`, or `page_address` of a PDF. Empty for a drawing in TeX."""
+    words: str = ""
+    """What a drawing prints, as plain text."""
+
+
+class Float(Struct):
+    """A figure, table or algorithm, with all that belongs to it. A subfigure has a `Caption` inside."""
+
+    label: str
+    """Such as "Table 5"."""
+    caption: str
+    blocks: "list[Block]"
+
+
+class Statement(Struct):
+    """A theorem, lemma, definition or the like, without its proof."""
+
+    label: str
+    """Such as "Theorem 3"."""
+    title: str
+    blocks: "list[Block]"
+
+
+Block = Heading | Paragraph | Formula | Code | Table | Caption | Items | Quote | Picture | Float | Statement
+
+
+def page_address(page: int, region: tuple[float, float, float, float]) -> str:
+    """A region of a PDF's page, from 1: left, bottom, right and top, in the page's own points."""
+    return f"paper.pdf#page={page}&box={','.join(f'{edge:.0f}' for edge in region)}"
 
 
 class Labelled(Struct):

@@ -7,8 +7,23 @@ like a heading, only a fence like a fence, and no line is longer than `MAX_LINE`
 import re
 from collections.abc import Iterator
 from itertools import takewhile
+from urllib.parse import quote
 
-from .document import Block, Caption, Code, Document, Formula, Heading, Items, Paragraph, Quote, Table
+from .document import (
+    Block,
+    Caption,
+    Code,
+    Document,
+    Float,
+    Formula,
+    Heading,
+    Items,
+    Paragraph,
+    Picture,
+    Quote,
+    Statement,
+    Table,
+)
 
 MAX_LINE = 2000
 _MAX_NESTING = 12
@@ -95,6 +110,13 @@ def _block(block: Block, depth: int) -> str:
             return _formula(tex, number)
         case Caption(label, text):
             return _prose(f"**{label}:** {text}" if label and text else text or (label and f"**{label}**"))
+        case Picture(address, words):
+            return _picture(address, words)
+        case Float(label, caption, blocks):
+            return _nested([Caption(label, caption), *blocks], depth)
+        case Statement(label, title, blocks):
+            name = Paragraph(f"**{label}** ({title})" if title else f"**{label}**")
+            return _block(Quote([name, *blocks]), depth)
         case Table(rows):
             return _table(rows)
         case Code(lines, language):
@@ -157,6 +179,11 @@ def _heading(level: int, title: str) -> str:
     first, *overflow = _wrap(_one_line(title))
     heading = first and f"{'#' * level} {first}"
     return f"{heading}\n\n{_prose(' '.join(overflow))}" if overflow else heading
+
+
+def _picture(address: str, words: str) -> str:
+    mark = f"![image]({quote(address, safe='/:#?&=,%')})" if address else "[drawing]"
+    return _prose(f"{mark} {escape(words)}")
 
 
 def _formula(tex: str, number: str) -> str:
