@@ -44,9 +44,9 @@ PACKERS = pytest.mark.parametrize("pack", [tar, gzipped_tar, zipped])
 
 
 @PACKERS
-def test_only_text_files_are_kept(pack):
+def test_text_files_are_kept_and_images_only_named(pack):
     files = {"./a/b.tex": TEX, "plot.eps": b"%!PS", "data.bin": b"\0\1", "a/._b.tex": b"x", "00README": b"x"}
-    assert opened(pack(files)) == {"a/b.tex": TEX, "00README": b"x"}
+    assert opened(pack(files)) == {"a/b.tex": TEX, "plot.eps": b"", "00README": b"x"}
 
 
 @pytest.mark.parametrize("data", [TEX, gzip.compress(TEX)])

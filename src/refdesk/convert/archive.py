@@ -8,9 +8,10 @@ from functools import partial
 from typing import IO, cast
 
 from ..errors import ExtractionError
+from ..workspace.kinds import IMAGE
 from .document import CutOffError
 
-_NOT_TEXT = re.compile(r"\.(?:pdf|e?ps[if]?|png|jpe?g|gif|tiff?|bmp|svg|webp|fig|mp4|zip|gz|[ot]tf)$")
+_NOT_TEXT = re.compile(r"\.(?:e?ps[if]|fig|mp4|zip|gz|[ot]tf)$")
 _UNSAFE_ON_WINDOWS = re.compile(r'[\x00-\x1f<>:"|?*]|[. ]$')
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)")
 _FOREIGN = {
@@ -32,6 +33,7 @@ _Member = tuple[str, int, Callable[[], IO[bytes] | None] | None]
 def unpack(data: bytes, *, max_bytes: int, max_members: int) -> dict[str, bytes]:
     """The text files of a tar, gzipped tar, zip, gzipped file or plain TeX, by safe relative POSIX name.
 
+    Images are listed too, without their content.
     Links and members that point outside the archive are skipped. A single file is named `main.tex`.
     Raises `ExtractionError` past a limit, for a broken archive and for anything that is not TeX source.
     """
@@ -132,7 +134,9 @@ def _text_files(members: Iterator[_Member], max_bytes: int, max_members: int) ->
                     f"The source has more than {max_members:,} members (archive_max_members)."
                 )
             safe = _safe_name(name)
-            if safe and opener and not _NOT_TEXT.search(safe.lower()):
+            if safe and opener and IMAGE.includes(safe):
+                files[safe] = b""
+            elif safe and opener and not _NOT_TEXT.search(safe.lower()):
                 with cast("IO[bytes]", opener()) as file:
                     head = file.read(_SNIFF)
                     if _is_text(head):
@@ -141,7 +145,7 @@ def _text_files(members: Iterator[_Member], max_bytes: int, max_members: int) ->
         raise
     except Exception as error:  # Each compression method of zip fails with errors of its own.
         raise _broken(error) from error
-    if not files:
+    if all(map(IMAGE.includes, files)):
         raise ExtractionError("The source archive holds no text files.")
     folders = {name[: slash.start()] for name in files for slash in re.finditer("/", name)}
     return {name: content for name, content in files.items() if name not in folders}

@@ -15,7 +15,7 @@ from ..papers.reference import Reference
 from ..settings import Settings
 from ..text import decode, printable, shorten
 from ..workspace import Workspace
-from ..workspace.kinds import PLAIN_SUFFIXES, TEX_PART, is_tex_document
+from ..workspace.kinds import IMAGE, PLAIN_SUFFIXES, TEX_PART, is_tex_document
 from .document import Document
 from .markdown import to_markdown
 
@@ -108,12 +108,15 @@ def _written(document: Document, files: Mapping[str, bytes] = {}) -> Conversion:
         damaged=document.damaged,
         cut_off=document.cut_off,
         references=document.references,
-        files=dict(files),
+        files={name: content for name, content in files.items() if not IMAGE.includes(name)},
     )
 
 
 class _Neighbours(Mapping[str, bytes]):
-    """The parts of a document in and below its folder. Hidden files, settings and code are not among them."""
+    """The parts of a document in and below its folder. Hidden files, settings and code are not among them.
+
+    Images are there by name, without their content.
+    """
 
     def __init__(self, main: Path, data: bytes, max_bytes: int) -> None:
         self._folder = Workspace(main.parent)
@@ -125,7 +128,8 @@ class _Neighbours(Mapping[str, bytes]):
             path = self._folder.locate(f"./{name}")  # to TeX, ~ is not the home
         except InvalidInputError:
             return None
-        return path if TEX_PART.includes(path) and self._folder.has_file(path) else None
+        is_part = TEX_PART.includes(path) or IMAGE.includes(path)
+        return path if is_part and self._folder.has_file(path) else None
 
     def __contains__(self, name: object) -> bool:
         return name in self._main or self._locate(str(name)) is not None
@@ -136,6 +140,8 @@ class _Neighbours(Mapping[str, bytes]):
         path = self._locate(name)
         if not path:
             raise KeyError(name)
+        if IMAGE.includes(path):
+            return b""
         try:
             return self._folder.read(path, TEX_PART, max_bytes=self._max_bytes, setting="download_max_bytes")
         except InvalidInputError as problem:

@@ -36,6 +36,24 @@ SAVED_SOURCE = FileKind("a paper's source", (*TEX_SUFFIXES, ".bib", ".bst", ".cs
 TEX_PART = FileKind(
     "a part of a TeX document", (*SAVED_SOURCE.suffixes, *PLAIN_SUFFIXES, ".def", ".inc", ".tab")
 )
+IMAGE = FileKind(
+    "an image",
+    (
+        ".png",
+        ".jpg",
+        ".jpeg",
+        ".gif",
+        ".webp",
+        ".bmp",
+        ".tif",
+        ".tiff",
+        ".pdf",
+        ".svg",
+        ".eps",
+        ".ps",
+        ".mps",
+    ),
+)
 
 _BINARY_PAPER = re.compile(rb"%PDF-|\x1f\x8b|PK\x03\x04|.{257}ustar", re.DOTALL)
 _WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)", re.IGNORECASE)
