@@ -7,6 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from ..document import Block
+
 _SIZE_TOLERANCE = 0.06  # measured sizes waver, but 9 point must differ from 10
 LARGER = 1.05  # of the body's size: half a point more
 FULL_LINE = 25  # characters; a shorter line may be a label, a cell or a formula
@@ -41,9 +43,37 @@ class Line(Struct, gc=False):
     """The parts between wide gaps, if there are any."""
 
 
+class Box(Struct, frozen=True, gc=False):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    def meets(self, other: "Box") -> bool:
+        in_line = self.left <= other.right and other.left <= self.right
+        return in_line and self.top <= other.bottom and other.top <= self.bottom
+
+    def within(self, other: "Box") -> "Box":
+        """The part of it that lies in a box that it meets."""
+        left, right = max(self.left, other.left), min(self.right, other.right)
+        return Box(left, max(self.top, other.top), right, min(self.bottom, other.bottom))
+
+
 class Page(Struct):
     height: float
     lines: list[Line]
+    top: float = 0
+    """Where `y` is 0, in the file's own coordinates, which grow upwards."""
+    drawings: list[Box] = []
+    """Rules, images and the like. They are read only on a page with a caption."""
 
 
 class Bookmark(Struct):
@@ -64,6 +94,8 @@ class Segment(Struct):
     role: Literal["text", "heading", "caption", "table", "footnote"] = "text"
     level: int = 0
     number: str = ""
+    block: Block | None = None
+    """What it becomes, if an earlier stage has settled that."""
 
     @property
     def text(self) -> str:

@@ -11,6 +11,7 @@ from . import front, layout
 from .blocks import BlockWriter
 from .characters import Joiner
 from .citation_marks import bracket_raised_citations
+from .drawings import read_drawings
 from .headings import letters, mark_headings
 from .line_numbers import LineNumbers
 from .lines import read_lines
@@ -134,10 +135,13 @@ def _page(pdf: pdfium.PdfDocument, index: int, line_numbers: LineNumbers) -> Pag
         text = page.get_textpage()
     except pdfium.PdfiumError:
         return Page(0, [])
-    _, bottom, _, top = page.get_bbox()
+    bounds = page.get_bbox()
+    _, bottom, _, top = bounds
     lines = read_lines(text.raw, top, line_numbers)
+    has_caption = any(layout.CAPTION.match(line.text) for line in lines)
+    drawings = read_drawings(page.raw, bounds) if has_caption else []
     page.close()
-    return Page(top - bottom, lines)
+    return Page(top - bottom, lines, top, drawings)
 
 
 def _bookmarks(pdf: pdfium.PdfDocument) -> list[Bookmark]:
