@@ -1,7 +1,19 @@
 import pytest
-from latex.typeset import prose, read, read_files
+from latex.typeset import read, read_files
 
-from refdesk.convert.document import Caption, Code, Formula, Heading, Items, Labelled, Paragraph, Table
+from refdesk.convert.document import (
+    Caption,
+    Code,
+    Float,
+    Formula,
+    Heading,
+    Items,
+    Labelled,
+    Paragraph,
+    Picture,
+    Statement,
+    Table,
+)
 from refdesk.papers.reference import Reference
 
 
@@ -44,10 +56,10 @@ def test_theorems_share_counters():
         r"A.\end{thm}\begin{lem}\label{l}B.\end{lem}\begin{proof}By \cref{t,l}.\end{proof}",
         r"\newtheorem{thm}{Theorem}[section]\newtheorem{lem}[thm]{Lemma}",
     )
-    assert prose(document).split("\n") == [
-        "**Theorem 1.1 (Roe).** A.",
-        "**Lemma 1.2.** B.",
-        "*Proof.* By Theorem 1.1 and Lemma 1.2. ∎",
+    assert document.blocks[1:] == [
+        Statement("Theorem 1.1", "Roe", [Paragraph("A.")]),
+        Statement("Lemma 1.2", "", [Paragraph("B.")]),
+        Paragraph("*Proof.* By Theorem 1.1 and Lemma 1.2. ∎"),
     ]
 
 
@@ -85,8 +97,7 @@ def test_a_table_keeps_its_shape_and_waits_for_the_paragraph():
     )
     assert document.blocks == [
         Paragraph("See Table 1."),
-        Caption("Table 1", "T"),
-        Table([["A", "", "B C"], ["**x**", "$a^2$", "2"], ["[y]", "$3$", "[4, 5]"]]),
+        Float("Table 1", "T", [Table([["A", "", "B C"], ["**x**", "$a^2$", "2"], ["[y]", "$3$", "[4, 5]"]])]),
     ]
 
 
@@ -99,7 +110,7 @@ def test_a_table_keeps_its_shape_and_waits_for_the_paragraph():
     ],
 )
 def test_other_tables(table):
-    assert read(table).blocks == [Caption("Table 1", "T"), Table([["a", "b"], ["1", "2"]])]
+    assert read(table).blocks == [Float("Table 1", "T", [Table([["a", "b"], ["1", "2"]])])]
 
 
 def test_parts_of_a_figure():
@@ -108,7 +119,10 @@ def test_parts_of_a_figure():
         r"\subfloat[B]{\begin{tikzpicture}\draw (0,0);\label{b}\end{tikzpicture}}"
         r"\caption{All}\end{figure}\ref{b}"
     )
-    assert [block.text for block in document.blocks] == ["(a) A", "(b) B", "All", "1b"]
+    assert document.blocks == [
+        Float("Figure 1", "All", [Caption("", "(a) A"), Caption("", "(b) B"), Picture()]),
+        Paragraph("1b"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -125,8 +139,7 @@ def test_parts_of_a_figure():
 def test_algorithms(package, steps, end):
     body = rf"\begin{{algorithm}}\caption{{A}}\label{{a}}{steps}\end{{algorithm}}\ref{{a}}, \ref{{l}}"
     assert read(body, "\\usepackage" + package).blocks == [
-        Caption("Algorithm 1", "A"),
-        Code(f"1: for $i$ do\n2:   go\n3: {end}"),
+        Float("Algorithm 1", "A", [Code(f"1: for $i$ do\n2:   go\n3: {end}")]),
         Paragraph("1, 2"),
     ]
 
@@ -160,7 +173,7 @@ def test_plain_tex_headings_and_tables():
 def test_a_restated_theorem_takes_no_new_numbers():
     statement = r"\begin{restatable}{theorem}{again}A\begin{equation}a\end{equation}\end{restatable}"
     blocks = read(statement + r"\again*\begin{equation}b\end{equation}").blocks
-    assert blocks[2:] == [Paragraph("**Theorem 1 (restated).** A"), Formula("a"), Formula("b", "2")]
+    assert blocks[1:] == [Paragraph("**Theorem 1 (restated).** A"), Formula("a"), Formula("b", "2")]
 
 
 def test_an_appendix_is_numbered_as_its_class_does():

@@ -181,9 +181,12 @@ def _heading(level: int, title: str) -> str:
     return f"{heading}\n\n{_prose(' '.join(overflow))}" if overflow else heading
 
 
+def picture_mark(address: str) -> str:
+    return f"![image]({quote(address, safe='/:#?&=,%')})" if address else "[drawing]"
+
+
 def _picture(address: str, words: str) -> str:
-    mark = f"![image]({quote(address, safe='/:#?&=,%')})" if address else "[drawing]"
-    return _prose(f"{mark} {escape(words)}")
+    return _prose(f"{picture_mark(address)} {escape(words)}")
 
 
 def _formula(tex: str, number: str) -> str:

@@ -11,15 +11,19 @@ from ..document import (
     Caption,
     Code,
     Document,
+    Float,
     Formula,
     Heading,
     Items,
     Labelled,
     Paragraph,
+    Picture,
     Quote,
+    Statement,
     Table,
 )
 from ..titles import plain_title, title_in_block
+from .captions import gather_loose
 from .citations import BLOCKS_KEPT, label_of
 from .engine import Engine, text_of
 from .inline import BOLD, BREAK, RUN_IN, SIZE_STEP, Pieces, font_runs, without_fonts
@@ -152,7 +156,7 @@ def _take_abstract(blocks: list[Block]) -> list[Block]:
 
 
 def _finish(pieces: Pieces, blocks: list[Block]) -> list[Block]:
-    finished = (_finish_block(pieces, block) for block in blocks)
+    finished = (_finish_block(pieces, block) for block in gather_loose(blocks))
     return [block for block in finished if block != Paragraph("")]
 
 
@@ -172,5 +176,11 @@ def _finish_block(pieces: Pieces, block: Block) -> Block:
             return Caption(pieces.plain(label), pieces.markdown(text))
         case Items(items, ordered):
             return Items([_finish(pieces, item) for item in items], ordered)
+        case Picture(address, words):
+            return Picture(address, pieces.plain(words).replace("$", ""))
+        case Float(label, caption, blocks):
+            return Float(pieces.plain(label), pieces.markdown(caption), _finish(pieces, blocks))
+        case Statement(label, title, blocks):
+            return Statement(pieces.plain(label), pieces.markdown(title), _finish(pieces, blocks))
         case Quote(blocks):
             return Quote(_finish(pieces, blocks))

@@ -11,7 +11,21 @@ from typing import Protocol
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from ..document import Block, Caption, Code, Formula, Heading, Items, Paragraph, Quote, Table
+from ..document import (
+    Block,
+    Caption,
+    Code,
+    Float,
+    Formula,
+    Heading,
+    Items,
+    Paragraph,
+    Picture,
+    Quote,
+    Statement,
+    Table,
+)
+from ..markdown import picture_mark
 from .expander import Expander
 from .inline import FONT_MARKS, INDENT, SHAPE, Pieces, code_span, is_blank, without_fonts
 from .macros import compile_rule
@@ -69,11 +83,11 @@ class Grid(Protocol):
     def end_row(self) -> None: ...
 
 
-class Float(Struct):
+class OpenFloat(Struct):
     kind: str
     parts: int = 0
     captioned_first: bool = False
-    parent: "Float | None" = None
+    parent: "OpenFloat | None" = None
 
 
 class Listing(Struct):
@@ -100,7 +114,7 @@ class Context(Struct):
     start_item: Callable[[], None] | None = None
     enumerations: int = 0
     grid: Grid | None = None
-    float: Float | None = None
+    float: OpenFloat | None = None
     listing: Listing | None = None
 
 
@@ -301,7 +315,7 @@ class Engine(Expander):
         return self.flatten(self.render_blocks(tokens)).strip()
 
     def render_plain(self, tokens: Tokens) -> str:
-        return without_fonts(self.render(tokens))
+        return without_fonts(self.pieces.drop_pictures(self.render(tokens)))
 
     def write(self, text: str, font: int = 0) -> None:
         """Adds rendered text, and goes back to the current font."""
@@ -330,5 +344,9 @@ class Engine(Expander):
                 return ("; " if any(len(row) > 1 for row in rows) else " ").join(map(" ".join, rows))
             case Items(items):
                 return " ".join("• " + self.flatten(item) for item in items)
+            case Picture(address, words):
+                return f"{self.pieces.picture(picture_mark(address))} {words}".rstrip()
+            case Float(label, text, blocks) | Statement(label, text, blocks):
+                return f"{label} {text} {self.flatten(blocks)}"
             case Quote(blocks):
                 return self.flatten(blocks)

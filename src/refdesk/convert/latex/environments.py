@@ -7,6 +7,7 @@ from ..document import Paragraph, Quote
 from .conditionals import is_foreign_conditional, skip_branch
 from .counters import assign
 from .engine import ENVIRONMENTS, Engine, command, environment
+from .floats import open_box
 from .includes import end_document
 from .inline import BOLD, FONT_MARKS
 from .macros import compile_rule
@@ -145,7 +146,9 @@ def _close_scope(tex: Engine, _: str) -> None:
 @environment(" ".join(_LAYOUT))
 def _layout(tex: Engine, name: str) -> None:
     tex.call(name, compile_rule(_LAYOUT_ARGUMENTS[name]))
-    if not name.startswith(("CJK", "otherlanguage")):
+    if name.endswith(("minipage", "varwidth", "threeparttable")):
+        open_box(tex)
+    elif not name.startswith(("CJK", "otherlanguage")):
         tex.set_apart()
 
 

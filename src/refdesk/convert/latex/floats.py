@@ -1,13 +1,13 @@
-"""Figures, tables and their captions. Drawings are left out, like images."""
+"""Figures, tables and their captions."""
 
 from msgspec.structs import replace
 
 from ..document import Caption
+from .captions import gather_box, gather_float
 from .counters import printed, spell, step_anchor
-from .engine import Engine, Float, command, environment
+from .engine import Engine, OpenFloat, command, environment
 from .macros import compile_rule
 from .paper import Anchor
-from .stream import A_PARAGRAPH, AN_OPTION
 from .tokens import Tokens
 
 _TEXT_BEFORE_FLOAT = 50  # Pieces. Each float in a row leaves blank ones behind.
@@ -15,13 +15,26 @@ _TEXT_BEFORE_FLOAT = 50  # Pieces. Each float in a row leaves blank ones behind.
 
 def open_float(tex: Engine, kind: str) -> None:
     def close() -> None:
-        blocks = tex.collect()
+        blocks = gather_float(tex.collect())
         tex.floats += blocks
         if not tex.has_text(_TEXT_BEFORE_FLOAT):
             tex.end_paragraph()
 
-    tex.update(float=Float(kind), grid=None, start_item=None)
+    tex.update(float=OpenFloat(kind), grid=None, start_item=None)
     tex.divert()
+    tex.on_close(close)
+
+
+def open_box(tex: Engine) -> None:
+    """The innermost group is set apart, and keeps a caption with what stands beside it."""
+    tex.end_paragraph()
+    blocks, start = tex.blocks, len(tex.blocks)
+
+    def close() -> None:
+        tex.end_paragraph()
+        tex.charge(len(blocks) - start)
+        blocks[start:] = gather_box(blocks[start:])
+
     tex.on_close(close)
 
 
@@ -39,9 +52,9 @@ def _caption(tex: Engine, token: str) -> None:
     starred = tex.take("*")
     place = tex.context.float
     if token == "\\captionof":
-        place = Float(tex.name())
+        place = OpenFloat(tex.name())
     elif "\\@captype" in tex.macros:
-        place = Float(tex.string(["\\@captype"]))
+        place = OpenFloat(tex.string(["\\@captype"]))
     tex.optional()
     tokens = tex.argument()
     if place and place.parent:
@@ -49,7 +62,7 @@ def _caption(tex: Engine, token: str) -> None:
         return
     label = ""
     if not starred:
-        place = place or Float("figure")
+        place = place or OpenFloat("figure")
         place.captioned_first, place.parts = not place.parts, 0
         number = step_anchor(tex, place.kind)
         name = f"\\{place.kind}name"
@@ -66,7 +79,7 @@ def _caption(tex: Engine, token: str) -> None:
     tex.add(Caption(label, text))
 
 
-def _part_caption(tex: Engine, whole: Float, tokens: Tokens) -> None:
+def _part_caption(tex: Engine, whole: OpenFloat, tokens: Tokens) -> None:
     whole.parts += 1
     letter = spell(whole.parts, "alph")
     count = tex.counters.get(whole.kind, 0)
@@ -81,8 +94,8 @@ def _part_caption(tex: Engine, whole: Float, tokens: Tokens) -> None:
 @environment("subfigure subtable")
 def _part(tex: Engine, name: str) -> None:
     tex.call(name, compile_rule("ooom"))
-    whole = tex.context.float or Float(name[3:])
-    tex.update(float=Float(whole.kind, parent=whole))
+    whole = tex.context.float or OpenFloat(name[3:])
+    tex.update(float=OpenFloat(whole.kind, parent=whole))
 
 
 @command("subfloat subfigure subtable subcaptionbox subcaption")
@@ -95,7 +108,7 @@ def _subfloat(tex: Engine, token: str) -> None:
     else:
         first = tex.optional()
         caption = tex.optional() or first or []
-    place = tex.context.float or Float("figure")
+    place = tex.context.float or OpenFloat("figure")
     if token != "\\subcaption":
         tex.open_argument()
     _part_caption(tex, place.parent or place, caption)
@@ -106,35 +119,3 @@ def _continued(tex: Engine, _: str) -> None:
     place = tex.context.float
     if place:
         tex.counters[place.kind] = tex.counters.get(place.kind, 1) - 1
-
-
-@environment(
-    "tikzpicture pgfpicture picture pspicture pspicture* circuitikz forest axis fmffile fmfgraph* overpic "
-    "quantikz"
-)
-def _drawing(tex: Engine, name: str) -> None:
-    _keep_text(tex, tex.environment_body(name))
-
-
-@command("tikz")
-def _inline_drawing(tex: Engine, _: str) -> None:
-    tex.optional()
-    _keep_text(tex, tex.argument() if tex.upcoming() == "{" else tex.until([";"], limit=A_PARAGRAPH) or [])
-
-
-def _keep_text(tex: Engine, drawing: Tokens) -> None:
-    """Keeps labels, and a lone node, which is a circled number or a box around a paragraph."""
-    wanted = {"\\label": ["\\label"]}
-    if drawing.count("\\node") == 1:
-        wanted["\\node"] = []
-    kept: Tokens = []
-    with tex.reading(drawing):
-        while tex.stack:
-            token = tex.stack.pop()
-            if token not in wanted:
-                continue
-            tex.optional()
-            if tex.until(["{"], limit=AN_OPTION) is not None:
-                tex.stack.append("{")
-                kept += *wanted[token], "{", *tex.argument(), "}"
-    tex.push(kept)

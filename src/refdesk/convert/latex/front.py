@@ -80,7 +80,7 @@ def _read_authors(tex: Engine, tokens: Tokens) -> None:
         lines += (line for row in rows for line in row.split(BREAK) if not is_blank(line))
     first, in_names = True, True
     for line in lines:
-        text = without_fonts(tex.pieces.drop_formulas(line, ","))
+        text = without_fonts(tex.pieces.drop_formulas(tex.pieces.drop_pictures(line), ","))
         if text == "||":
             first = in_names = True
             continue
@@ -91,7 +91,7 @@ def _read_authors(tex: Engine, tokens: Tokens) -> None:
         if in_names:
             tex.paper.authors += good or names[:1]
         else:
-            tex.paper.author_notes.append(line)
+            tex.paper.author_notes.append(tex.pieces.drop_pictures(line))
         first = False
 
 

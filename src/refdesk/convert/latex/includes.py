@@ -3,17 +3,20 @@
 import posixpath
 import re
 
+from ..document import Picture
 from . import presets
 from .counters import set_format
 from .definitions import take_file_name
 from .engine import Engine, assignment, command, environment
+from .pictures import show_image
 from .sources import NAME_SHOWN
 from .stream import BudgetError
 from .tokens import VERBATIM, Tokens, tokenize
 
 _MAX_OPEN_FILES = 30  # Twice what TeX allows.
 _MAX_FAILED_PACKAGES = 3  # Each has spent the whole budget.
-_GRAPHICS_AND_AUX = (".pgf", ".pdf_tex", ".pstex_t", ".pdf_t", ".tikz", ".eps_tex", ".aux")
+_OVERLAYS = (".pdf_tex", ".pstex_t", ".pdf_t", ".eps_tex")
+"""Each sets words on the image whose name it extends."""
 _PLAIN_LIBRARIES = ("epsf", "psfig", "pictex", "xy", "xypic", "amssym", "diagrams", "glyphtounicode")
 _END_OF_FILE = "\\@endoffile"
 # Copies of these travel with papers. We know what they mean, and their insides would only mislead.
@@ -171,7 +174,13 @@ def _include(tex: Engine, name: str, *, optional: bool = False) -> None:
     if suffix == ".sty":
         _load_package(tex, name.removesuffix(suffix), "")
         return
-    if suffix in _GRAPHICS_AND_AUX or (stem in _PLAIN_LIBRARIES and not tex.paper.began):
+    if suffix in _OVERLAYS:
+        show_image(tex, name.rpartition("_")[0])
+        return
+    if suffix == ".pgf":  # Written by a plotting program: megabytes of strokes.
+        tex.add(Picture())
+        return
+    if suffix == ".aux" or (stem in _PLAIN_LIBRARIES and not tex.paper.began):
         return
     path = sources.find(name, ".tex", "")
     if path is None:

@@ -53,6 +53,7 @@ class Pieces:
     def __init__(self, charge: Callable[[int], None]) -> None:
         self._charge = charge
         self._finished: list[str] = []
+        self._pictures: set[str] = set()
         self._late: list[Callable[[], str] | str] = []
 
     def finished(self, markdown: str) -> str:
@@ -61,6 +62,15 @@ class Pieces:
 
     def formula(self, tex: str) -> str:
         return self.finished(_DOLLAR + tex + _DOLLAR)
+
+    def picture(self, markdown: str) -> str:
+        mark = self.finished(markdown)
+        self._pictures.add(mark)
+        return mark
+
+    def drop_pictures(self, text: str) -> str:
+        """A logo is no part of a title or a name."""
+        return _FINISHED.sub(lambda mark: "" if mark[0] in self._pictures else mark[0], text)
 
     def late(self, produce: Callable[[], str]) -> str:
         self._late.append(produce)

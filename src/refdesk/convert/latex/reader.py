@@ -6,7 +6,7 @@ from ...errors import ExtractionError
 from ..document import SUPPLEMENT_REFERENCES, Document, Heading, Paragraph
 
 # Imported for the commands that they register.
-from . import algorithms, crossrefs, floats, front, maths, presets, tables, text, units  # noqa: F401
+from . import algorithms, crossrefs, floats, front, maths, pictures, presets, tables, text, units  # noqa: F401
 from .assemble import assemble
 from .bibliography import read_bbl, read_references
 from .engine import Engine

@@ -25,6 +25,7 @@ class Sources:
         self._files = files
         self.main = main
         self.open = [main]
+        self.image_folders: list[str] = []
         self.seen: set[str] = set()
         self.generated: dict[str, str] = {}
         """Files that the paper writes for itself."""

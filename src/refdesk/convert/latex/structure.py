@@ -2,7 +2,7 @@
 
 import re
 
-from ..document import Block, Heading, Items, Paragraph
+from ..document import Block, Heading, Items, Paragraph, Statement
 from . import presets
 from .counters import new_counter, printed, set_format, spell, step_anchor
 from .definitions import define_environment
@@ -251,13 +251,16 @@ def open_theorem(tex: Engine, name: str) -> None:
         tex.paper.kind_names.setdefault(name, title)
         tex.context.anchor.number = number = printed(tex, name)
         head = f"{title} {number}".strip()
-    if note:
-        remark = tex.render_plain(note)
-        head += f" ({remark})"
-        if theorem.counter:
-            tex.context.anchor.title = remark
-    _run_in(tex, head + ".")
-    tex.on_close(tex.end_paragraph)
+    remark = tex.render_plain(note or [])
+    if theorem.counter:
+        tex.context.anchor.title = remark
+    elif "proof" in name.lower() or name == "pf":
+        _run_in(tex, f"{head} ({remark})." if remark else head + ".")
+        tex.on_close(tex.end_paragraph)
+        return
+    tex.end_paragraph()
+    tex.divert()
+    tex.on_close(lambda: tex.add(Statement(head, remark, tex.collect())))
 
 
 @environment("restatable restatable*")

@@ -2,8 +2,9 @@
 
 import re
 
-from ..document import Block, Caption, Table
-from .engine import CELL, Engine, Float, character, command, environment
+from ..document import Block, Caption, Float, Table
+from .captions import gather_float
+from .engine import CELL, Engine, OpenFloat, character, command, environment
 from .floats import open_float
 from .inline import BREAK, is_blank
 from .macros import compile_rule
@@ -22,8 +23,9 @@ _MAX_SPAN = 50  # Columns: more than fit on a page.
 
 
 class _Grid:
-    def __init__(self, tex: Engine, maths_columns: set[int]) -> None:
+    def __init__(self, tex: Engine, maths_columns: set[int], *, is_float: bool) -> None:
         self.tex = tex
+        self.is_float = is_float
         self.maths_columns = maths_columns
         self.rows: list[list[str]] = [[]]
         self.lifted: list[Block] = []
@@ -42,7 +44,7 @@ class _Grid:
         inside: list[Block] = []
         for block in self.tex.collect():
             is_table = isinstance(block, Table) and len(block.rows) > 2 and max(map(len, block.rows)) > 1
-            (self.lifted if is_table or isinstance(block, Caption) else inside).append(block)
+            (self.lifted if is_table or isinstance(block, Caption | Float) else inside).append(block)
         self.rows[-1] += [self.tex.flatten(inside), *[""] * (self.span - 1)]
         self.span = 1
 
@@ -60,7 +62,8 @@ class _Grid:
         # Columns that only hold rules or space would hide the table's shape.
         used = {index for row in rows for index, cell in enumerate(row) if not is_blank(cell)}
         rows = [[cell for index, cell in enumerate(row) if index in used] for row in rows]
-        self.tex.add(*self.lifted, *([Table(rows)] if rows else []))
+        blocks = [*self.lifted, *([Table(rows)] if rows else [])]
+        self.tex.add(*(gather_float(blocks) if self.is_float else blocks))
 
 
 def _columns(tex: Engine, tokens: Tokens) -> list[bool]:
@@ -96,14 +99,12 @@ def _tabular(tex: Engine, name: str) -> None:
     tex.call(name, compile_rule(_SIGNATURES[name]))
     tex.skip_size()
     columns = tex.argument()
-    if "long" in name or name == "xltabular":
-        tex.update(float=Float("table"))
-    _open_grid(tex, {index for index, in_maths in enumerate(_columns(tex, columns)) if in_maths})
-
-
-def _open_grid(tex: Engine, maths_columns: set[int]) -> None:
+    is_float = "long" in name or name == "xltabular"
+    if is_float:
+        tex.update(float=OpenFloat("table"))
     tex.end_paragraph()
-    grid = _Grid(tex, maths_columns)
+    maths_columns = {index for index, in_maths in enumerate(_columns(tex, columns)) if in_maths}
+    grid = _Grid(tex, maths_columns, is_float=is_float)
     tex.update(grid=grid, start_item=None)
     tex.on_close(grid.close)
     grid.start_cell()
@@ -122,6 +123,7 @@ def _halign(tex: Engine, _: str) -> None:
 def _deluxetable(tex: Engine, _: str) -> None:
     tex.optional()
     tex.argument()
+    tex.optional()
     open_float(tex, "table")
 
 

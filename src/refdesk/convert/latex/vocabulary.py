@@ -107,10 +107,10 @@ specialrule : mmm
 Xcline : mm
 rowcolors : sommm
 rule : omm
-phantom hphantom vphantom pagestyle thispagestyle pagenumbering markright graphicspath geometry newgeometry
+phantom hphantom vphantom pagestyle thispagestyle pagenumbering markright geometry newgeometry
     hypersetup usetikzlibrary usepgfplotslibrary tikzset pgfplotsset tcbset tcbuselibrary lstset sisetup
     theoremstyle urlstyle linespread setstretch selectlanguage fontfamily fontseries fontshape fontencoding
-    includeonly pdfinfo DeclareGraphicsExtensions epsfbox epsffile epsfig psfig plotone externaldocument
+    includeonly pdfinfo DeclareGraphicsExtensions externaldocument
     shorttitle shortauthors titlerunning authorrunning runningtitle runningauthor icmltitlerunning runtitle
     runauthor preprint pagerange pubyear volume journal journalname received accepted revised published
     submitjournal copyrightyear acmYear setcopyright acmDOI acmISBN acmPrice acmBooktitle acmJournal
@@ -122,7 +122,7 @@ phantom hphantom vphantom pagestyle thispagestyle pagenumbering markright graphi
     pgfplotstableset fancyhf setminted usemintedstyle everymath everypar everydisplay : om
 BibitemOpen EOS bibitemStop bibitemNoStop BIBentryALTinterwordspacing BIBentrySTDinterwordspacing urlprefix
     BIBdecl : -
-markboth fontsize addtocontents DeclareUnicodeCharacter plottwo icmlsetsymbol
+markboth fontsize addtocontents DeclareUnicodeCharacter icmlsetsymbol
     lstdefinestyle newdateformat PackageWarning PackageInfo AtBeginEnvironment AtEndEnvironment
     pgfmathsetmacro fancypagestyle : smm
 addcontentsline PackageError : mmm
@@ -142,9 +142,10 @@ pdfbookmark lstdefinelanguage : omm
 acmConference : ommm
 authornotemark : o
 psfrag : moom
-includegraphics includesvg includestandalone : soom
-plotfiddle : mmmmmmm
-fig : mmm #3\space
+plottwo : mm \@image{#1}\@image{#2}
+plotfiddle : mmmmmmm \@image{#1}
+fig leftfig rightfig boxedfig : mmm \@image{#1}#3\par
+rotatefig : m \fig
 tikzstyle : mmo
 twocolumn : o #1
 enquote textquote blockquote : sm “#2”
