@@ -105,6 +105,8 @@ class BlockWriter:
 
     def _block(self, group: list[Segment]) -> Block:
         segment = group[0]
+        if segment.block:
+            return segment.block
         first = segment.lines[0]
         if segment.role == "table":
             return Table([[escape(cell) for cell in row] for row in grid(segment.lines)])

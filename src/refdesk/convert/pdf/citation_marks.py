@@ -1,9 +1,9 @@
 """Write raised citation numbers as `[12]`, like those of a paper that cites in brackets."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from ..document import Block, Caption, Document, Items, Paragraph
+from ..document import Block, Caption, Document, Float, Items, Paragraph, Statement, Table
 from .characters import RAISED_DIGITS, lowered
 
 _NUMBER = f"[{RAISED_DIGITS}]{{1,3}}"
@@ -11,6 +11,7 @@ _MARK = re.compile(
     rf"(?<=[^\s⁻⁺·{RAISED_DIGITS}])((?<!\bal)(?<!\b[Rr]ef)(?<!\b[Rr]efs)[.,;:])?( ?)"
     rf"({_NUMBER}(?:(?:, ?|[⁻–]){_NUMBER})*+)(?![\w⁺⁻·])"
 )
+_RAISED_AFTER_VALUE = re.compile(rf"(?<![^\W\d_])\b\d+[%)]? ?[{RAISED_DIGITS}]")
 _BRACKETED = re.compile(r"\[\d{1,3}[\],–-]")
 # What takes a power: ten, a lone letter or digit, a unit or a function.
 _BASE = re.compile(r"(?:(?<![\w.-])(?:10|\d)|(?<![^\W\d])(?:[^\W\d]|[cdkmnμµ]m|sin|cos|tan|log|sp))$")
@@ -23,19 +24,40 @@ def bracket_raised_citations(document: Document) -> None:
     if not labels:
         return
     passages = list(_passages([*document.abstract, *document.blocks]))
-    marks = [mark for passage in passages for mark in _MARK.finditer(passage.text) if _cites(mark, labels)]
+    texts = [passage.caption if isinstance(passage, Float) else passage.text for passage in passages]
+    marks = [mark for text in texts for mark in _MARK.finditer(text) if _cites(mark, labels)]
     cited = {number for mark in marks for number in _numbers(mark)}
-    bracketed = sum(len(_BRACKETED.findall(passage.text)) for passage in passages)
+    bracketed = sum(len(_BRACKETED.findall(text)) for text in texts)
     if len(marks) <= bracketed or len(cited) < _FEWEST_CITED * len(labels):
         return
+
+    def with_brackets(text: str) -> str:
+        return _MARK.sub(lambda mark: _bracketed(mark, labels), text)
+
     for passage in passages:
-        passage.text = _MARK.sub(lambda mark: _bracketed(mark, labels), passage.text)
+        if isinstance(passage, Float):
+            passage.caption = with_brackets(passage.caption)
+            for table in passage.blocks:
+                if isinstance(table, Table):
+                    table.rows = [[_cell(cell, with_brackets) for cell in row] for row in table.rows]
+        else:
+            passage.text = with_brackets(passage.text)
 
 
-def _passages(blocks: list[Block]) -> Iterator[Paragraph | Caption]:
+def _cell(text: str, with_brackets: Callable[[str], str]) -> str:
+    """After a cell's value, a raised number is a power or points to a note."""
+    return text if _RAISED_AFTER_VALUE.search(text) else with_brackets(text)
+
+
+def _passages(blocks: list[Block]) -> Iterator[Paragraph | Caption | Float]:
     for block in blocks:
         if isinstance(block, Paragraph | Caption):
             yield block
+        elif isinstance(block, Float):
+            yield block
+            yield from _passages(block.blocks)
+        elif isinstance(block, Statement):
+            yield from _passages(block.blocks)
         elif isinstance(block, Items):
             for item in block.items:
                 yield from _passages(item)

@@ -12,6 +12,7 @@ from .blocks import BlockWriter
 from .characters import Joiner
 from .citation_marks import bracket_raised_citations
 from .drawings import read_drawings
+from .figures import take_figures
 from .headings import letters, mark_headings
 from .line_numbers import LineNumbers
 from .lines import read_lines
@@ -34,10 +35,11 @@ def read_pdf(data: bytes, *, max_pages: int) -> Document:
     drop_margins(pages, body)
     document = Document()
     _check_text(pages, document)
-    writer = BlockWriter(Joiner([line.text for page in pages for line in page.lines]), body)
-    segments = [
-        segment for number, page in enumerate(pages) for segment in layout.segments(page, number, body)
-    ]
+    joiner = Joiner([line.text for page in pages for line in page.lines])
+    writer = BlockWriter(joiner, body)
+    segments: list[Segment] = []
+    for number, page in enumerate(pages):
+        segments += take_figures(layout.segments(page, number, body), page, body, joiner)
     title, after_title = front.take_title(segments, stated_title, body)
     if title:
         document.title = writer.prose(title.text.split("\n")).rstrip("∗†‡ ").removesuffix("\\*")
