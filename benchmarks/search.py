@@ -3,7 +3,6 @@
     ../shared/tools/upstream/run exec --wide -- uv run python benchmarks/search.py [--index | --peer]
 
 A third of the queries, chosen by checksum, is set aside. Tune on the others (`--tuning`) only.
-With the extra `semantic` installed, and its model downloaded, that is measured too.
 """
 
 import argparse
@@ -74,7 +73,7 @@ def measure(options, indexes):
         if not found:
             print(f"nothing for {query!r}")
     for name, values in sorted(scores.items()):
-        print(f"{name}: {mean(values):.2f} of {len(values)}")
+        print(f"{name}: {mean(values):.3f} of {len(values)}")
     for made, count in requests.most_common():
         print(f"{count} searches made {made}")
 

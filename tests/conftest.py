@@ -22,8 +22,7 @@ def _isolated(monkeypatch, tmp_path_factory):
             monkeypatch.delenv(name)
     nowhere = endpoints({name: f"http://{name.replace('_', '-')}.invalid" for name in SERVICES})
     home = tmp_path_factory.mktemp("home")
-    others = {"REFDESK_HOME": str(home), "REFDESK_PACE": "0", "REFDESK_SEMANTIC_MODEL": "off"}
-    for name, value in (nowhere | others).items():
+    for name, value in (nowhere | {"REFDESK_HOME": str(home), "REFDESK_PACE": "0"}).items():
         monkeypatch.setenv(name, value)
 
 

@@ -38,7 +38,6 @@ class Settings(Struct, frozen=True, kw_only=True):
     http_token: str = ""
     openalex_key: str = ""
     semantic_scholar_key: str = ""
-    semantic_model: str = "Xenova/all-MiniLM-L6-v2"
 
     arxiv_api_url: str = "https://export.arxiv.org"
     arxiv_web_url: str = "https://arxiv.org"

@@ -12,6 +12,7 @@ from fakes import REFUSALS, Reply, feed
 
 from refdesk import Desk, InvalidInputError, ServiceError, progress
 from refdesk.errors import RateLimitedError, UnavailableError
+from refdesk.lookup.jobs import Runner
 
 every_fault = pytest.mark.parametrize("fault", REFUSALS)
 
@@ -160,3 +161,19 @@ async def test_cancelling_one_call_leaves_its_batch_mates_and_frees_the_gate(hel
     first.cancel()
     go.set()
     assert (await second).published
+
+
+async def test_a_late_call_names_the_service_that_is_still_awaited():
+    async def ask(service, answered):
+        progress.report(f"Asking {service}")
+        await answered.wait()
+
+    async def work(_):
+        done = asyncio.Event()
+        done.set()
+        await asyncio.gather(ask("arXiv", asyncio.Event()), ask("Crossref", done))
+
+    runner = Runner()
+    outcomes = await runner.each({"one": None}, work, timeout=0.01)
+    await runner.close()
+    assert "(asking arXiv)" in outcomes["one"].text

@@ -191,7 +191,7 @@ async def test_a_repeat_is_ranked_again_only_by_another_ranking(desk, kites, mon
     first = await desk.search("kites")
     monkeypatch.setattr(Ranker, "rank", lambda self, hits: [])
     assert await desk.search("kites") == first
-    monkeypatch.setattr(search, "_ranked_by", lambda resolver: "another")
+    monkeypatch.setattr(search, "_PAGE_FORMAT", 0)
     assert await ids(desk, "kites") == []
 
 

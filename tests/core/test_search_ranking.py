@@ -155,3 +155,9 @@ async def test_a_project_page_shows_whose_name_it_is(desk, world):
     world.preprints.append(Preprint("2101.00001", "Shaping Kites", ROE_POE, "See https://roe.example/kg3d"))
     world.preprints.append(Preprint("2301.00001", "An Encoder for KG3D", ROE_POE, "We invert KG3D kites."))
     assert (await ids(desk, "KG3D"))[0] == "2101.00001"
+
+
+@pytest.mark.parametrize(("typed", "printed"), [("KiteNetv3", "KiteNet3"), ("KiteNetpp", "KiteNet++")])
+async def test_a_name_is_found_in_its_other_spellings(desk, world, typed, printed):
+    world.preprints.append(Preprint("2101.00001", "Shaping Kites", ROE_POE, f"We propose {printed}."))
+    assert await ids(desk, typed) == ["2101.00001"]

@@ -50,7 +50,7 @@ class _Work:
     def __init__(self, tasks: set[asyncio.Task[Any]], on_unattended_end: Callable[[], None]) -> None:
         self.callers: list[_Caller] = []
         self.outcomes: dict[Hashable, Any] = {}
-        self.waiting_for = ""
+        self._waits: dict[asyncio.Task[Any] | None, str] = {}
         self.held: object = None
         self._queued: dict[Hashable, Callable[[], Awaitable[Any]]] = {}
         self._running: dict[Hashable, asyncio.Task[Any]] = {}
@@ -61,6 +61,14 @@ class _Work:
     @property
     def is_under_way(self) -> bool:
         return bool(self._queued or self._running)
+
+    @property
+    def waiting_for(self) -> str:
+        """The last word of a task that is still at work, and not of one whose service has since answered."""
+        return next(reversed(self._current_waits().values()), "")
+
+    def _current_waits(self) -> dict[asyncio.Task[Any] | None, str]:
+        return {task: message for task, message in self._waits.items() if task and not task.done()}
 
     def join(
         self, parts: Mapping[Any, Q], do: Callable[[Q], Awaitable[T]], is_answer: Callable[[T], bool]
@@ -132,7 +140,8 @@ class _Work:
 
     def _hear(self, update: progress.Update) -> None:
         if update.total is None:
-            self.waiting_for = update.message
+            self._waits.pop(asyncio.current_task(), None)
+            self._waits = self._current_waits() | {asyncio.current_task(): update.message}
         for caller in self.callers:
             caller.listener(update)
 

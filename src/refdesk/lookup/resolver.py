@@ -1,8 +1,7 @@
 """From a reference to one paper: what is remembered, or else what the sources say."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -20,9 +19,6 @@ from .by_id import by_arxiv_id, by_key_or_doi, from_preprint, is_final_for_hit, 
 from .by_link import by_link
 from .by_title import TitleLookup
 
-if TYPE_CHECKING:
-    from .meaning import Meaning
-
 T = TypeVar("T")
 
 
@@ -34,14 +30,6 @@ class Resolver:
         self._read_citation = read_citation
         self.sources = sources
         self._cache = cache
-
-    @cached_property
-    def meaning(self) -> "Meaning | None":
-        """What ranks a search's hits by meaning, if its extra is installed."""
-        from .meaning import Meaning, is_available
-
-        settings = self.sources.settings
-        return Meaning(settings, self._cache) if is_available(settings) else None
 
     async def resolve(self, ref: Ref, *, thorough: bool = False) -> Paper:
         """`thorough` also looks for a publication's preprint, which can cost a request more."""

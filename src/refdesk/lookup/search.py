@@ -38,6 +38,7 @@ WIDENED = "The search was widened: some of these papers lack some of the words."
 MOST_DEEPENING = 5
 """When filters leave a page short, the sources are read up to this many times as deep."""
 _PAGE_FORMAT = 1
+"""Raise it when the order changes, too."""
 
 
 class SearchResult(Struct, frozen=True):
@@ -120,7 +121,7 @@ async def search_words(
     resolver: Resolver, query: Query, sources: Sequence[BaseSource], limit: int, offset: int
 ) -> SearchResult:
     """A page that every source had its say on is kept, for as long as all that it was made from."""
-    asked = json.encode([_ranked_by(resolver), query, [each.name for each in sources], limit, offset])
+    asked = json.encode([query, [each.name for each in sources], limit, offset])
     name = f"page {_PAGE_FORMAT} {asked.decode()}"
     may_keep = _may_keep(resolver.sources)
     page = resolver.kept_page(name, SearchResult) if may_keep else None
@@ -130,11 +131,6 @@ async def search_words(
         if may_keep and is_whole:
             resolver.keep_page(name, page, min([DAY, *(expiry - time.time() for expiry in expiries)]))
     return replace(page, warnings=[*page.warnings, *_left_out(query, sources)])
-
-
-def _ranked_by(resolver: Resolver) -> str:
-    """Names all that decides the order, apart from the query and the hits. It is in a kept page's key."""
-    return f"words 1, {resolver.meaning.model}" if resolver.meaning else "words 1"
 
 
 def _may_keep(sources: Sources) -> bool:
@@ -207,7 +203,7 @@ class _Pass:
     def __init__(self, resolver: Resolver, query: Query, sources: Sequence[BaseSource], depth: int) -> None:
         self._resolver = resolver
         self._query = query
-        self._pools = Pools(resolver.meaning)
+        self._pools = Pools()
         self._sources = sources
         self._depth = depth
         self._catalogues = [source for source in sources if source.profile.role == "catalogue"]

@@ -64,10 +64,10 @@ def long_form(nickname: str, record: Record) -> str:
     for use in re.finditer(rf"\({_pattern(nickname)}\)", record.abstract, re.IGNORECASE):
         before = words(re.split(r"[.,;:()] ", record.abstract[: use.start()])[-1])
         letters = "".join(words(nickname))
-        abbreviated = ".*".join(map(re.escape, letters))
         for size in range(2, len(letters) + 2):
             form = " ".join(before[-size:])
-            if re.match(abbreviated, form):
+            unread = iter(form)
+            if form[:1] == letters[:1] and all(letter in unread for letter in letters):
                 return form
     return ""
 
@@ -80,10 +80,14 @@ def has_initials(acronym: str, title: str) -> bool:
 
 
 def spellings_of_name(nickname: str) -> list[str]:
-    """As typed first. A version number is written both apart and joined: "KiteNet V2", "KiteNetV2"."""
+    """As typed first. A version is written in several ways: "KiteNet V2", "KiteNetV2", "KiteNet2"."""
     apart = re.sub(r"(?<=[A-Za-z])(?=[Vv]\d+$)", " ", nickname)
     joined = re.sub(r"[ -](?=[Vv]?\d+$)", "", nickname)
-    return list(dict.fromkeys(" ".join(words(name)) for name in (nickname, apart, joined)))
+    bare = re.sub(r"(?<=[A-Za-z])[Vv](?=\d+$)", "", joined)
+    without_signs = re.sub(r"(?<=[a-z]{2})pp$", "", nickname)  # for ++, as in a file's name
+    return list(
+        dict.fromkeys(" ".join(words(name)) for name in (nickname, apart, joined, bare, without_signs))
+    )
 
 
 def _pattern(nickname: str) -> str:

@@ -1,7 +1,7 @@
 """One order for the hits of several sources, whether they were asked live or in a local index."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from math import log
 
@@ -30,7 +30,6 @@ _USUAL_TITLE, _USUAL_ABSTRACT = 10, 170  # words
 _PAIR_WEIGHT = 0.3  # for two words that are neighbours in both the query and the paper
 _ARCHIVE_WEIGHT, _ARCHIVE_OFFSET = 0.25, 10
 """For the place in the archive's own order. Only it knows how rare each word is in all its papers."""
-_MEANING_WEIGHT = 1.0  # for a cosine, beside a score of about 1 at most
 
 
 class Hit(Struct):
@@ -55,8 +54,6 @@ class Ranker:
         self._weights = {stem: log(1 + (len(pool) + 1) / (holders[stem] + 1)) for stem in sought}
         nickname = self._intent.nickname
         self.origins = Origins(nickname, [*pool, *earliest]) if nickname else None
-        self.closeness: Mapping[str, float] = {}
-        """By arXiv id, how much nearer in meaning to the query a hit is than its rivals are."""
 
     def rescored(self, records: Sequence[Record]) -> list[Record]:
         return sorted(records, key=lambda record: self._merit([record]), reverse=True)
@@ -126,7 +123,7 @@ class Ranker:
         score /= sum(self._weights.values()) or 1
         if record.arxiv_id in self._places:
             score += _ARCHIVE_WEIGHT * _ARCHIVE_OFFSET / (_ARCHIVE_OFFSET + self._places[record.arxiv_id])
-        return score + _MEANING_WEIGHT * self.closeness.get(record.arxiv_id, 0)
+        return score
 
 
 def _count(stem: str, text: Sequence[str], usual_length: int) -> float:
