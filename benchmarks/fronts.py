@@ -20,7 +20,12 @@ async def library(folder):
         async def call(tool, given):
             match tool:
                 case "literature_search":
-                    return str((await desk.search(given["query"], limit=given.get("maxResults"))).papers)
+                    options = {"limit": given.get("maxResults"), "also": given.get("also", ())}
+                    return "\n".join(map(str, (await desk.search(given["query"], **options)).papers))
+                case "literature_links" if given["direction"] == "references":
+                    return str((await desk.references(given["query"], workspace=workspace)).total)
+                case "literature_links":
+                    return str((await desk.citations(given["query"], limit=given.get("maxResults"))).total)
                 case "literature_bibtex":
                     batch = await desk.bibtex_many(
                         given["queries"], add_to=given.get("addTo"), workspace=workspace
@@ -43,8 +48,9 @@ async def command_line(folder):
     async def call(tool, given):
         arguments = given.get("queries") or [given.get("query") or given["path"]]
         flags = [str(word) for name in options.keys() & given.keys() for word in (options[name], given[name])]
+        flags += [f"--also={phrasing}" for phrasing in given.get("also", ())]
         pipes = dict.fromkeys(("stdout", "stderr"), asyncio.subprocess.PIPE)
-        verb = tool.removeprefix("literature_")
+        verb = given.get("direction") or tool.removeprefix("literature_")
         process = await asyncio.create_subprocess_exec(REFDESK, verb, *arguments, *flags, cwd=folder, **pipes)
         printed, notes = await process.communicate()
         # A random sample holds a withdrawn paper or two, for which `check` exits with 1.

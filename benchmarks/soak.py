@@ -33,14 +33,24 @@ LIMITS = {
     "deadline": 5,
     "cache_max_bytes": 3_000_000,
 }
+VERBS = ["bibtex", "bibtex", "resolve", "search", "read", "check", "table", "references", "citations"]
 READABLE = ["1911.02782", "2403.16437", "1206.5501"]
 
 
 async def one_call(desk, rng, truth):
     """Returns what kind of outcome it was. Anything in capitals is a fault."""
     ref, (title, best) = rng.choice(truth)
-    verb = rng.choice(["bibtex", "bibtex", "resolve", "search", "read", "check"])
+    verb = rng.choice(VERBS)
     try:
+        if verb == "table":
+            table = (await desk.read("1911.02782")).section("Table 1")
+            return "right" if "|---|" in table else "WRONG TABLE"
+        if verb == "references":
+            found = await desk.references(rng.choice(READABLE), offset=rng.randrange(5), limit=3)
+            return "right" if len(found.references) == 3 else "WRONG LIST"
+        if verb == "citations":
+            found = await desk.citations("1512.03385", limit=rng.randint(1, 20))
+            return "right" if found.papers else "WRONG CITERS"
         if verb == "read":
             return "right" if (await desk.read(rng.choice(READABLE))).outline else "WRONG TEXT"
         if verb == "search":

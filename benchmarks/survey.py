@@ -3,8 +3,9 @@
     unshare -n sh -c 'ip link set lo up; export UV_OFFLINE=1
         ../shared/tools/upstream/run exec -- uv run python benchmarks/survey.py'
 
-3 searches, 30 citations into a .bib, and the method section of 3 papers that were not cited, one step after
-another. Cold times include starting the front.
+The short job: 3 searches, 30 citations into a .bib, and the method section of 3 papers that were not cited.
+The long job (`--long`): 3 questions, the references and citing papers of one hit, 30 citations, a table from
+each of 3 papers, and a check of a PDF. Steps run one after another, and cold times include starting up.
 """
 
 import argparse
@@ -18,14 +19,23 @@ from pathlib import Path
 
 from citing import thirty_references
 from fronts import FRONTS
-from simulator import REFDESK, cold_home, requests_made, reset
+from simulator import REFDESK, SHARED, cold_home, control, requests_made, reset
 
 SEARCHES = ["graph neural networks", "contrastive representation learning", "diffusion models image editing"]
 # Two with source, and one with a PDF alone.
 METHODS = {"2403.16437": "framework", "1911.02782": "constructing the corpus", "2403.16424": "method"}
 
 
-async def survey(call, refs):
+QUESTIONS = [
+    "Which large corpus of academic papers comes with parsed full text and linked citations?",
+    "How can graph neural networks be made deeper without over-smoothing?",
+    "What work evaluates whether language models can reason about a program's runtime behaviour?",
+]
+HIT, HIT_TITLE = "1911.02782", "S2ORC"
+SUBMISSION = SHARED / "data/papers/pdf/acl-2020.acl-main.207.pdf"
+
+
+async def short_job(call, refs):
     for query in SEARCHES:
         assert await call("literature_search", {"query": query})
     await call("literature_bibtex", {"queries": refs, "addTo": "survey.bib"})
@@ -33,25 +43,36 @@ async def survey(call, refs):
         assert len(await call("literature_read", {"query": paper, "section": section})) > 500
 
 
+async def long_job(call, refs):
+    answers = [await call("literature_search", {"query": question}) for question in QUESTIONS]
+    assert HIT_TITLE in answers[0]
+    for direction in ("references", "citations"):
+        assert await call("literature_links", {"query": HIT, "direction": direction})
+    await call("literature_bibtex", {"queries": refs, "addTo": "survey.bib"})
+    for paper in METHODS:
+        assert "|---|" in await call("literature_read", {"query": paper, "section": "Table 1"})
+    assert await call("literature_check", {"path": "submission.pdf"})
+
+
 def show(front, case, start):
-    made = requests_made()
-    print(
-        f"{front:<13} {case:<17} {time.perf_counter() - start:6.2f} s {sum(made.values()):3} requests {made}",
-        flush=True,
-    )
+    seconds, made = time.perf_counter() - start, requests_made()
+    modelled = sum(entry.get("modelled_s", 0) for entry in control("/log"))
+    requests = f"{sum(made.values()):3} requests {made}, {modelled:.1f} modelled s at dblp"
+    print(f"{front:<13} {case:<21} {seconds:6.2f} s {requests}", flush=True)
     reset()
 
 
-async def run(name, refs, index):
+async def run(job, name, refs, indexes):
     with cold_home() as home, tempfile.TemporaryDirectory() as folder:
-        if index:
-            shutil.copytree(index / "data", home / "data")
+        if indexes:
+            shutil.copytree(indexes / "data", home / "data")
+        shutil.copy(SUBMISSION, Path(folder, "submission.pdf"))
         start = time.perf_counter()
         async with FRONTS[name](Path(folder)) as call:
-            await survey(call, refs)
-            show(name, "cold, with index" if index else "cold, no index", start)
+            await job(call, refs)
+            show(name, "cold, both indexes" if indexes else "cold, no index", start)
             start = time.perf_counter()
-            await survey(call, refs)
+            await job(call, refs)
             show(name, "again", start)
         assert Path(folder, "survey.bib").read_text(encoding="utf-8").count("\n@") + 1 == len(refs)
 
@@ -59,17 +80,20 @@ async def run(name, refs, index):
 async def main(options):
     refs = thirty_references(random.Random(options.seed))
     assert not set(refs) & set(METHODS)
-    with cold_home(pace=0) as index:
-        subprocess.run([REFDESK, "index", "build"], check=True, capture_output=True)
+    job = long_job if options.long else short_job
+    with cold_home(pace=0) as indexes:
+        for index in ("dblp", "arxiv"):
+            subprocess.run([REFDESK, "index", "build", index], check=True, capture_output=True)
         for name in options.front or FRONTS:
             if not options.index_only:
-                await run(name, refs, None)
-            await run(name, refs, index)
+                await run(job, name, refs, None)
+            await run(job, name, refs, indexes)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=7)
+    parser.add_argument("--long", action="store_true")
     parser.add_argument("--front", action="append", choices=FRONTS)
-    parser.add_argument("--index-only", action="store_true", help="leave out the runs without the index")
+    parser.add_argument("--index-only", action="store_true", help="leave out the runs without the indexes")
     asyncio.run(main(parser.parse_args()))

@@ -6,13 +6,14 @@ unshare -n sh -c 'ip link set lo up; export UV_OFFLINE=1
 
 import asyncio
 import random
+import shutil
 import subprocess
 import sys
 import time
 from statistics import median
 
 from fronts import FRONTS
-from simulator import REFDESK, cold_home, requests_made, reset, rows
+from simulator import REFDESK, SHARED, cold_home, requests_made, reset, rows
 
 from refdesk import Answer, Desk, Record
 
@@ -33,10 +34,27 @@ def calls(ids):
     return {
         "search, 10 papers": ("literature_search", {"query": "semantic segmentation"}),
         "search, 100 papers": ("literature_search", {"query": "object detection", "maxResults": 100}),
+        "search, 3 phrasings": (
+            "literature_search",
+            {"query": "How are scenes parsed?", "also": ["scene parsing", "pixel labelling"]},
+        ),
         "bibtex, 1": ("literature_bibtex", {"queries": ids[:1], "addTo": "small.bib"}),
         "bibtex, 200": ("literature_bibtex", {"queries": ids, "addTo": "large.bib"}),
         "fulltext": ("literature_fulltext", {"query": "1009.5025"}),
         "read, a section": ("literature_read", {"query": "1009.5025", "section": "2"}),
+        "read, a table": ("literature_read", {"query": "2403.16437", "section": "Table 2"}),
+        "read, a figure": ("literature_read", {"query": "2403.16437", "section": "Figure 1"}),
+        "references, few": ("literature_links", {"query": "1206.5501", "direction": "references"}),
+        "references, many": ("literature_links", {"query": "2403.16437", "direction": "references"}),
+        "citing, 10": (
+            "literature_links",
+            {"query": "1512.03385", "direction": "citations", "maxResults": 10},
+        ),
+        "citing, 100": (
+            "literature_links",
+            {"query": "1412.6980", "direction": "citations", "maxResults": 100},
+        ),
+        "check, a PDF": ("literature_check", {"path": "submission.pdf"}),
         "check, 1": ("literature_check", {"path": "small.bib"}),
         "check, 200": ("literature_check", {"path": "large.bib"}),
     }
@@ -70,6 +88,7 @@ async def main():
     ids = [paper["id"] for paper in random.Random(11).sample(papers, 200)]
     with cold_home(pace=0) as home:
         await fill_cache(papers)
+        shutil.copy(SHARED / "data/papers/pdf/2305.18290v2.pdf", home / "submission.pdf")
         table = {label: {} for label in calls(ids)}
         for name, front in FRONTS.items():
             async with front(home) as call:
