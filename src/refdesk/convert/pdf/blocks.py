@@ -2,12 +2,13 @@
 
 import re
 
-from ..document import Block, Caption, Heading, Items, Labelled, Paragraph, Table
+from ..document import Block, Caption, Heading, Items, Labelled, Paragraph
 from ..markdown import escape
 from .characters import RAISED_DIGITS, Joiner, lowered
 from .headings import NUMBER
-from .layout import BULLET, CAPTION, NOTE_MARK, SENTENCE_END, grid
+from .layout import BULLET, CAPTION, NOTE_MARK, SENTENCE_END
 from .model import FULL_LINE, Body, Segment, same_size
+from .table_floats import table_block
 
 _WORDS = re.compile(r"[^\W\d_]{2},? [^\W\d_]{2,},? [^\W\d_]|[^\W\da-zA-Z]{12}")
 _NOTE_POINTER = re.compile(rf"(?:(?<=[^\W\d]{{3}})|(?<=[.,;:”)\]])|(?<=[.,] )|(?<=[A-Z]))[{RAISED_DIGITS}]+")
@@ -76,7 +77,7 @@ class BlockWriter:
                     paragraph = []
             else:
                 groups.append([segment])
-                if segment.role == "heading":
+                if segment.role in ("heading", "display"):
                     paragraph = []
                 elif is_text and (not paragraph or self._is_running_text(segment, paragraph[-1])):
                     paragraph = groups[-1]
@@ -108,8 +109,8 @@ class BlockWriter:
         if segment.block:
             return segment.block
         first = segment.lines[0]
-        if segment.role == "table":
-            return Table([[escape(cell) for cell in row] for row in grid(segment.lines)])
+        if first.grid:
+            return table_block(first.grid, self.prose)
         text = self.prose([line.text for part in group for line in part.lines])
         if segment.role == "heading":
             number = NUMBER.match(text) if segment.number else None

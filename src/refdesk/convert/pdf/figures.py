@@ -10,12 +10,11 @@ from .glyphs import WORDY
 from .headings import NUMBER
 from .layout import CAPTION, SENTENCE_END
 from .model import FULL_LINE, Body, Box, Page, Segment, same_size
-from .regions import grown, holds, holds_middle, hull, share_column
+from .regions import RULE, grown, holds, holds_middle, hull, share_column
 
 _FIGURE = re.compile(r"fig(?:ure|\.)? ?", re.IGNORECASE)
 _SUBCAPTION = re.compile(r"\(?[a-z]\) ")
 _HEAD_ZONE, _HEAD_RULE_ZONE = 0.07, 0.13  # of the page's height: a logo, and the rule under a running head
-_RULE = 2.5  # points; what is thinner is a line
 _TABLE_RULES = 0.8  # how far outside its text a table's rules lie
 _MOST_FIGURES = 24  # on a page; more captions are a list of figures
 
@@ -78,12 +77,14 @@ class _Sheet:
         self._drawings = [box for box in page.drawings if not _is_of_running_head(box, page)]
         captions = [segment for segment in segments if segment.role == "caption"]
         self._has_table = not all(map(_is_figure_caption, captions))
+        places = [self._boxes[id(caption)] for caption in captions]
         # What also covers a caption is a background, or a figure's own that was trimmed away.
         self._frames = [
             box
             for box in self._drawings
             if min(box.width, box.height) > body.size
-            and not any(holds_middle(box, self._boxes[id(caption)]) for caption in captions)
+            and any(share_column(box, caption) for caption in places)
+            and not any(holds_middle(box, caption) for caption in places)
         ]
         self._walls: list[Box] = []
         self._words: list[Segment] = []
@@ -93,6 +94,9 @@ class _Sheet:
                 self._words.append(segment)
             elif segment.role == "table":
                 self._walls.append(grown(box, _TABLE_RULES * body.size))
+            elif segment.role == "text" and not segment.block:
+                # A paragraph may run round a figure.
+                self._walls += map(regions.line_box, segment.lines)
             else:
                 self._walls.append(box)
 
@@ -169,10 +173,10 @@ class _Sheet:
     def words_in(self, region: Box) -> list[Segment]:
         """A table that is only called a figure keeps its rows."""
         inside = [segment for segment in self._words if holds_middle(region, self._boxes[id(segment)])]
-        is_ruled_only = all(min(box.width, box.height) < _RULE for box in self._drawings if box.meets(region))
+        is_ruled_only = all(min(box.width, box.height) < RULE for box in self._drawings if box.meets(region))
         return [segment for segment in inside if not (is_ruled_only and segment.role == "table")]
 
 
 def _is_of_running_head(box: Box, page: Page) -> bool:
-    is_long_rule = box.height < _RULE and box.width > page.height / 2
+    is_long_rule = box.height < RULE and box.width > page.height / 2
     return box.bottom < (_HEAD_RULE_ZONE if is_long_rule else _HEAD_ZONE) * page.height

@@ -9,8 +9,11 @@ from typing import Any
 import pypdfium2.raw as pdfium
 
 from .model import Font
+from .tall_symbols import EXTENSION_FONT, with_tall_symbols
 
 WORDY = re.compile(r"[a-z]{2,},? [a-z]{2,},? [a-z]{2}")
+TOKEN = re.compile(r"[^ ]+")
+WORD_GAP = 0.15  # wider than kerning
 _BOLD = re.compile(
     r"bold|black|heavy|demi|medi(?!um)|^(cm|sf|ec|cs)\w{0,2}bx|cmb\d|sfsx|[.-]bi?$|(?-i:[a-z]T?BI?$)|-bd",
     re.I,
@@ -29,7 +32,9 @@ def _font(raw_name: bytes, flags: int) -> Font:
     if name[6:7] == "+":  # the tag of an embedded subset
         name = name.rpartition("+")[2]
     bold = bool(flags & _BOLD_FLAG or _BOLD.search(name))
-    return Font(name, bold, bool(flags & _ITALIC_FLAG or _ITALIC.search(name)))
+    return Font(
+        name, bold, bool(flags & _ITALIC_FLAG or _ITALIC.search(name)), bool(EXTENSION_FONT.search(name))
+    )
 
 
 class Glyphs:
@@ -58,6 +63,7 @@ class Glyphs:
         self._name = ctypes.create_string_buffer(128)
         self._flags = ctypes.c_int()
         self._scale = 1.0
+        self.text = with_tall_symbols(self.text, self.font)
         self.turn = 0
         """Quarter turns of the text at which `aim` was last called. Places are given as it is read."""
 

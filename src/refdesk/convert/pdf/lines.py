@@ -7,10 +7,9 @@ of each such run are measured: enough to place it, and to join it to the line th
 import re
 from bisect import bisect_right
 from itertools import pairwise
-from typing import Any
 
 from .characters import ACCENT, accented, clean, raised
-from .glyphs import WORDY, Glyphs, Span
+from .glyphs import TOKEN, WORD_GAP, WORDY, Glyphs, Span
 from .line_numbers import LineNumbers
 from .model import Cell, Font, Line
 
@@ -18,7 +17,6 @@ from .model import Cell, Font, Line
 _BREAK = re.compile(r"\r\n|\ufffe")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _LAST_WORD = re.compile(r".*([^\W\d_])[^\W\d_]", re.DOTALL)
-_TOKEN = re.compile(r"[^ ]+")
 _NUMBERS = re.compile(r"\d[%)]? [-−+(]?[\d.]+[%)]? [-−+(]?\d")
 # Where a note's mark, a citation or a power may hide: "word2", "word.2,3", "103", "XK221088".
 _MAYBE_RAISED = re.compile(
@@ -31,12 +29,12 @@ _DROP_CAP = 20
 _LONGEST_LINE = 300  # characters searched for accents, each of which costs a pass over the line
 _TWO_COLUMN_RUN = 60  # characters; a shorter run can hardly hold a line of each column
 _FEW_WORDS = 8  # characters; a change of font in less is a symbol
-_WORD_GAP = 0.15  # wider than kerning
 _CELL_GAP = 0.65  # wider than a stretched space
 _GUTTER = 1.1  # wider than the space after a sentence or a label
 _SPARSE = 0.56  # width for each character; prose is denser, so its gaps need no measuring
 _RAISED, _NEXT_LINE = 0.2, 0.7  # a superscript stands between these heights above the baseline
 _SCRIPT_SHIFT, _DROP_CAP_SHIFT = 0.62, 0.9  # how far off the baseline a part of the same line may stand
+_TALL_SHIFT = 1.8  # the same for a big bracket or operator
 _DROP_CAP_RATIO = 1.8  # to the text beside it: about two lines tall
 _AFTER_MARK = 1.2  # text that is this much larger than what opens its line follows a note's mark
 _SCRIPT_SIZE, _SCRIPT_GAP = 0.9, 0.6  # a superscript is smaller than its word, and close to it
@@ -45,8 +43,7 @@ _OVERLAP = 5  # how far a run may step back, as a subscript does under a supersc
 _SMALL_CAPS_LOW, _SMALL_CAPS_HIGH = 0.88, 1.12  # how the size of a line's last word may differ from its first
 
 
-def read_lines(page: Any, top: float, line_numbers: LineNumbers) -> list[Line]:
-    glyphs = Glyphs(page, top)
+def read_lines(glyphs: Glyphs, line_numbers: LineNumbers) -> list[Line]:
     lines: list[Line] = []
     for start, end in _split_at_gutter(glyphs, line_numbers.remove(glyphs, _runs(glyphs.text))):
         run = _measure(glyphs, start, end)
@@ -102,7 +99,7 @@ def _gutter(glyphs: Glyphs, run: Span, *, anywhere: bool = False) -> int:
 def _wide_gaps(glyphs: Glyphs, start: int, end: int, width: float) -> list[tuple[int, float, float]]:
     """For each gap wider than `width`: the index of its last space, and where it begins and ends."""
     gaps = []
-    for before, after in pairwise(_TOKEN.finditer(glyphs.text, start, end)):
+    for before, after in pairwise(TOKEN.finditer(glyphs.text, start, end)):
         begins, ends = glyphs.right(before.end() - 1), glyphs.origin(after.start())[0]
         if ends - begins > width:
             gaps.append((after.start() - 1, begins, ends))
@@ -145,7 +142,7 @@ def _measure(glyphs: Glyphs, start: int, end: int) -> Line:
             at, edge = space - start + 1, ends
         if cells:
             cells.append(Cell(printed[at:], edge, right))
-    return Line(printed, left, right, y, round(size, 1), font, run_in, glyphs.turn != 0, cells)
+    return Line(printed, left, right, y, round(size, 1), font, run_in, glyphs.turn, cells, [(start, printed)])
 
 
 def _with_superscripts_and_accents(glyphs: Glyphs, start: int, end: int, y: float, size: float) -> str:
@@ -172,7 +169,7 @@ def _with_superscripts_and_accents(glyphs: Glyphs, start: int, end: int, y: floa
             before, after = len(text[:at].rstrip()) - 1, len(text) - len(text[at + 1 :].lstrip())
             if before >= 0 and after < len(text):
                 gap = glyphs.origin(start + after)[0] - glyphs.right(start + before)
-                if abs(gap) < _WORD_GAP * size:
+                if abs(gap) < WORD_GAP * size:
                     characters[before + 1 : after] = ["\0"] * (after - before - 1)
             text = "".join(characters)
     return text
@@ -205,7 +202,7 @@ def _is_script(glyphs: Glyphs, index: int) -> bool:
 def _end_of_run_in(glyphs: Glyphs, start: int, end: int, font: Font) -> int:
     """Where the opening words give way to another font."""
     if font.bold or font.italic or "CSC" in font.name:
-        for token in _TOKEN.finditer(glyphs.text, start, end):
+        for token in TOKEN.finditer(glyphs.text, start, end):
             if _WORD.match(token[0]) and glyphs.font(token.start()) != font:
                 return token.start()
     return end
@@ -217,6 +214,9 @@ def _extend(line: Line, run: Line, *, spaced: bool) -> bool:
     gap = run.left - line.right
     rise = line.y - run.y
     shift = _SCRIPT_SHIFT if size < _DROP_CAP or len(line.text) > 1 else _DROP_CAP_SHIFT
+    is_tall = line.font.tall or run.font.tall
+    if is_tall and abs(gap) < size:
+        shift = _TALL_SHIFT
     if (
         abs(rise) > shift * size
         or run.turned != line.turned
@@ -226,7 +226,9 @@ def _extend(line: Line, run: Line, *, spaced: bool) -> bool:
         return False
     if gap > size and WORDY.search(line.text) and WORDY.search(run.text):
         return False
-    if len(line.text) == 1 and line.size > max(_DROP_CAP, _DROP_CAP_RATIO * run.size):
+    if line.font.tall and not run.font.tall:
+        line.y = max(line.y, run.y)
+    elif len(line.text) == 1 and line.size > max(_DROP_CAP, _DROP_CAP_RATIO * run.size):
         line.y, line.size = run.y, run.size
     elif run.size > _AFTER_MARK * line.size and len(line.text) <= 3:
         # The line so far was a mark before its first word.
@@ -234,7 +236,7 @@ def _extend(line: Line, run: Line, *, spaced: bool) -> bool:
         line.y, line.size = run.y, run.size
     elif run.size < _SCRIPT_SIZE * line.size and rise > _RAISED * size and gap < _SCRIPT_GAP * size:
         run.text = raised(run.text)
-    space = " " if spaced or gap > _WORD_GAP * size else ""
+    space = " " if spaced or gap > WORD_GAP * size else ""
     if not _WORD.search(line.text):
         line.font, line.run_in = run.font, run.run_in and len(line.text + space) + run.run_in
     elif not line.run_in and (run.run_in or run.font != line.font) and len(run.text) > _FEW_WORDS:
@@ -246,6 +248,7 @@ def _extend(line: Line, run: Line, *, spaced: bool) -> bool:
             last = line.cells.pop()
             added[0] = Cell(last.text + space + added[0].text, last.left, added[0].right)
         line.cells += added
+    line.runs += run.runs
     line.text += space + run.text
     line.right = max(line.right, run.right)
     return True

@@ -6,6 +6,7 @@ Thresholds in this package are multiples of the type size (ems), unless they cou
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..document import Block
 
@@ -18,6 +19,8 @@ class Font(Struct, frozen=True):
     name: str
     bold: bool
     italic: bool
+    tall: bool = False
+    """Of big operators and delimiters, which hang from a point above the baseline."""
 
 
 class Cell(Struct):
@@ -37,10 +40,14 @@ class Line(Struct, gc=False):
     """That of the first word."""
     run_in: int
     """How many characters are in that font before another takes over, as after a run-in heading; else 0."""
-    turned: bool
-    """Printed sideways. Its coordinates are then those of the page turned to read it."""
+    turned: int
+    """Quarter turns, if it is printed sideways. Its coordinates are then those in which it is read."""
     cells: list[Cell]
     """The parts between wide gaps, if there are any."""
+    runs: list[tuple[int, str]] = []
+    """Where each of its parts starts in the page's text, and the part before it was cleaned."""
+    grid: "Grid | None" = None
+    """The table that it belongs to."""
 
 
 class Box(Struct, frozen=True, gc=False):
@@ -67,13 +74,23 @@ class Box(Struct, frozen=True, gc=False):
         return Box(left, max(self.top, other.top), right, min(self.bottom, other.bottom))
 
 
+CellLines = list[str]
+
+
+class Grid(Struct, eq=False):
+    """A table as it is printed. A spanning cell is repeated wherever it spans."""
+
+    box: Box
+    rows: list[list[CellLines]]
+
+
 class Page(Struct):
     height: float
     lines: list[Line]
     top: float = 0
     """Where `y` is 0, in the file's own coordinates, which grow upwards."""
     drawings: list[Box] = []
-    """Rules, images and the like. They are read only on a page with a caption."""
+    """Rules, images and the like. They are read only on a page with a caption or rows."""
 
 
 class Bookmark(Struct):
@@ -91,7 +108,7 @@ class Segment(Struct):
     """Space, or the top of a column, comes before it."""
     indented: bool = False
     ends_short: bool = False
-    role: Literal["text", "heading", "caption", "table", "footnote"] = "text"
+    role: Literal["text", "heading", "caption", "table", "footnote", "display"] = "text"
     level: int = 0
     number: str = ""
     block: Block | None = None
@@ -114,6 +131,16 @@ class Body(Struct):
     size: float
     leading: float
     """From one baseline to the next, as a multiple of the size."""
+
+
+def without_lines(segments: list[Segment], taken: set[int]) -> list[Segment]:
+    """What is left of them without the lines that have these ids."""
+    kept = []
+    for segment in segments:
+        lines = [line for line in segment.lines if id(line) not in taken]
+        if lines:
+            kept.append(segment if len(lines) == len(segment.lines) else replace(segment, lines=lines))
+    return kept
 
 
 def same_size(one: float, other: float) -> bool:

@@ -8,17 +8,23 @@ import pypdfium2 as pdfium
 from ...errors import ExtractionError
 from ..document import CutOffError, Document
 from . import front, layout
+from .algorithms import take_algorithms
 from .blocks import BlockWriter
 from .characters import Joiner
 from .citation_marks import bracket_raised_citations
 from .drawings import read_drawings
 from .figures import take_figures
+from .formulas import take_formulas
+from .glyphs import Glyphs
 from .headings import letters, mark_headings
 from .line_numbers import LineNumbers
 from .lines import read_lines
 from .margins import drop_margins
 from .model import Body, Bookmark, Page, Segment
 from .references import take_references
+from .table_floats import take_tables
+from .tables import could_have_table, mark_tables
+from .statements import take_statements
 
 _FRONT_MATTER = 3000
 """Characters. More than this between title and abstract is no list of authors."""
@@ -39,7 +45,9 @@ def read_pdf(data: bytes, *, max_pages: int) -> Document:
     writer = BlockWriter(joiner, body)
     segments: list[Segment] = []
     for number, page in enumerate(pages):
-        segments += take_figures(layout.segments(page, number, body), page, body, joiner)
+        on_page = take_algorithms(layout.segments(page, number, body), page, joiner)
+        segments += take_figures(on_page, page, body, joiner)
+    segments = take_tables(segments, body, writer.prose)
     title, after_title = front.take_title(segments, stated_title, body)
     if title:
         document.title = writer.prose(title.text.split("\n")).rstrip("∗†‡ ").removesuffix("\\*")
@@ -51,7 +59,8 @@ def read_pdf(data: bytes, *, max_pages: int) -> Document:
     document.references = take_references(segments, writer.prose)
     document.footnotes = writer.take_footnotes(segments)
     segments = _take_front(segments, after_title, body, writer, document)
-    document.blocks = writer.blocks(segments)
+    segments = take_formulas(segments, pages, body)
+    document.blocks = writer.blocks(take_statements(segments, body, writer.blocks))
     bracket_raised_citations(document)
     return document
 
@@ -139,9 +148,11 @@ def _page(pdf: pdfium.PdfDocument, index: int, line_numbers: LineNumbers) -> Pag
         return Page(0, [])
     bounds = page.get_bbox()
     _, bottom, _, top = bounds
-    lines = read_lines(text.raw, top, line_numbers)
+    glyphs = Glyphs(text.raw, top)
+    lines = read_lines(glyphs, line_numbers)
     has_caption = any(layout.CAPTION.match(line.text) for line in lines)
-    drawings = read_drawings(page.raw, bounds) if has_caption else []
+    drawings = read_drawings(page.raw, bounds) if has_caption or could_have_table(lines) else []
+    mark_tables(glyphs, lines, drawings, top)
     page.close()
     return Page(top - bottom, lines, top, drawings)
 

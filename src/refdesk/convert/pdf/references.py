@@ -4,13 +4,11 @@ import re
 from collections.abc import Callable
 from itertools import takewhile
 
-from msgspec.structs import replace
-
 from ...papers.reference import Reference
 from .entries import Entry, Row, find_entries, is_citation, read_label
 from .headings import is_references
 from .layout import NOTE_MARK
-from .model import Line, Segment
+from .model import Line, Segment, without_lines
 
 # "Roe, J.", "Roe JA,", "J. Roe" or "Jane Roe and": where a list without heading or labels may start.
 _NAME = r"[^\W\da-z][\w’'-]+"
@@ -36,12 +34,7 @@ def take_references(segments: list[Segment], prose: Callable[[list[str]], str]) 
     if not entries:
         entries, headings = _find_lists(segments, needs_heading=False)
     taken = {id(row.line) for entry in entries for row in entry.rows}
-    rest = []
-    for segment in segments:
-        lines = [line for line in segment.lines if id(line) not in taken]
-        if lines and id(segment) not in headings:
-            rest.append(segment if len(lines) == len(segment.lines) else replace(segment, lines=lines))
-    segments[:] = rest
+    segments[:] = without_lines([segment for segment in segments if id(segment) not in headings], taken)
     texts = [prose(entry.texts) for entry in entries]
     # Some styles end each entry with the pages that cite it.
     if sum(bool(_CITING_PAGES.search(text)) for text in texts) > _NEARLY_ALL * len(texts):

@@ -6,6 +6,7 @@ from math import inf
 from ..document import page_address
 from .model import Box, Line, Page
 
+RULE = 2.5  # points; what is thinner is a line
 _ASCENT, _DESCENT = 0.8, 0.25
 _MARGIN = 2  # points around a picture, so that no stroke is cut
 _SMALLEST_FIGURE = 1.5  # in both directions; less is a rule or a symbol
