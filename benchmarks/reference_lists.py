@@ -23,6 +23,7 @@ from statistics import mean
 
 import pypdfium2 as pdfium
 
+from refdesk.convert.pdf.glyphs import Glyphs
 from refdesk.convert.pdf.line_numbers import LineNumbers
 from refdesk.convert.pdf.lines import read_lines
 from refdesk.convert.pdf.reader import read_pdf
@@ -49,7 +50,7 @@ def places(page, style):
     """Where numbers go: in the margin beside each line, or on a ruler that ignores the lines."""
     width, height = page.get_size()
     text = page.get_textpage()
-    lines = [line for line in read_lines(text.raw, height, LineNumbers()) if not line.turned]
+    lines = [line for line in read_lines(Glyphs(text.raw, height), LineNumbers()) if not line.turned]
     lines = [line for line in lines if 0.08 * height < line.y < 0.92 * height]
     if not lines:
         return []

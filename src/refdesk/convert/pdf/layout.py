@@ -1,13 +1,11 @@
-"""Lay a page out: group its lines into tables and segments, in reading order."""
+"""Lay a page out: group its lines into segments, in reading order."""
 
 import re
-from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
 from itertools import pairwise
 
-from .characters import RAISED_DIGITS, clean
-from .model import FULL_LINE, Body, Font, Line, Page, Segment, same_size
+from .characters import RAISED_DIGITS
+from .model import FULL_LINE, Body, Font, Grid, Line, Page, Segment, same_size
 
 CAPTION = re.compile(
     r"((?:Supplementary |Extended Data )?(?i:figure|fig\.?|table|tab\.|algorithm|listing)"
@@ -32,11 +30,6 @@ _SMALL_CAPS, _TYPEWRITER = 0.75, 0.85  # the least ratio of sizes that these giv
 _INDENT = 0.6  # less is the wavering of a margin
 _SHORT_BY = 1.5  # a justified line that leaves this much room ends its paragraph
 _LETTER_WIDTH = 0.55  # to tell whether the next word would have fitted
-_FORMULA = re.compile(r"[=≤≥∈∑∫→]|\(\d+(\.\d+)?[a-z]?\)$")
-_ITEM_LABEL = re.compile(r"\[[^\]]+\]|\(?\w{1,3}[.):]|[A-Z\d]\d?(\.\d+)*\.?|\W")
-_MAX_COLUMNS = 40  # more are the ticks of a chart
-_FEWEST_ROWS = 3  # two lines line up by chance
-_MOST_BETWEEN, _SHORT_LINE = 3, 40  # lines between rows, and their characters: a group's name, a cell's rest
 
 
 def find_body(pages: list[Page]) -> Body:
@@ -59,30 +52,34 @@ def find_body(pages: list[Page]) -> Body:
 
 def segments(page: Page, number: int, body: Body) -> list[Segment]:
     found: list[Segment] = []
-    lines = page.lines
-    tables = {id(lines[start]): lines[start:end] for start, end in _table_spans(lines)}
-    in_tables = {id(line) for rows in tables.values() for line in rows[1:]}
-    blocks = _blocks([line for line in lines if id(line) not in in_tables], set(tables), body)
-    for block in _in_reading_order(blocks, body):
-        rows = tables.get(id(block[0]))
-        if rows:
-            found.append(Segment(rows, number, opens_block=True, role="table"))
+    tables: dict[Grid, list[Line]] = {}
+    lines = []
+    for line in page.lines:
+        # A table's first line holds its place among the others.
+        if line.grid not in tables:
+            lines.append(line)
+        if line.grid:
+            tables.setdefault(line.grid, []).append(line)
+    for block in _in_reading_order(_blocks(lines, body), body):
+        grid = block[0].grid
+        if grid:
+            found.append(Segment(tables[grid], number, opens_block=True, role="table"))
         else:
             found += _paragraphs(block, number, body)
     _find_asides(found, page, body)
     return found
 
 
-def _blocks(lines: list[Line], alone: set[int], body: Body) -> list[list[Line]]:
+def _blocks(lines: list[Line], body: Body) -> list[list[Line]]:
     """Runs of lines of one size, each right below the last."""
     blocks: list[list[Line]] = []
     for line in lines:
-        if id(line) in alone:
+        if line.grid:
             blocks.append([line])
             continue
         # Columns drawn row by row take turns, so the line may belong to the block before the last.
         for block in blocks[:-3:-1]:
-            if id(block[0]) not in alone and _is_below(block[-1], line, body):
+            if not block[0].grid and _is_below(block[-1], line, body):
                 block.append(line)
                 break
             if (
@@ -240,67 +237,3 @@ def _find_asides(found: list[Segment], page: Page, body: Body) -> None:
                 segment.role = "footnote"
         elif not is_small and len(segment.lines) > 1 and len(floor) < _MAX_ORDERED:
             floor.append(first)
-
-
-def _is_row(line: Line) -> bool:
-    """Not so a list's item or a heading, where the only gap follows the label."""
-    return len(line.cells) > 2 or (len(line.cells) == 2 and not _ITEM_LABEL.fullmatch(line.cells[0].text))
-
-
-def _table_spans(lines: list[Line]) -> Iterator[tuple[int, int]]:
-    """Stretches of rows, between which a few short lines may come."""
-    rows: list[int] = []
-    for index, line in enumerate([*lines, None]):
-        goes_on = (
-            line is not None
-            and bool(rows)
-            # A label that spans several rows is drawn half-way down them.
-            and (abs(line.y - lines[rows[-1]].y) < (2 + index - rows[-1]) * line.size or not line.cells)
-            and not CAPTION.match(line.text)
-        )
-        is_row = line is not None and _is_row(line) and not CAPTION.match(line.text)
-        if rows and not (
-            goes_on
-            and line
-            and (is_row or (index - rows[-1] <= _MOST_BETWEEN and len(line.text) < _SHORT_LINE))
-        ):
-            if _line_up([lines[row] for row in rows]):
-                yield rows[0], rows[-1] + 1
-            rows = []
-        if is_row:
-            rows.append(index)
-
-
-def _line_up(rows: list[Line]) -> bool:
-    if len(rows) < _FEWEST_ROWS or 2 * sum(bool(_FORMULA.search(row.text)) for row in rows) > len(rows):
-        return False
-    columns = len(_column_edges(rows))
-    return 1 < columns <= _MAX_COLUMNS and 2 * sum(len(row.cells) for row in rows) >= columns * len(rows)
-
-
-def _column_edges(lines: list[Line]) -> list[float]:
-    """Where each column begins, going by the rows that have the usual cells."""
-    counts = Counter(len(line.cells) for line in lines if line.cells)
-    usual = max(counts, key=lambda count: (counts[count] * count, count))
-    spans = sorted(
-        (cell.left, cell.right) for line in lines if len(line.cells) == usual for cell in line.cells
-    )
-    edges, right = [float("-inf")], spans[0][1]
-    for start, end in spans:
-        if start > right:
-            edges.append((right + start) / 2)
-        right = max(right, end)
-    return edges
-
-
-def grid(lines: list[Line]) -> list[list[str]]:
-    edges = _column_edges([line for line in lines if _is_row(line)])
-    rows = []
-    for line in lines:
-        row = [""] * len(edges)
-        cells = [(cell.text, (cell.left + cell.right) / 2) for cell in line.cells] or [(line.text, line.left)]
-        for text, place in cells:
-            column = max(bisect_right(edges, place) - 1, 0)
-            row[column] = f"{row[column]} {clean(text)}".strip()
-        rows.append(row)
-    return rows

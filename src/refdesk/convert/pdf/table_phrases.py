@@ -1,0 +1,148 @@
+"""Measure a table's lines word by word, and join the words into phrases that no column parts."""
+
+import re
+
+from msgspec import Struct
+
+from ..markdown import escape
+from .characters import RAISED_DIGITS, clean, raised
+from .glyphs import TOKEN, WORD_GAP, Glyphs
+from .model import Box, Line
+
+# They stand around a script until the text has been escaped. `clean` has removed any others.
+_ABOVE, _BELOW, _END = "\ue001", "\ue002", "\ue003"
+_SCRIPT = re.compile(f"([{_ABOVE}{_BELOW}])([^{_END}]*){_END}")
+_RAISED = re.compile(f"[{RAISED_DIGITS}⁻⁺·]")
+_WORD_END = re.compile(r"[^\W\d]{3}[.,]?$|al\.$")
+_NUMBER = re.compile(r"[-−+]?\d*\.?\d+%?")
+_SPACE = 0.45  # wider than a space between words
+_THIN_SPACE = 0.21  # wider than the space between thousands
+_SIGN_GAP = 1  # how far a plus-minus sign may stand from its numbers
+_SHIFT = 0.1  # a script is off the baseline by more than this
+_SCRIPT_SIZE, _SCRIPT_SHIFT = 0.9, 0.6  # it is smaller than this, and less far off
+_SAME_WIDTH = 0.03  # in a typewriter's type, a space is as wide as a letter
+_STEP_BACK = 3  # how far a subscript may start before the end of the superscript over it
+
+
+class Phrase(Struct, gc=False):
+    text: str
+    left: float
+    right: float
+    y: float
+    size: float
+    first: int = 0
+    last: int = 0
+    """The columns that it covers."""
+
+    @property
+    def middle(self) -> float:
+        return (self.left + self.right) / 2
+
+
+def with_scripts(markdown: str) -> str:
+    """Write a cell's scripts as TeX, so that 85.3 with a small 0.2 does not read as one number."""
+
+    def tex(script: re.Match[str]) -> str:
+        if not any(map(str.isalnum, script[2])):
+            return script[2]
+        is_mark = script[1] == _ABOVE and _WORD_END.search(markdown, 0, script.start())
+        if is_mark and raised(script[2]) != script[2]:
+            return raised(script[2])  # a citation or a note, written as in the text
+        sign = "^" if script[1] == _ABOVE else "_"
+        text = re.sub(r"[%#&{}]", r"\\\g<0>", script[2].replace(escape("*"), "*"))
+        return f"${sign}{{{text}}}$"
+
+    return _SCRIPT.sub(tex, markdown).replace("}$$", "}")
+
+
+def read_phrases(glyphs: Glyphs, lines: list[Line], uprights: list[Box], turn: int) -> list[Phrase]:
+    """In the order of drawing. `uprights` are the table's vertical rules, and `turn` is its direction."""
+    phrases: list[Phrase] = []
+    before = None
+    for line in lines:
+        for start, printed in line.runs:
+            glyphs.aim(start)
+            if glyphs.turn != turn:
+                phrases.append(_sideways(glyphs, start, printed, turn))
+                before = None
+                continue
+            for token in TOKEN.finditer(printed):
+                for word in _pieces(glyphs, start + token.start(), token[0]):
+                    if before and _goes_on(phrases[-1], before, word, uprights):
+                        _add(phrases[-1], word)
+                    else:
+                        phrases.append(Phrase(word.text, word.left, word.right, word.y, word.size))
+                    before = word
+    return [phrase for phrase in phrases if phrase.text]
+
+
+def _sideways(glyphs: Glyphs, start: int, text: str, turn: int) -> Phrase:
+    """A label that is turned within its table counts as a narrow word at its middle."""
+    size = glyphs.size(start)
+    glyphs.turn = turn
+    (x, y), (end_x, end_y) = glyphs.origin(start), glyphs.origin(start + len(text) - 1)
+    middle = (x + end_x) / 2
+    return Phrase(clean(text), middle - size / 2, middle, (y + end_y) / 2, size)
+
+
+def _pieces(glyphs: Glyphs, start: int, text: str) -> list[Phrase]:
+    """A word, cut where its baseline or size changes."""
+    last = start + len(text) - 1
+    left, y = glyphs.origin(start)
+    size = glyphs.size(start)
+    is_plain = last == start or glyphs.size(last) == size
+    if is_plain and not _RAISED.search(text) and not text.endswith((")", "]")):
+        return [Phrase(clean(text), left, max(left, glyphs.right(last)), y, size)]
+    pieces = [Phrase("", left, left, y, size)]
+    for index, character in enumerate(text, start):
+        if character == "\0":  # where an accent was
+            continue
+        left, y = glyphs.origin(index)
+        own_size = glyphs.size(index)
+        if abs(y - pieces[-1].y) > _SHIFT * size or own_size != pieces[-1].size:
+            pieces.append(Phrase("", left, left, y, own_size))
+        pieces[-1].text += glyphs.text[index] if _RAISED.match(character) else character
+        pieces[-1].right = max(left, glyphs.right(index))
+    for piece in pieces:
+        piece.text = clean(piece.text)
+    return pieces
+
+
+def _goes_on(phrase: Phrase, before: Phrase, word: Phrase, uprights: list[Box]) -> bool:
+    size = max(phrase.size, word.size)
+    gap = (word.left - phrase.right) / size
+    if gap > _SIGN_GAP or gap < -_STEP_BACK or word.left < phrase.left:
+        return False
+    if abs(word.y - phrase.y) > _SCRIPT_SHIFT * size:
+        return False
+    if gap < WORD_GAP:
+        return True
+    if any(before.middle < rule.left < word.middle and rule.top < word.y < rule.bottom for rule in uprights):
+        return False
+    if before.text.endswith("±") or word.text.startswith("±"):
+        return True
+    if _NUMBER.fullmatch(before.text) and _NUMBER.fullmatch(word.text) and before.size == word.size:
+        return gap < _THIN_SPACE
+    widths = ((one.right - one.left) / max(len(one.text), 1) / size for one in (before, word))
+    return gap < _SPACE or all(abs(width - gap) < _SAME_WIDTH for width in widths)
+
+
+def _add(phrase: Phrase, word: Phrase) -> None:
+    size = max(phrase.size, word.size)
+    space = " " if word.left - phrase.right > WORD_GAP * size else ""
+    is_shifted = abs(word.y - phrase.y) > _SHIFT * size
+    if is_shifted and word.size < _SCRIPT_SIZE * phrase.size:
+        mark = _ABOVE if word.y < phrase.y else _BELOW
+        if phrase.text.endswith(_END) and _SCRIPT.findall(phrase.text)[-1][0] == mark:
+            phrase.text = f"{phrase.text[:-1]}{space}{word.text}{_END}"
+        else:
+            phrase.text += f"{mark}{word.text}{_END}"
+    elif is_shifted and phrase.size < _SCRIPT_SIZE * word.size and _END not in phrase.text:
+        mark = _ABOVE if phrase.y < word.y else _BELOW
+        phrase.text = f"{mark}{phrase.text}{_END}{space}{word.text}"
+        phrase.y, phrase.size = word.y, word.size
+    else:
+        # A deviation in small type may follow its value without a space.
+        is_second_number = phrase.text[-1:].isdecimal() and word.text[:1].isdecimal()
+        phrase.text += (" " if is_second_number else space) + word.text
+    phrase.right = max(phrase.right, word.right)
