@@ -30,11 +30,12 @@ if TYPE_CHECKING:
         ServiceError,
     )
     from .formats.citation import Citation
-    from .full_text.citing import Mention
     from .full_text.landing import LandingPage
     from .full_text.paper_text import PaperText
+    from .full_text.parts import Part
     from .full_text.reference_list import CitedWork, ReferenceList
     from .full_text.saving import SavedText
+    from .full_text.sentences import Mention
     from .lookup.batch import Batch, Outcome
     from .lookup.citations import CitingPapers, SourceCount
     from .lookup.search import SearchResult
@@ -52,7 +53,7 @@ __all__ = [
     "AmbiguousError", "Answer", "ArxivRef", "Batch", "Citation", "CitedWork", "Citer", "CiterQuery",
     "Citers", "CitingPapers", "DblpRef", "Desk", "DoiRef", "Edit", "ExtractionError", "Finding", "Fix",
     "FulltextUnavailableError", "InvalidInputError", "LandingPage", "Mention", "NotFoundError", "Note",
-    "Outcome", "Paper", "PaperText", "Problem", "Profile", "Query", "Record", "Ref", "RefdeskError",
+    "Outcome", "Paper", "PaperText", "Part", "Problem", "Profile", "Query", "Record", "Ref", "RefdeskError",
     "Reference", "ReferenceList", "Report", "SavedText", "SearchResult", "ServiceError", "Source",
     "SourceCount", "TitleRef", "Workspace", "bibtex", "bibtex_many", "check", "citations", "fix",
     "fulltext", "landing_page", "read", "references", "resolve", "resolve_many", "search",
@@ -69,7 +70,8 @@ _NAMES_BY_MODULE = {
     "full_text.landing": "LandingPage",
     "full_text.paper_text": "PaperText",
     "full_text.saving": "SavedText",
-    "full_text.citing": "Mention",
+    "full_text.parts": "Part",
+    "full_text.sentences": "Mention",
     "full_text.reference_list": "CitedWork ReferenceList",
     "lookup.citations": "CitingPapers SourceCount",
     "lookup.batch": "Batch Outcome",

@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from refdesk.errors import InvalidInputError, NotFoundError
-from refdesk.full_text.paper_text import PAGE_CHARS, PaperText, paginate
+from refdesk.full_text.paging import PAGE_CHARS, paginate
+from refdesk.full_text.paper_text import PaperText
 
 HEADINGS = [
     "## Abstract",

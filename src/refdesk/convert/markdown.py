@@ -1,13 +1,14 @@
 """Write a `Document` as Markdown.
 
 The outline is later parsed from this text, and agents' file tools cut long lines. So only a heading looks
-like a heading, only a fence like a fence, and no line is longer than `MAX_LINE`.
+like a heading, only a fence like a fence, and no line is longer than `MAX_LINE`. Parts are parsed from it
+too: a float or a statement runs from its label in bold to an `END_MARK` that repeats the label.
 """
 
 import re
 from collections.abc import Iterator
 from itertools import takewhile
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from .document import (
     Block,
@@ -26,6 +27,7 @@ from .document import (
 )
 
 MAX_LINE = 2000
+END_MARK = "<!-- end of {} -->"
 _MAX_NESTING = 12
 # What is left of a line after the indents of lists and quotes, a label's marks and an escape.
 _WIDTH = MAX_LINE - 200
@@ -47,13 +49,20 @@ _MARKUP = re.compile(
     re.VERBOSE,
 )
 _BLOCK_START = re.compile(r"(?:[-+*] |\d{1,9}[.)] )*(?=#|```|~~~|>|\$\$|[-=]+$)")
-_FOOTNOTE_MARK = re.compile(r"\[\^([^\[\]]+)\]")
+FOOTNOTE_MARK = re.compile(r"\[\^([^\[\]]+)\]")
+_PICTURE_MARK = re.compile(r"!\[[^\[\]\n]{0,500}\]\(([^()\s]+)")
+_LONGEST_LABEL = 100
 _CELL_TOKEN = re.compile(r"\\.|[$|]")
 
 
 def escape(text: str) -> str:
     """Make plain text safe as inline Markdown, touching only what could be taken for markup."""
     return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def picture_addresses(markdown: str) -> list[str]:
+    """Each once, in the text's order."""
+    return list(dict.fromkeys(map(unquote, _PICTURE_MARK.findall(markdown))))
 
 
 def to_markdown(document: Document) -> str:
@@ -64,7 +73,7 @@ def to_markdown(document: Document) -> str:
     parts: list[str] = []
     for section in _sections(document):
         parts.append(section)
-        for label in _FOOTNOTE_MARK.findall(section):
+        for label in FOOTNOTE_MARK.findall(section):
             parts += footnotes.pop(label, ())
     if footnotes:
         parts.append("## Footnotes")
@@ -113,10 +122,9 @@ def _block(block: Block, depth: int) -> str:
         case Picture(address, words):
             return _picture(address, words)
         case Float(label, caption, blocks):
-            return _nested([Caption(label, caption), *blocks], depth)
+            return _part(label, [Caption(label, caption), *blocks], depth)
         case Statement(label, title, blocks):
-            name = Paragraph(f"**{label}** ({title})" if title else f"**{label}**")
-            return _block(Quote([name, *blocks]), depth)
+            return _part(label, _opened_by_name(label, title, blocks), depth)
         case Table(rows):
             return _table(rows)
         case Code(lines, language):
@@ -130,6 +138,20 @@ def _block(block: Block, depth: int) -> str:
                 for item, marker in zip(items, markers, strict=True)
             )
             return "\n".join(filter(None, written))
+
+
+def _part(label: str, blocks: list[Block], depth: int) -> str:
+    text, label = _nested(blocks, depth), _one_line(label)
+    if not label or len(label) > _LONGEST_LABEL:
+        return text
+    return f"{text}\n\n{END_MARK.format(label)}"
+
+
+def _opened_by_name(label: str, title: str, blocks: list[Block]) -> list[Block]:
+    name = " ".join(filter(None, [label and f"**{label}**", title and f"({title})"]))
+    if blocks and isinstance(blocks[0], Paragraph):
+        return [Paragraph(f"{name} {blocks[0].text}"), *blocks[1:]]
+    return [Paragraph(name), *blocks]
 
 
 def _nested(blocks: list[Block], depth: int) -> str:

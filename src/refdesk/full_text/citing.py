@@ -4,23 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, pairwise
 from operator import itemgetter
 
-from msgspec import Struct
-
 from ..convert.document import SUPPLEMENT_REFERENCES
 from ..papers.reference import Reference
 from .markers import AuthorYears, Labels, in_square_brackets
 from .outline import Section
 from .paper_text import PaperText
 from .reference_lists import is_list_heading, is_listed_entry
-from .sentences import Sentences, paragraphs, without_formulas
+from .sentences import Mention, Sentences, paragraphs, without_formulas
 
 _FEW_CITED, _MOST_CITED = 0.2, 0.6  # shares of the list; a paper cites nearly all that it lists
-
-
-class Mention(Struct, frozen=True):
-    section: str
-    """The nearest heading. Empty before the first."""
-    sentence: str
 
 
 def mentions_of(text: PaperText, references: Sequence[Reference]) -> list[list[Mention]]:

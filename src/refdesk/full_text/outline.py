@@ -1,6 +1,7 @@
 """The sections of a Markdown text, and finding one by its number or roughly its name."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
@@ -62,27 +63,39 @@ def sections_of(markdown: str) -> list[Section]:
     return sections[::-1]
 
 
+def heading_at(sections: Sequence[Section], offset: int) -> str:
+    """That of the innermost section. Empty before the first."""
+    count = bisect_right(sections, offset, key=lambda section: section.start)
+    return sections[count - 1].heading if count else ""
+
+
 def matching(sections: Sequence[Section], wanted: str) -> list[Section]:
     """The sections that fit best, likeliest first. A number must be met exactly."""
     wanted = wanted.strip().lstrip("#").strip()
-    asked = re.fullmatch(rf"{_LABEL}?((?i:{_NUMBER}))\.?", wanted)
-    if not asked:
+    number = section_number(wanted)
+    if not number:
         return sorted(_by_name(sections, wanted), key=lambda section: section.level)
-    number = asked[1].upper()
-    numbers = [_split(section.heading)[0].upper() for section in sections]
+    numbers = [number_and_name(section.heading)[0].upper() for section in sections]
     found = [s for s, own in zip(sections, numbers, strict=True) if own == number]
-    found = found or [s for s, own in zip(sections, numbers, strict=True) if _arabic(own) == _arabic(number)]
+    found = found or [
+        s for s, own in zip(sections, numbers, strict=True) if in_arabic(own) == in_arabic(number)
+    ]
     # "A Simple Model" starts like an appendix, but appendices come last.
     return sorted(found, key=lambda section: (section.level, -section.start if number == "A" else 0))
 
 
-def _split(heading: str) -> tuple[str, str]:
-    """The number and the name."""
+def section_number(wanted: str) -> str:
+    """In capitals. Empty if a name is asked for."""
+    asked = re.fullmatch(rf"{_LABEL}?((?i:{_NUMBER}))\.?", wanted.strip())
+    return asked[1].upper() if asked else ""
+
+
+def number_and_name(heading: str) -> tuple[str, str]:
     match = re.match(rf"{_LABEL}?({_NUMBER})[.:]?(?: |$)", heading)
     return (match[1], heading[match.end() :]) if match else ("", heading)
 
 
-def _arabic(number: str) -> str:
+def in_arabic(number: str) -> str:
     first, *rest = re.split(r"[.-]", number)
     if first and set(first) <= set(_NUMERALS):
         values = [_NUMERALS[letter] for letter in first]
@@ -94,7 +107,7 @@ def _by_name(sections: Sequence[Section], wanted: str) -> list[Section]:
     from ..papers.words import words
 
     for name in (wanted, *(other for names in _OTHER_NAMES if _is_one_of(wanted, names) for other in names)):
-        scores = [_fit(words(name), words(s.heading), words(_split(s.heading)[1])) for s in sections]
+        scores = [_fit(words(name), words(s.heading), words(number_and_name(s.heading)[1])) for s in sections]
         best = max(scores, default=0)
         if best:
             return [section for section, score in zip(sections, scores, strict=True) if score == best]

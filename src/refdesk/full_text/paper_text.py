@@ -1,5 +1,6 @@
 """A paper's Markdown, and the ways to read a part of it, for the command line and the tool alike."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
@@ -11,16 +12,18 @@ from msgspec import Struct
 from ..errors import InvalidInputError, NotFoundError
 from ..notes import Note, as_notes, worded
 from ..text import shorten
-from .outline import Section, headings, matching, sections_of
+from .outline import Section, headings, matching, section_number, sections_of
+from .paging import page_among, paginate, part_pages
+from .part_names import headings_naming, is_heading_of, read_name
+from .parts import Part, Parts
 
 if TYPE_CHECKING:
     from ..papers.reference import Reference
     from .passages import Passage, Passages
 
-PAGE_CHARS = 17_000
-"""With its notices, a page stays within the 20,000 characters that an answer may have."""
-_PAGE_BYTES = 45_000  # DeepSeek Harness cuts an answer at 50,000 bytes, which Chinese can pass
 _MOST_RIVALS = 5
+_MENTION_CHARS = 2500
+_AUTHOR_AND_YEAR = re.compile(r"[^\d]{2,100}[ ,(\[](?:1[5-9]|20)\d\d[a-z]?[)\]]?")
 
 
 class PaperText:
@@ -72,7 +75,9 @@ class PaperText:
 
     def sections(self, wanted: str) -> list[Section]:
         """Those that fit a number or an approximate name, likeliest first. Raises `NotFoundError`."""
-        found = matching(self.outline, wanted)
+        name = read_name(wanted)
+        found = headings_naming(name, self.outline) if name and name.is_known else []
+        found = found or matching(self.outline, wanted)
         if found:
             return found
         if not self.outline:
@@ -81,9 +86,47 @@ class PaperText:
         raise NotFoundError(f"No section fits {shorten(wanted)!r}. The sections are: {shorten(names, 1500)}")
 
     def section(self, wanted: str) -> str:
-        """The text of the likeliest section, with its subsections."""
+        """The text of the likeliest section with its subsections, or of a part with its mentions."""
+        parts = self._parts_meant(wanted)
+        if parts:
+            return _text_of(parts) + _mentions_of(parts)
         found = self.sections(wanted)[0]
         return self.markdown[found.start : found.end]
+
+    def parts(self, wanted: str) -> list[Part]:
+        """By a name such as "Table 5", "Eq. (7)" or "[12]". Raises `NotFoundError`.
+
+        There are several if the paper has the number twice, or only as 7a and 7b.
+        """
+        name = read_name(wanted)
+        if _AUTHOR_AND_YEAR.fullmatch(wanted.strip()) or (name and name.kind == "reference"):
+            from .cited_parts import cited_parts
+
+            return cited_parts(self, wanted.strip())
+        places = self._parts.matching(name) if name else self._parts.numbered(wanted)
+        if not places:
+            raise NotFoundError(f"The paper has no {shorten(wanted)!r}. {self._parts.listing(name)}")
+        return self._parts.whole(places)
+
+    def _parts_meant(self, wanted: str) -> list[Part]:
+        """None if a section is meant. Raises `NotFoundError` if surely a part is, and it is absent."""
+        number = section_number(wanted)
+        if number:
+            # A bare "S3" is a supplement's table or figure, if it is no section.
+            is_part = re.fullmatch(r"S\d+", number) and not matching(self.outline, wanted)
+            return self.parts(wanted) if is_part and self._parts.numbered(wanted) else []
+        name, is_citation = read_name(wanted), _AUTHOR_AND_YEAR.fullmatch(wanted.strip())
+        if not (name or is_citation) or any(is_heading_of(wanted, section) for section in self.outline):
+            return []
+        try:
+            return self.parts(wanted)
+        except NotFoundError:
+            if name and name.is_known:
+                if not headings_naming(name, self.outline):
+                    raise
+            elif is_citation and not matching(self.outline, wanted):
+                raise
+            return []
 
     def find(self, words: str, limit: int = 5) -> "list[Passage]":
         """The best passages first. None, if no word occurs."""
@@ -129,7 +172,7 @@ class PaperText:
                 for s in self.outline
                 if s.level <= depth
             ]
-            fitting = bisect_right(list(accumulate(len(line) + 1 for line in lines)), limit - len(head) - 40)
+            fitting = _fitting(lines, limit - len(head) - 40)
             if fitting == len(lines):
                 break
         left_out = len(self.outline) - fitting
@@ -141,38 +184,14 @@ class PaperText:
         return list(accumulate(map(len, self.pages)))
 
     @cached_property
+    def _parts(self) -> Parts:
+        return Parts(self.markdown, self.outline)
+
+    @cached_property
     def _passages(self) -> "Passages":
         from .passages import Passages
 
         return Passages(self.markdown, self.outline)
-
-
-def paginate(text: str) -> list[str]:
-    """Pages end before a heading if one is near, or else with a paragraph or a line."""
-    pages: list[str] = []
-    start = 0
-    while True:
-        end = start + _room(text[start : start + PAGE_CHARS])
-        if end >= len(text):
-            return [*pages, text[start:]]
-        for separator, kept in (("\n\n##", 2), ("\n\n", 2), ("\n", 1), (" ", 1)):
-            found = text.rfind(separator, end - (end - start) // 4, end)
-            if found > 0:
-                end = found + kept
-                break
-        pages.append(text[start:end])
-        start = end
-
-
-def _room(text: str) -> int:
-    """How much of it fits on a page."""
-    return len(text.encode(errors="replace")[:_PAGE_BYTES].decode(errors="ignore"))
-
-
-def page_among(pages: Sequence[str], number: int) -> str:
-    if not 1 <= number <= len(pages):
-        raise InvalidInputError(f"There is no page {number}: pages run from 1 to {len(pages)}.")
-    return pages[number - 1]
 
 
 class Excerpt(Struct, frozen=True):
@@ -181,6 +200,8 @@ class Excerpt(Struct, frozen=True):
     note: str = ""
     details: dict[str, Any] = {}
     """With `page` and `pages`, if the text is one page of the paper or of a section."""
+    pictures: list[str] = []
+    """If a part was asked for, the addresses of its images."""
 
     def to_json(self, paper: PaperText) -> dict[str, Any]:
         note = {"note": self.note} if self.note else {}
@@ -192,7 +213,8 @@ def excerpt(
 ) -> Excerpt:
     """Asked for nothing, the abstract and the outline. With `section`, `page` counts within that section."""
     if section is not None:
-        return _section(paper, section, page)
+        parts = paper._parts_meant(section)
+        return _part(paper, parts, page) if parts else _section(paper, section, page)
     if find is not None:
         return _passages(paper, find)
     if page is not None:
@@ -216,6 +238,46 @@ def _section(paper: PaperText, wanted: str, page: int | None) -> Excerpt:
         pages = paginate(text)
         text, details = page_among(pages, page), details | {"page": page, "pages": len(pages)}
     return Excerpt(text, note if rivals else "", details)
+
+
+def _part(paper: PaperText, parts: list[Part], page: int | None) -> Excerpt:
+    first = parts[0]
+    notes = []
+    if parts[1:]:
+        listed = "; ".join(f"{part.label} (page {paper.page_of(part.start)})" for part in parts)
+        notes.append(f"{len(parts)} parts have this number, and all are given: {shorten(listed, 400)}.")
+    if not all(part.is_whole for part in parts):
+        notes.append(
+            "This text does not show what else belongs to it. "
+            f"For what stands around it, read page {paper.page_of(first.start)}."
+        )
+    text, mentions = _text_of(parts), _mentions_of(parts)
+    details: dict[str, Any] = {"part": first.label, "section": first.section}
+    if page is None:
+        text += mentions
+    else:
+        pages = part_pages(text, mentions)
+        text, details = page_among(pages, page), details | {"page": page, "pages": len(pages)}
+    pictures = [address for part in parts for address in part.pictures]
+    return Excerpt(text, " ".join(notes), details, pictures)
+
+
+def _text_of(parts: list[Part]) -> str:
+    return "\n\n".join(part.text for part in parts)
+
+
+def _mentions_of(parts: list[Part]) -> str:
+    mentions = dict.fromkeys(mention for part in parts for mention in part.mentions)
+    lines = [f"- [{shorten(each.section, 60) or 'Front matter'}] {each.sentence}" for each in mentions]
+    if not lines:
+        return ""
+    shown = _fitting(lines, _MENTION_CHARS)
+    more = [f"({len(lines) - shown:,} more not shown)"] if lines[shown:] else []
+    return "\n".join(["\n\nReferred to in:", *lines[:shown], *more])
+
+
+def _fitting(lines: list[str], limit: int) -> int:
+    return bisect_right(list(accumulate(len(line) + 1 for line in lines)), limit)
 
 
 def _passages(paper: PaperText, words: str) -> Excerpt:

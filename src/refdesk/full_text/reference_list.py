@@ -12,9 +12,10 @@ from ..notes import worded
 from ..papers.paper import Paper
 from ..papers.reference import Reference
 from ..tex.decoding import untex
-from .citing import Mention, mentions_of
+from .citing import mentions_of
 from .paper_text import PaperText
 from .references import references_in
+from .sentences import Mention
 
 
 class CitedWork(Struct, frozen=True):

@@ -4,12 +4,13 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
+from msgspec import Struct
+
+from .chunks import RUNNING_TEXT, chunks_of
+
 LONGEST_SENTENCE = 600
 """Characters. Of a longer one, the part around the place is given."""
 
-_FENCE = re.compile(r"[> ]*(?:[-+*] |\d+\. )?(```+|~~~+|\$\$$)")
-_OWN_LINE = re.compile(r"\||[-+*] |\d{1,3}\. |\[\^[^\]]{1,20}\]: ")
-"""A table's row, an item or a footnote."""
 _FORMULA_OR_CODE = re.compile(r"\\.|\$(?:[^$\\]|\\.){1,2000}+\$|`[^`]{1,2000}+`")
 _END = re.compile(r"""[.?!]["”’')*]{0,3}(?:\[\^[^\]]{1,20}\])? (?=["“‘(\[*$`]{0,3}[^\s,;.])|[。？！]""")
 _ABBREVIATION = re.compile(
@@ -23,22 +24,7 @@ _LOOK_BACK = 8  # characters: the longest abbreviation and one more
 
 def paragraphs(markdown: str) -> Iterator[str]:
     """Each on one line. Listings and displayed formulas are left out."""
-    lines: list[str] = []
-    fence = ""
-    for raw in [*markdown.split("\n"), ""]:
-        mark = _FENCE.match(raw)
-        line = raw.lstrip("> \t")
-        if fence:
-            if mark and mark[1].startswith(fence):
-                fence = ""
-            continue
-        if lines and (mark or not line or _OWN_LINE.match(line) or line.startswith("#")):
-            yield " ".join(" ".join(lines).split())
-            lines = []
-        if mark:
-            fence = mark[1]
-        elif line:
-            lines.append(line if lines else re.sub(r"^(?:[-+*]|#+|\[\^[^\]]{1,20}\]:) ", "", line))
+    return (chunk.words for chunk in chunks_of(markdown) if chunk.kind in RUNNING_TEXT)
 
 
 def without_formulas(paragraph: str) -> str:
@@ -50,6 +36,12 @@ def without_formulas(paragraph: str) -> str:
         return "$" * len(found[0])
 
     return _FORMULA_OR_CODE.sub(blank, paragraph)
+
+
+class Mention(Struct, frozen=True):
+    section: str
+    """The nearest heading. Empty before the first."""
+    sentence: str
 
 
 class Sentences:
