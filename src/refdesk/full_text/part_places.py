@@ -57,8 +57,11 @@ def places_in(markdown: str, chunks: Sequence[Chunk]) -> list[Place]:
                 places += _paired(run)
     for index, chunk in enumerate(chunks):
         if chunk.kind is Kind.FORMULA:
+            # A PDF's formula is followed by its picture, and by a warning.
+            after = chunks[index + 1 : index + 2]
+            last = index + sum(one.kind is Kind.PICTURE and "#page=" in one.words for one in after)
             for tag in _TAG.findall(chunk.words):
-                places.append(Place(f"Equation {tag}", named("equation", tag.strip("()")), index, index))
+                places.append(Place(f"Equation {tag}", named("equation", tag.strip("()")), index, last))
         elif chunk.kind is Kind.FOOTNOTE:
             mark = _FOOTNOTE.findall(markdown, chunk.start, chunk.end)[0]
             places.append(Place(f"Footnote {mark}", named("footnote", mark), index, index))

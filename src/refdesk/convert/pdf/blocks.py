@@ -2,18 +2,16 @@
 
 import re
 
-from ..document import Block, Caption, Heading, Items, Labelled, Paragraph
+from ..document import Block, Caption, Heading, Items, Paragraph
 from ..markdown import escape
-from .characters import RAISED_DIGITS, Joiner, lowered
+from .characters import Joiner
+from .footnotes import POINTER
 from .headings import NUMBER
-from .layout import BULLET, CAPTION, NOTE_MARK, SENTENCE_END
+from .layout import BULLET, CAPTION, SENTENCE_END
 from .model import FULL_LINE, Body, Segment, same_size
 from .table_floats import table_block
 
 _WORDS = re.compile(r"[^\W\d_]{2},? [^\W\d_]{2,},? [^\W\d_]|[^\W\da-zA-Z]{12}")
-_NOTE_POINTER = re.compile(rf"(?:(?<=[^\W\d]{{3}})|(?<=[.,;:”)\]])|(?<=[.,] )|(?<=[A-Z]))[{RAISED_DIGITS}]+")
-# Stands for the start of a footnote's mark until the text has been escaped. `clean` has removed any other.
-_POINTER = "\ue000"
 _NO_SMALLER = 0.94  # measured sizes waver by this much
 _LONGEST_LABEL = 40  # characters; a shorter line on its own may belong to a figure
 _RIGHT_BELOW = 4  # a wider step has a float in it
@@ -25,28 +23,7 @@ class BlockWriter:
         self._body = body
 
     def prose(self, lines: list[str]) -> str:
-        return escape(self._joiner.join(lines)).replace(_POINTER, "[^")
-
-    def take_footnotes(self, segments: list[Segment]) -> list[Labelled]:
-        """Remove the notes whose mark is found on their page. The others stay where they are printed."""
-        marked = ((note, NOTE_MARK.match(note.text)) for note in segments if note.role == "footnote")
-        notes = {(note.page, mark[1]): (note, mark.end()) for note, mark in marked if mark}
-        pages = {page for page, _ in notes}
-        footnotes: dict[str, Labelled] = {}
-        taken = set()
-        for segment in segments:
-            for line in segment.lines if segment.page in pages and segment.role == "text" else ():
-                for mark in [] if line.text.isascii() else reversed(list(_NOTE_POINTER.finditer(line.text))):
-                    found = notes.pop((segment.page, mark[0]), None)
-                    if found:
-                        note, skip = found
-                        label = lowered(mark[0])
-                        label = f"{label}-p{segment.page + 1}" if label in footnotes else label
-                        footnotes[label] = Labelled(label, self.prose(note.text[skip:].split("\n")))
-                        line.text = f"{line.text[: mark.start()]}{_POINTER}{label}]{line.text[mark.end() :]}"
-                        taken.add(id(note))
-        segments[:] = [segment for segment in segments if id(segment) not in taken]
-        return list(footnotes.values())
+        return escape(self._joiner.join(lines)).replace(POINTER, "[^")
 
     def blocks(self, segments: list[Segment]) -> list[Block]:
         blocks: list[Block] = []

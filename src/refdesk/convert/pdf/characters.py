@@ -77,7 +77,7 @@ def _is_unspaced(character: str) -> bool:
 def clean(text: str) -> str:
     if ". . . . . ." in text or "......" in text:
         text = _LEADER.sub(" … ", text).strip()
-    if text.endswith(("\ufffe", "\xad", "\u2010")):
+    if text.endswith(("\ufffe", "\xad", "\u2010", "\u2011")):
         text = text[:-1] + "-"
     if not _ODD.search(text):
         return text

@@ -28,6 +28,7 @@ _SENTENCE_WORDS = 5  # a formula may hold a few, as in "for all i and j"
 _PARAGRAPH_INDENT = 1.9  # a display stands further in, unless it fills the column
 _AT_MARGIN = 0.6  # less is the wavering of a margin
 _OWN_ROW = 0.75  # what is closer to the baseline of a line of prose is a formula inside that line
+_NEXT_LINE = 1.2  # of the leading; a display is set further from the text
 _WIDEST_GAP = 1.5  # between the rows of one display
 _OVERHANG = 1.2  # of tall brackets, over the letters that they enclose
 
@@ -117,18 +118,21 @@ def _number(line: Line, column: Box, body: Body) -> tuple[str, str]:
     if last and line.right > column.right - body.size:
         rest = line.text[: last.start()]
         # A line of prose may happen to end by citing an equation.
-        if line.cells or line.left > column.left + _PARAGRAPH_INDENT * body.size or not WORDY.search(rest):
+        is_indented = line.left > column.left + _PARAGRAPH_INDENT * body.size
+        if line.cells or is_indented or not (WORDY.search(rest) or _WORD.match(rest)):
             return last[1], rest
     first = _NUMBER_AT_START.match(line.text)
     if first and line.left < column.left + _AT_MARGIN * body.size:
-        if first.end() == len(line.text) or (line.cells and not WORDY.search(line.text)):
-            return first[1], line.text[first.end() :]
+        rest = line.text[first.end() :]
+        if not rest or (line.cells and _RELATION.search(rest) and not WORDY.search(rest)):
+            return first[1], rest
     return "", line.text
 
 
 def _pieces_and_walls(lines: list[Line], column: Box, body: Body) -> tuple[list[Line], list[Line]]:
     """A column's lines: those that may be part of a display, and those of its prose."""
-    pieces, walls = [], []
+    pieces: list[Line] = []
+    walls: list[Line] = []
     for line in lines:
         if line.left >= column.right or line.right <= column.left:
             continue
@@ -137,14 +141,23 @@ def _pieces_and_walls(lines: list[Line], column: Box, body: Body) -> tuple[list[
         elif line.left > column.left + _PARAGRAPH_INDENT * body.size:
             is_prose = _is_sentence(line)
         else:
-            is_prose = WORDY.search(line.text) is not None or _WORD.match(line.text) is not None
-            is_at_margin = line.left < column.left + _AT_MARGIN * body.size
-            is_prose |= is_at_margin and line.font == body.font and not _RELATION.search(line.text)
+            is_prose = _reads_as_prose(line, walls[-1] if walls else None, column, body)
         if is_prose:
             walls.append(line)
         else:
             pieces.append(line)
     return pieces, walls
+
+
+def _reads_as_prose(line: Line, prose_before: Line | None, column: Box, body: Body) -> bool:
+    """A line that is hardly indented may be a wide display, or a sentence's end that is all symbols."""
+    if WORDY.search(line.text) or _WORD.match(line.text):
+        return True
+    if line.left > column.left + _AT_MARGIN * body.size:
+        return False
+    if prose_before and 0 < line.y - prose_before.y < _NEXT_LINE * body.leading * body.size:
+        return True
+    return line.font == body.font and not _RELATION.search(line.text)
 
 
 def _display(seed: Line, pieces: list[Line], walls: list[Line], column: Box, body: Body) -> _Display | None:
@@ -188,7 +201,10 @@ def _with_displays(segments: list[Segment], displays: list[_Display], page: Page
 def _written(display: _Display, number: int, page: Page) -> list[Segment]:
     warning = f"(Formula may be garbled: see PDF page {number + 1}.)"
     picture = Picture(regions.address(display.region, number, page), warning)
-    blocks: list[Block] = [*display.formulas, picture]
+    # Each numbered row may be asked for by itself.
+    blocks: list[Block] = []
+    for formula in display.formulas:
+        blocks += [formula, picture]
     return [Segment(display.lines, number, opens_block=True, role="display", block=one) for one in blocks]
 
 

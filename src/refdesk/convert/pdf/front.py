@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from .headings import letters
-from .model import LARGER, Body, Line, Segment, same_size
+from .model import LARGER, Body, Line, Page, Segment, same_size
 
 _ABSTRACT = re.compile(
     r"(?:A ?(?:bstract|BSTRACT)|(?i:a b s t r a c t)|摘 ?要)(?:\s*[.:：—–-]+\s*|\s+(?=[A-Z])|$)"
@@ -16,6 +16,19 @@ _AFTER_ABSTRACT = re.compile(
 _MASTHEAD = re.compile(
     r"journal of|proceedings of|transactions on|(?:research|original|review) (?:article|paper)$|arxiv:", re.I
 )
+_PART = re.compile(
+    r"(background|context|importance|motivation|objectives?|aims?|purpose|design|setting|participants"
+    r"|(?:materials and )?methods?(?: and (?:findings|results))?|results?|findings|interpretation"
+    r"|conclusions?(?: and relevance)?|significance|availability|funding|trial registration)(?:[:.]|\Z)",
+    re.I,
+)
+_LAST_PART = re.compile("conclusion|interpretation", re.I)
+_IMPRINT = re.compile(
+    r"©|copyright\b|permission to make|this work is licensed|(?:manuscript )?received\b|\*?correspondence:",
+    re.I,
+)
+_FEWEST_PARTS, _LONGEST_PART = 2, 3  # labels in a structured abstract, and paragraphs under one
+_FOOT = 0.94  # of the page's height; footnotes end above it
 _PARAGRAPH = 200
 """Characters, more than which are running text and no name or address."""
 _SHORTEST_TITLE, _LONGEST_TITLE = 5, 300  # characters; outside them lie logos and paragraphs
@@ -93,6 +106,57 @@ def guess_abstract(segments: list[Segment], start: int, body: Body) -> int | Non
             set_off = not same_size(segment.size, body.size) or segment.lines[0].font != body.font
             return index if set_off or any(other.role == "heading" for other in after) else None
     return None
+
+
+def join_structured_abstract(segments: list[Segment], start: int) -> int | None:
+    """Where an abstract in labelled parts ends, if it is one. Its labels are then no longer headings."""
+    seen: set[str] = set()
+    index = start
+    while index < len(segments):
+        segment = segments[index]
+        label = _PART.match(segment.text)
+        if not label or label[1].lower() in seen or segment.role not in ("heading", "text"):
+            break
+        seen.add(label[1].lower())
+        index += 2 if label.end() == len(segment.text) else 1
+        # A part may have several paragraphs, or go on in the next column.
+        following = segments[index : index + _LONGEST_PART]
+        for count, other in enumerate(following):
+            if _PART.match(other.text) and not _LAST_PART.match(label[1]):
+                index += count
+                break
+            if other.role == "heading" or _AFTER_ABSTRACT.match(other.text):
+                break
+    if len(seen) < _FEWEST_PARTS:
+        return None
+    parts: list[Segment] = []
+    for segment in segments[start:index]:
+        if parts and parts[-1].role == "heading":
+            name, first = parts.pop().lines[0], segment.lines[0]
+            run_in = name.text.rstrip(":.") + ":"
+            opening = replace(first, text=f"{run_in} {first.text}", font=name.font, run_in=len(run_in))
+            segment.lines = [opening, *segment.lines[1:]]
+        parts.append(segment)
+    segments[start:index] = parts
+    return start + len(parts)
+
+
+def find_imprint(segments: list[Segment], title: Segment, page: Page, body: Body) -> list[Segment]:
+    """What stands around the first page's text: masthead, stamps, licence, authors' notes."""
+
+    def is_imprint(segment: Segment) -> bool:
+        first = segment.lines[0]
+        if segment.page != title.page or segment.role not in ("text", "heading", "footnote"):
+            return False
+        if segment.role == "footnote":
+            return True
+        if first.turned or first.y < title.lines[0].y - title.size:
+            # An article may start below the end of another.
+            return len(segment.text) < _PARAGRAPH
+        is_small = segment.size < body.size and not same_size(segment.size, body.size)
+        return is_small and (first.y > _FOOT * page.height or _IMPRINT.match(first.text) is not None)
+
+    return list(filter(is_imprint, segments))
 
 
 def abstract_end(segments: list[Segment], start: int) -> int:

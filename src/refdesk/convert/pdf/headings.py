@@ -73,6 +73,14 @@ def mark_headings(segments: list[Segment], bookmarks: list[Bookmark], body: Body
     return [part for whole, parts in parted for part in (parts if parts[0].level else [whole])]
 
 
+def raise_to_top(segments: list[Segment]) -> None:
+    """Where the title or a masthead held the top level, the sections take it."""
+    headings = [segment for segment in segments if segment.role == "heading"]
+    top = min((heading.level for heading in headings), default=1)
+    for heading in headings:
+        heading.level -= top - 1
+
+
 def is_references(segment: Segment) -> bool:
     return _REFERENCES.fullmatch(_title(segment).strip(".:■•▪ ")) is not None
 
@@ -116,6 +124,7 @@ def _part_run_in(segment: Segment, body: Body) -> list[Segment]:
 
 def _make_heading(segment: Segment, level: int, number: str = "") -> None:
     segment.role, segment.level, segment.number = "heading", level, number
+    segment.lines[0].text = segment.lines[0].text.lstrip("■▪ ")
 
 
 def _mark_bookmarked(segments: list[Segment], bookmarks: list[Bookmark], body: Body) -> None:

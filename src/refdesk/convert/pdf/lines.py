@@ -18,10 +18,11 @@ _BREAK = re.compile(r"\r\n|\ufffe")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _LAST_WORD = re.compile(r".*([^\W\d_])[^\W\d_]", re.DOTALL)
 _NUMBERS = re.compile(r"\d[%)]? [-−+(]?[\d.]+[%)]? [-−+(]?\d")
+_STEP = re.compile(r"\d{1,2}:? ")  # of an algorithm: the gap after its number is its indent
 # Where a note's mark, a citation or a power may hide: "word2", "word.2,3", "103", "XK221088".
 _MAYBE_RAISED = re.compile(
     r"[\d−](?:(?<=^.)|(?<=[A-Za-z)\]%”’].)|(?<=[^ ][,;:].)(?<!\d,.)|(?<=[^\d ]\..)|(?<=[a-z]\. .)|(?<=\b10.)"
-    r"|(?<=\d{5})|(?<=\d{4}[.,].))\d*(?:(?:[–−.-]|, ?)\d{1,3})*"
+    r"|(?<=[A-Za-z] .)(?=\d?(?:[ ,.;)]|$))|(?<=\d{5})|(?<=\d{4}[.,].))\d*(?:(?:[–−.-]|, ?)\d{1,3})*"
 )
 
 _DROP_CAP = 20
@@ -135,7 +136,8 @@ def _measure(glyphs: Glyphs, start: int, end: int) -> Line:
     right = max(glyphs.right(end - 1), left)
     printed = _with_superscripts_and_accents(glyphs, start, end, y, size)
     cells = []
-    if right - left > _SPARSE * size * (end - start) or _NUMBERS.search(printed):
+    is_step = _STEP.match(printed) and "Algorithm" in text
+    if right - left > _SPARSE * size * (end - start) or _NUMBERS.search(printed) or is_step:
         at, edge = 0, left
         for space, begins, ends in _wide_gaps(glyphs, start, end, _CELL_GAP * size):
             cells.append(Cell(printed[at : space - start], edge, begins))

@@ -14,24 +14,25 @@ from .characters import Joiner
 from .citation_marks import bracket_raised_citations
 from .drawings import read_drawings
 from .figures import take_figures
+from .footnotes import take_footnotes
 from .formulas import take_formulas
 from .glyphs import Glyphs
-from .headings import letters, mark_headings
+from .headings import letters, mark_headings, raise_to_top
 from .line_numbers import LineNumbers
 from .lines import read_lines
 from .margins import drop_margins
 from .model import Body, Bookmark, Page, Segment
 from .references import take_references
+from .statements import take_statements
 from .table_floats import take_tables
 from .tables import could_have_table, mark_tables
-from .statements import take_statements
 
 _FRONT_MATTER = 3000
 """Characters. More than this between title and abstract is no list of authors."""
 _MANY_EQUATIONS = 20  # equals signs; prose has a few too
 _PAGES_LISTED = 20
 # pdfium crashes when two threads use it at once, even on different files.
-_PDFIUM = threading.Lock()
+PDFIUM_LOCK = threading.Lock()
 
 
 def read_pdf(data: bytes, *, max_pages: int) -> Document:
@@ -57,8 +58,10 @@ def read_pdf(data: bytes, *, max_pages: int) -> Document:
         if title and segment.role == "heading" and letters(segment.text) == letters(title.text):
             segment.role = "text"
     document.references = take_references(segments, writer.prose)
-    document.footnotes = writer.take_footnotes(segments)
-    segments = _take_front(segments, after_title, body, writer, document)
+    document.footnotes = take_footnotes(segments, writer.prose)
+    imprint = front.find_imprint(segments, title, pages[title.page], body) if title else []
+    segments = _take_front(segments, after_title, imprint, body, writer, document)
+    raise_to_top(segments)
     segments = take_formulas(segments, pages, body)
     document.blocks = writer.blocks(take_statements(segments, body, writer.blocks))
     bracket_raised_citations(document)
@@ -66,15 +69,25 @@ def read_pdf(data: bytes, *, max_pages: int) -> Document:
 
 
 def _take_front(
-    segments: list[Segment], after_title: int, body: Body, writer: BlockWriter, document: Document
+    segments: list[Segment],
+    after_title: int,
+    imprint: list[Segment],
+    body: Body,
+    writer: BlockWriter,
+    document: Document,
 ) -> list[Segment]:
     """Give the document its authors and abstract, and return the other segments."""
+    printed = set(map(id, imprint))
+    after_title -= sum(id(segment) in printed for segment in segments[:after_title])
+    segments = [segment for segment in segments if id(segment) not in printed]
+    # What the publisher adds is kept with the byline, where it interrupts nothing.
+    document.authors = [writer.prose(segment.text.split("\n")) for segment in imprint]
     start = front.find_abstract(segments)
     if start is None:
         start = front.guess_abstract(segments, after_title, body)
     if start is None:
         return segments
-    end = front.abstract_end(segments, start)
+    end = front.join_structured_abstract(segments, start) or front.abstract_end(segments, start)
     abstract = [segment for segment in segments[start:end] if segment.role == "text"]
     asides = [segment for segment in segments[start:end] if segment.role != "text"]
     document.abstract = writer.blocks(abstract)
@@ -82,7 +95,7 @@ def _take_front(
     if sum(len(segment.text) for segment in byline) < _FRONT_MATTER:
         # A teaser figure may stand between the two.
         names = [segment for segment in byline if segment.role != "caption"]
-        document.authors = [writer.prose(segment.text.split("\n")).rstrip(",") for segment in names]
+        document.authors[:0] = [writer.prose(segment.text.split("\n")).rstrip(",") for segment in names]
         byline = [segment for segment in byline if segment.role == "caption"]
     return [*before, *byline, *asides, *segments[end:]]
 
@@ -112,7 +125,7 @@ def _check_text(pages: list[Page], document: Document) -> None:
 def _read_file(data: bytes, max_pages: int) -> tuple[list[Page], list[Bookmark], str]:
     """The last is the title in the file's properties, where it is often wrong."""
     _check_whole(data)
-    with _PDFIUM:
+    with PDFIUM_LOCK:
         try:
             pdf = pdfium.PdfDocument(data)
         except pdfium.PdfiumError as error:

@@ -1,4 +1,4 @@
-"""Read the big operators and delimiters of TeX's extension fonts, which come as the letters of their slots."""
+"""Read the big operators and delimiters of TeX's extension fonts, which come as their slots' letters."""
 
 import re
 from collections.abc import Callable
