@@ -21,6 +21,7 @@ _BOLD = re.compile(
 _ITALIC = re.compile(r"ital|obli|slant|^(cm|sf|ec)(bx)?(ti|sl|bi)\d|[.-]b?it?$|(?-i:[a-z]T?B?It?$)", re.I)
 _ITALIC_FLAG, _BOLD_FLAG = 1 << 6, 1 << 18
 _SMALLEST_REAL_SIZE = 2  # points; bitmap fonts state about 1
+_SLANT = 0.2  # about ten degrees; a scan is less askew
 _X_HEIGHT, _CAP_HEIGHT = 0.45, 0.7  # as in most text faces
 
 Span = tuple[int, int]
@@ -75,6 +76,12 @@ class Glyphs:
             self.turn, self._scale = (1 if matrix.b > 0 else 3), abs(matrix.c)
         else:
             self.turn, self._scale = (0 if matrix.a >= 0 else 2), abs(matrix.d)
+
+    @property
+    def is_slanted(self) -> bool:
+        """Whether the text at which `aim` was last called runs neither along the page nor across it."""
+        along, across = sorted((abs(self._matrix.a), abs(self._matrix.b)))
+        return along > _SLANT * across
 
     def origin(self, index: int) -> tuple[float, float]:
         """Where the character starts, on its baseline."""

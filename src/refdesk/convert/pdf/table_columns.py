@@ -13,6 +13,9 @@ from .table_rules import Rules
 _SAME_LINE = 0.25  # between baselines
 _CENTRED = 0.7  # how far a spanning cell's middle may be from that of its columns
 _UNDERLINE = 1.1  # how far below its baseline the rule of a spanning cell lies
+_IN_LINE = 0.12  # between the edges or middles of cells that are aligned
+_STRETCHED = 2.5  # the widest space of a justified line
+_AROUND, _FEWEST_CROSSING = 4, 2  # lines on each side; one that crosses a gap may be a spanning cell
 _UNIT = re.compile(r"[(\[]")
 
 
@@ -35,8 +38,41 @@ def by_line(phrases: list[Phrase]) -> list[list[Phrase]]:
     return [sorted(line, key=lambda phrase: phrase.left) for line in lines]
 
 
+def join_stretched(phrases: list[Phrase], rules: Rules) -> list[Phrase]:
+    """Join the words of justified text. Unlike a gap between columns, the lines around run over its spaces."""
+    lines = by_line(phrases)
+    joined = set()
+    for index, line in enumerate(lines):
+        around = [
+            other for other in lines[max(index - _AROUND, 0) : index + _AROUND + 1] if other is not line
+        ]
+        start = line[0]
+        for before, phrase in pairwise(line):
+            if _is_stretched(before, phrase, around, rules):
+                start.text += f" {phrase.text}"
+                start.right = max(start.right, phrase.right)
+                joined.add(id(phrase))
+            else:
+                start = phrase
+    return [phrase for phrase in phrases if id(phrase) not in joined]
+
+
+def _is_stretched(one: Phrase, other: Phrase, around: list[list[Phrase]], rules: Rules) -> bool:
+    if other.left - one.right > _STRETCHED * one.size or (one.is_value and other.is_value):
+        return False
+    if any(one.right < rule.left < other.left and rule.top < one.y < rule.bottom for rule in rules.uprights):
+        return False
+    # A line that ends before the gap, or starts after it, says nothing.
+    around = [line for line in around if line[0].left < one.right and other.left < line[-1].right]
+    phrases = [
+        phrase for line in around for phrase in line if phrase.left < other.left and one.right < phrase.right
+    ]
+    starts = [one.right, *(phrase.right for phrase in phrases if phrase.right < other.left)]
+    crossing = min(sum(phrase.left <= x < phrase.right for phrase in phrases) for x in starts)
+    return crossing >= _FEWEST_CROSSING and 2 * crossing > len(around)
+
+
 def find_columns(head: list[list[Phrase]], body: list[list[Phrase]], rules: Rules) -> list[Column]:
-    """Also sets the `first` and `last` column of each phrase."""
     lines = [line for line in [*head[-1:], *body] if len(line) > 1]
     if not lines:
         return []
@@ -53,14 +89,40 @@ def find_columns(head: list[list[Phrase]], body: list[list[Phrase]], rules: Rule
     ]
     columns += _projected([label for label in labels if not _covered(label, columns)])
     columns.sort(key=lambda column: column.left)
-    columns = _without_chance_gaps(columns, head, body, rules)
+    return _without_chance_gaps(columns, head, body, rules)
+
+
+def split_at_columns(phrase: Phrase, columns: list[Column]) -> list[Phrase]:
+    """In a tight table, as little as a space parts two cells. Each is then in line with its column."""
+    covered = [columns[index] for index in _covered(phrase, columns)]
+    parts = []
+    at, left = 0, phrase.left
+    for column, after in pairwise(covered):
+        cuts = [space for space in phrase.spaces if column.middle < space[1] and space[2] < after.middle]
+        cuts = [space for space in cuts if _is_in_line(left, space[1], column, phrase.size)]
+        if not cuts:
+            return [phrase]
+        index, begins, ends = max(cuts, key=lambda space: space[2] - space[1])
+        parts.append(Phrase(phrase.text[at:index], left, begins, phrase.y, phrase.size))
+        at, left = index + 1, ends
+    if not parts or not _is_in_line(left, phrase.right, covered[-1], phrase.size):
+        return [phrase]
+    return [*parts, Phrase(phrase.text[at:], left, phrase.right, phrase.y, phrase.size)]
+
+
+def _is_in_line(left: float, right: float, column: Column, size: float) -> bool:
+    offsets = left - column.left, (left + right) / 2 - column.middle, right - column.right
+    return min(map(abs, offsets)) < _IN_LINE * size
+
+
+def place(head: list[list[Phrase]], body: list[list[Phrase]], columns: list[Column], rules: Rules) -> None:
+    """Set the `first` and `last` column of each phrase."""
     for line in head + body:
         _place(line, columns)
     for line in head + body:
         _widen_between_uprights(line, columns, rules)
     for index, line in enumerate(head[:-1]):
         _widen_over_labels(line, [phrase for below in head[index + 1 :] for phrase in below], columns, rules)
-    return columns
 
 
 def _bridges(phrase: Phrase, gaps: list[tuple[float, float]]) -> bool:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from ..document import Block, Float, Paragraph, Table
 from .glyphs import WORDY
 from .layout import CAPTION, NOTE_MARK
-from .model import FULL_LINE, Body, Box, Grid, Line, Segment
+from .model import FULL_LINE, Body, Box, Grid, Line, Segment, same_size
 from .regions import hull, line_box, share_column, share_row
 from .table_phrases import with_scripts
 
@@ -82,7 +82,8 @@ class _Sheet:
         found = [
             other
             for other in self._all
-            if share_column(other.box, box)
+            if other is not start
+            and share_column(other.box, box)
             and side * (other.box.top + other.box.bottom - box.top - box.bottom) > 0
             and _turn(other.segment) == turn
         ]
@@ -94,7 +95,8 @@ class _Sheet:
         for other in self._towards(caption, _DOWN):
             segment, size = other.segment, caption.segment.size
             is_title = CAPTION.fullmatch(caption.segment.text) and (not rest or segment.text.isupper())
-            goes_on = not segment.opens_block and not segment.lines[0].cells
+            is_below = other.box.top > caption.box.bottom - size
+            goes_on = is_below and not segment.opens_block and same_size(segment.size, size)
             if segment.role != "text" or _gap(other.box, caption.box) > _CAPTION_STEP * size:
                 break
             if not is_title and not goes_on:

@@ -15,11 +15,13 @@ _SCRIPT = re.compile(f"([{_ABOVE}{_BELOW}])([^{_END}]*){_END}")
 _RAISED = re.compile(f"[{RAISED_DIGITS}⁻⁺·]")
 _WORD_END = re.compile(r"[^\W\d]{3}[.,]?$|al\.$")
 _NUMBER = re.compile(r"[-−+]?\d*\.?\d+%?")
+_VALUE = re.compile(r"[-−+<>≈∼~$]? ?\.?\d[^a-zA-Z]*[a-zA-Z]?|\W")
 _SPACE = 0.45  # wider than a space between words
 _THIN_SPACE = 0.21  # wider than the space between thousands
 _SIGN_GAP = 1  # how far a plus-minus sign may stand from its numbers
 _SHIFT = 0.1  # a script is off the baseline by more than this
 _SCRIPT_SIZE, _SCRIPT_SHIFT = 0.9, 0.6  # it is smaller than this, and less far off
+_TALL_SHIFT = 1.2  # a root or a large bracket hangs from a point this far over the baseline
 _SAME_WIDTH = 0.03  # in a typewriter's type, a space is as wide as a letter
 _STEP_BACK = 3  # how far a subscript may start before the end of the superscript over it
 
@@ -33,10 +35,16 @@ class Phrase(Struct, gc=False):
     first: int = 0
     last: int = 0
     """The columns that it covers."""
+    spaces: list[tuple[int, float, float]] = []
+    """For each space: its index in the text, and where it begins and ends."""
 
     @property
     def middle(self) -> float:
         return (self.left + self.right) / 2
+
+    @property
+    def is_value(self) -> bool:
+        return _VALUE.fullmatch(self.text) is not None
 
 
 def with_scripts(markdown: str) -> str:
@@ -58,12 +66,15 @@ def with_scripts(markdown: str) -> str:
 def read_phrases(glyphs: Glyphs, lines: list[Line], uprights: list[Box], turn: int) -> list[Phrase]:
     """In the order of drawing. `uprights` are the table's vertical rules, and `turn` is its direction."""
     phrases: list[Phrase] = []
+    feet: list[tuple[Phrase, float]] = []
     before = None
     for line in lines:
         for start, printed in line.runs:
             glyphs.aim(start)
-            if glyphs.turn != turn:
-                phrases.append(_sideways(glyphs, start, printed, turn))
+            if glyphs.turn != turn or glyphs.is_slanted:
+                label, foot = _sideways(glyphs, start, printed, turn)
+                phrases.append(label)
+                feet.append((label, foot))
                 before = None
                 continue
             for token in TOKEN.finditer(printed):
@@ -73,16 +84,20 @@ def read_phrases(glyphs: Glyphs, lines: list[Line], uprights: list[Box], turn: i
                     else:
                         phrases.append(Phrase(word.text, word.left, word.right, word.y, word.size))
                     before = word
+    # Turned headings stand on one line, however long each is.
+    for label, foot in feet:
+        if sum(abs(other - foot) < _SCRIPT_SHIFT * label.size for _, other in feet) > 1:
+            label.y = foot
     return [phrase for phrase in phrases if phrase.text]
 
 
-def _sideways(glyphs: Glyphs, start: int, text: str, turn: int) -> Phrase:
-    """A label that is turned within its table counts as a narrow word at its middle."""
+def _sideways(glyphs: Glyphs, start: int, text: str, turn: int) -> tuple[Phrase, float]:
+    """A label that is turned within its table counts as a narrow word at its middle. Also its lower end."""
     size = glyphs.size(start)
     glyphs.turn = turn
     (x, y), (end_x, end_y) = glyphs.origin(start), glyphs.origin(start + len(text) - 1)
     middle = (x + end_x) / 2
-    return Phrase(clean(text), middle - size / 2, middle, (y + end_y) / 2, size)
+    return Phrase(clean(text), middle - size / 2, middle, (y + end_y) / 2, size), max(y, end_y)
 
 
 def _pieces(glyphs: Glyphs, start: int, text: str) -> list[Phrase]:
@@ -91,15 +106,17 @@ def _pieces(glyphs: Glyphs, start: int, text: str) -> list[Phrase]:
     left, y = glyphs.origin(start)
     size = glyphs.size(start)
     is_plain = last == start or glyphs.size(last) == size
-    if is_plain and not _RAISED.search(text) and not text.endswith((")", "]")):
-        return [Phrase(clean(text), left, max(left, glyphs.right(last)), y, size)]
+    right = glyphs.right(last)
+    # pdfium puts no space before a cell that is drawn further left on the same line.
+    if is_plain and left < right and not _RAISED.search(text) and not text.endswith((")", "]")):
+        return [Phrase(clean(text), left, right, y, size)]
     pieces = [Phrase("", left, left, y, size)]
     for index, character in enumerate(text, start):
         if character == "\0":  # where an accent was
             continue
         left, y = glyphs.origin(index)
         own_size = glyphs.size(index)
-        if abs(y - pieces[-1].y) > _SHIFT * size or own_size != pieces[-1].size:
+        if abs(y - pieces[-1].y) > _SHIFT * size or own_size != pieces[-1].size or left < pieces[-1].left:
             pieces.append(Phrase("", left, left, y, own_size))
         pieces[-1].text += glyphs.text[index] if _RAISED.match(character) else character
         pieces[-1].right = max(left, glyphs.right(index))
@@ -114,17 +131,22 @@ def _goes_on(phrase: Phrase, before: Phrase, word: Phrase, uprights: list[Box]) 
     if gap > _SIGN_GAP or gap < -_STEP_BACK or word.left < phrase.left:
         return False
     if abs(word.y - phrase.y) > _SCRIPT_SHIFT * size:
-        return False
+        is_tall = _is_sign(word) or _is_sign(phrase)
+        return is_tall and abs(gap) < _SPACE and abs(word.y - phrase.y) < _TALL_SHIFT * size
     if gap < WORD_GAP:
         return True
     if any(before.middle < rule.left < word.middle and rule.top < word.y < rule.bottom for rule in uprights):
         return False
-    if before.text.endswith("±") or word.text.startswith("±"):
+    if before.text.endswith("±") or word.text.startswith("±") or word.text == "%":
         return True
     if _NUMBER.fullmatch(before.text) and _NUMBER.fullmatch(word.text) and before.size == word.size:
         return gap < _THIN_SPACE
     widths = ((one.right - one.left) / max(len(one.text), 1) / size for one in (before, word))
     return gap < _SPACE or all(abs(width - gap) < _SAME_WIDTH for width in widths)
+
+
+def _is_sign(word: Phrase) -> bool:
+    return not any(map(str.isalnum, word.text))
 
 
 def _add(phrase: Phrase, word: Phrase) -> None:
@@ -144,5 +166,9 @@ def _add(phrase: Phrase, word: Phrase) -> None:
     else:
         # A deviation in small type may follow its value without a space.
         is_second_number = phrase.text[-1:].isdecimal() and word.text[:1].isdecimal()
+        if is_shifted and _is_sign(phrase):
+            phrase.y = word.y
+        if space:
+            phrase.spaces.append((len(phrase.text), phrase.right, word.left))
         phrase.text += (" " if is_second_number else space) + word.text
     phrase.right = max(phrase.right, word.right)

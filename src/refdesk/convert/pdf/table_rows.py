@@ -4,19 +4,18 @@ Place says which row a cell is in. The order of drawing, which goes cell by cell
 lines are one cell, and which label stands for several rows.
 """
 
-import re
 from collections import Counter
 from itertools import pairwise
 from statistics import median_low
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from .model import CellLines
-from .table_columns import Column, by_line, find_columns
+from .table_columns import Column, by_line, find_columns, join_stretched, place, split_at_columns
 from .table_phrases import Phrase
 from .table_rules import Rules
 
-_VALUE = re.compile(r"[-−+<>≈∼~$]? ?\.?\d[^a-zA-Z]*[a-zA-Z]?|\W")
 _MOST_HEAD_LINES = 6  # with those half-way between; what has more before its first rule has no header there
 _SAME_LINE, _NEXT_LINE = 0.3, 1.9  # between baselines
 _LEVEL = 0.45  # a cell this close to a row's baselines is in that row
@@ -34,6 +33,7 @@ class _Cell(Struct):
     """The first and last baseline."""
     x: float
     size: float
+    is_value: bool
     rows: range = range(0)
 
     @property
@@ -55,15 +55,22 @@ class _Row(Struct, eq=False):
 
 def read_rows(phrases: list[Phrase], rules: Rules) -> list[list[CellLines]]:
     """Empty if there are no columns."""
+    phrases = join_stretched(phrases, rules)
     lines = by_line(phrases)
     count = _head_lines(lines, rules)
-    columns = find_columns(lines[:count], lines[count:], rules)
+    columns = find_columns(lines[: count or 1], lines[count or 1 :], rules)
     if len(columns) < 2:
         return []
-    start = min(phrase.y for phrase in lines[count]) if count < len(lines) else float("inf")
+    upper = {id(phrase) for line in lines[: max(count - 1, 0)] for phrase in line}
+    splits = ([phrase] if id(phrase) in upper else split_at_columns(phrase, columns) for phrase in phrases)
+    phrases = [part for parts in splits for part in parts]
+    lines = by_line(phrases)
+    place(lines[:count], lines[count:], columns, rules)
+    start = min(phrase.y for phrase in lines[count])
     head = _cells([phrase for phrase in phrases if phrase.y < start], rules, is_head=True)
     body = _cells([phrase for phrase in phrases if phrase.y >= start], rules, is_head=False)
     head_rows, body_rows = _rows(head, rules), _rows(body, rules)
+    _spread_labels(head, head_rows)
     _raise_headings(head_rows)
     _spread_labels(body, body_rows)
     for row in body_rows:
@@ -76,7 +83,7 @@ def read_rows(phrases: list[Phrase], rules: Rules) -> list[list[CellLines]]:
 
 
 def _head_lines(lines: list[list[Phrase]], rules: Rules) -> int:
-    """How many lines stand over the rule that ends the header."""
+    """How many lines stand over the rule that ends the header, or 0 if nothing sets a header apart."""
     left, right = min(line[0].middle for line in lines), max(line[-1].middle for line in lines)
     usual = median_low(map(len, lines))
     ruled = [
@@ -91,28 +98,34 @@ def _head_lines(lines: list[list[Phrase]], rules: Rules) -> int:
             return count
     if len(lines) > 2 and len(lines[0]) < len(lines[1]) and not _values(lines[1]):
         return 2
-    return 1
+    return 0
 
 
 def _values(line: list[Phrase]) -> int:
-    return sum(bool(_VALUE.fullmatch(phrase.text)) for phrase in line)
+    return sum(phrase.is_value for phrase in line)
+
+
+def _cell_lines(phrases: list[Phrase]) -> list[_Cell]:
+    """What each line has in each column, in the order of drawing."""
+    parts: dict[int, _Cell] = {}
+    for line in by_line(phrases):
+        part = None
+        for phrase in line:
+            if part and phrase.first <= part.last:
+                part.lines[0] += f" {phrase.text}"
+                part.last = max(part.last, phrase.last)
+            else:
+                y, size = phrase.y, phrase.size
+                part = _Cell(
+                    [phrase.text], phrase.first, phrase.last, y, y, phrase.middle, size, phrase.is_value
+                )
+                parts[id(phrase)] = part
+    return [parts[id(phrase)] for phrase in phrases if id(phrase) in parts]
 
 
 def _cells(phrases: list[Phrase], rules: Rules, *, is_head: bool) -> list[_Cell]:
     """In the order of drawing."""
-    parts: list[_Cell] = []
-    latest: dict[tuple[int, int], _Cell] = {}
-    places = {id(phrase): number for number, line in enumerate(by_line(phrases)) for phrase in line}
-    for phrase in phrases:
-        beside = latest.get((places[id(phrase)], phrase.first))
-        if beside:
-            beside.lines[0] += f" {phrase.text}"
-        else:
-            part = _Cell(
-                [phrase.text], phrase.first, phrase.last, phrase.y, phrase.y, phrase.middle, phrase.size
-            )
-            latest.update({(places[id(phrase)], column): part for column in part.columns})
-            parts.append(part)
+    parts = _cell_lines(phrases)
     stacks: list[list[_Cell]] = []
     for part in parts:
         if stacks and _could_continue(stacks[-1][-1], part, rules):
@@ -124,10 +137,7 @@ def _cells(phrases: list[Phrase], rules: Rules, *, is_head: bool) -> list[_Cell]
         before = cells[-1] if cells else None
         after = stacks[index + 1][0] if index + 1 < len(stacks) else None
         if is_head or _is_one_cell(stack, before, after):
-            first, last = min(part.first for part in stack), max(part.last for part in stack)
-            top = stack[0]
-            lines = [part.lines[0] for part in stack]
-            cells.append(_Cell(lines, first, last, top.top, stack[-1].top, top.x, top.size))
+            cells.append(replace(stack[0], lines=[part.lines[0] for part in stack], bottom=stack[-1].top))
         else:
             cells += stack
     return cells
@@ -135,12 +145,10 @@ def _cells(phrases: list[Phrase], rules: Rules, *, is_head: bool) -> list[_Cell]
 
 def _could_continue(above: _Cell, part: _Cell, rules: Rules) -> bool:
     return (
-        above.first == part.first
+        above.columns == part.columns
         and _SAME_LINE * part.size < part.top - above.top < _NEXT_LINE * above.size
         and not rules.part(part.x, above.top, part.top)
-        and not (
-            _VALUE.fullmatch(above.lines[0]) and _VALUE.fullmatch(part.lines[0]) and "±" not in part.lines[0]
-        )
+        and not (above.is_value and part.is_value and "±" not in part.lines[0])
     )
 
 
@@ -201,7 +209,7 @@ def _raise_headings(head: list[_Row]) -> None:
 
 
 def _spread_labels(cells: list[_Cell], rows: list[_Row]) -> None:
-    """A label that is drawn with one row but printed further on stands in the middle of those that it covers."""
+    """A label that is drawn with one row but printed further on is in the middle of the rows it covers."""
     for number, row in enumerate(rows):
         for cell in row.cells.values():
             cell.rows = range(cell.rows.start if cell.rows else number, number + 1)
@@ -239,5 +247,5 @@ def _start_title_at_left(row: _Row, columns: list[Column]) -> None:
     if cells and all(cell is cells[0] for cell in cells):
         title = cells[0]
         is_centred = abs(title.x - (columns[0].left + columns[-1].right) / 2) < title.size
-        if (is_centred and not _VALUE.fullmatch(title.lines[0])) or title.first == 0:
+        if (is_centred and not title.is_value) or title.first == 0:
             row.cells = {0: title}

@@ -8,7 +8,7 @@ from statistics import median_low
 
 from .glyphs import WORDY, Glyphs
 from .layout import CAPTION
-from .model import Box, Grid, Line
+from .model import FULL_LINE, Box, Grid, Line
 from .table_floats import is_table_caption
 from .table_phrases import read_phrases
 from .table_rows import read_rows
@@ -16,6 +16,10 @@ from .table_rules import Rules, find_rules
 
 _FORMULA = re.compile(r"[=≤≥∈∑∫→]|\(\d+(\.\d+)?[a-z]?\)$")
 _ITEM_LABEL = re.compile(r"\[[^\]]+\]|\(?\w{1,3}[.):]|[A-Z\d]\d?(\.\d+)*\.?|\W")
+_RUNS_ON = re.compile(r"[a-z],?\t[a-z]|[a-z]{2}[.?!:]\t[A-Z]")
+_STEP = re.compile(r"\d+:")
+_WIDEST_SPACE = 2
+_MOST_PROSE = 30  # lines; more between two rules, without a caption, are the text of a page
 _SHORTEST_RULE, _SAME_END = 40, 3  # points; shorter rules underline a word or divide a fraction
 _MOST_RULES, _MOST_LINES, _MOST_COLUMNS = 400, 2000, 40  # more are the strokes, labels and ticks of a chart
 _DOUBLE_RULE = 6  # points; more space between two rules parts two tables
@@ -83,7 +87,7 @@ class _Finder:
     def _is_of_table(self, band: Box) -> bool:
         """Whether what lies between two rules is part of a table, and not the text between two."""
         lines = self._inside(band)
-        if any(line.grid or CAPTION.match(line.text) or not _fits(line, band) for line in lines):
+        if any(line.grid or _is_caption(line) or not _fits(line, band) for line in lines):
             return False
         middle = (band.top + band.bottom) / 2
         if any(rule.meets(Box(band.left, middle, band.right, middle)) for rule in self._rules.uprights):
@@ -107,15 +111,29 @@ class _Finder:
         lines = self._inside(box)
         if len(lines) < 2 or any(line.grid for line in lines):
             return
-        if not self._has_caption(box, frame) and not _seem_rows(lines):
-            return
-        self._mark(lines, box, is_certain=frame.height > 0)
+        if self._has_caption(box) or self._seem_rows(lines, frame):
+            self._mark(lines, box, is_certain=frame.height > 0)
 
-    def _has_caption(self, box: Box, frame: Box) -> bool:
-        """A caption's own length is not known yet, so any between this table and the next rule counts."""
+    def _seem_rows(self, lines: list[Line], frame: Box) -> bool:
+        """Rules also frame an algorithm, an abstract or a page's text."""
+        prose = sum(map(_is_prose, lines))
+        steps = sum(bool(line.cells) and _STEP.fullmatch(line.cells[0].text) is not None for line in lines)
+        if prose > _MOST_PROSE or 2 * steps >= len(lines):
+            return False
+        is_dense = 2 * prose < len(lines) and len(self._rules.within(frame).levels) > 2
+        return is_dense or bool(self._dividers(frame)) or sum(map(_is_row, lines)) > prose
+
+    def _dividers(self, frame: Box) -> list[Box]:
+        inner = Box(
+            frame.left + _SAME_END, frame.top - _SAME_END, frame.right - _SAME_END, frame.bottom + _SAME_END
+        )
+        return self._rules.within(inner).uprights
+
+    def _has_caption(self, box: Box) -> bool:
+        """A caption over the table has its further lines between them, so it may start further off."""
         for caption in self._captions:
             top, bottom = sorted((caption.y, box.top if caption.y < box.top else box.bottom))
-            is_in_line = caption.left < frame.right and frame.left < caption.right
+            is_in_line = caption.left < box.right and box.left < caption.right
             reach = _CAPTION_GAP * caption.size * (2 if caption.y < box.top else 1)
             if is_in_line and bottom - top < reach:
                 return True
@@ -124,9 +142,8 @@ class _Finder:
     def _with_outer_rows(self, frame: Box) -> Box:
         """A header may stand over the first rule, and the rows may have no rule under them."""
         top, bottom = frame.top, frame.bottom
-        for rule in self._rules.uprights:
-            if rule.meets(frame) and frame.left + _SAME_END < rule.left < frame.right - _SAME_END:
-                top, bottom = min(top, rule.top), max(bottom, rule.bottom)
+        for rule in self._dividers(frame):
+            top, bottom = min(top, rule.top), max(bottom, rule.bottom)
         near = [line for line in self._lines if line.left < frame.right and frame.left < line.right]
         near.sort(key=lambda line: line.y)
         for line in reversed([line for line in near if line.y <= top]):
@@ -148,6 +165,8 @@ class _Finder:
             return
         filled = sum(bool(cell) for row in rows for cell in row) / (len(rows) * len(rows[0]))
         if filled < (_LEAST_FILLED / 2 if is_certain else _LEAST_FILLED):
+            return
+        if 2 * sum(len({id(cell) for cell in row if cell}) > 1 for row in rows) < len(rows):
             return
         grid = Grid(box, rows)
         for line in lines:
@@ -195,9 +214,15 @@ def _is_outer_row(line: Line, frame: Box) -> bool:
     return _is_row(line) and _fits(line, frame) and not line.grid
 
 
+def _is_caption(line: Line) -> bool:
+    """Not so a header with the cells "Algorithm" and "10 runs"."""
+    label = CAPTION.match(line.text)
+    return label is not None and not (line.cells and len(line.cells[0].text) < len(label[1]))
+
+
 def _is_row(line: Line) -> bool:
     """Not so a list's item or a heading, where the only gap follows the label."""
-    if len(line.cells) < 2 or CAPTION.match(line.text):
+    if len(line.cells) < 2 or _is_caption(line) or _is_prose(line):
         return False
     first, second = line.cells[:2]
     return (
@@ -206,14 +231,16 @@ def _is_row(line: Line) -> bool:
 
 
 def _is_prose(line: Line) -> bool:
-    return not line.cells and len(line.text) > _LONG_LINE and WORDY.search(line.text) is not None
-
-
-def _seem_rows(lines: list[Line]) -> bool:
-    """Rules also frame an algorithm, an abstract or a page's text."""
-    rows = sum(map(_is_row, lines))
-    steps = sum(bool(line.cells) and line.cells[0].text.endswith(":") for line in lines)
-    return rows > sum(map(_is_prose, lines)) and 2 * steps < len(lines)
+    """A narrow column stretches its spaces, most of all after a sentence."""
+    return (
+        len(line.text) > FULL_LINE
+        and all(
+            other.left - one.right < _WIDEST_SPACE * line.size
+            and _RUNS_ON.search(f"{one.text[-3:]}\t{other.text[:2]}")
+            for one, other in pairwise(line.cells)
+        )
+        and WORDY.search(line.text) is not None
+    )
 
 
 def _extent(lines: list[Line]) -> Box:
@@ -238,7 +265,7 @@ def _stretches(lines: list[Line]) -> Iterator[list[Line]]:
 
 def _follows(row: Line, line: Line, lines_on: int) -> bool:
     # A label that spans several rows is drawn half-way down them.
-    if CAPTION.match(line.text) or (line.cells and abs(line.y - row.y) >= (2 + lines_on) * line.size):
+    if _is_caption(line) or (line.cells and abs(line.y - row.y) >= (2 + lines_on) * line.size):
         return False
     return _is_row(line) or (lines_on <= _MOST_BETWEEN and len(line.text) < _LONG_LINE)
 
