@@ -9,7 +9,7 @@ from .characters import Joiner
 from .glyphs import WORDY
 from .headings import NUMBER
 from .layout import CAPTION, SENTENCE_END
-from .model import FULL_LINE, Body, Box, Page, Segment, same_size
+from .model import FULL_LINE, Body, Box, Line, Page, Segment, same_size
 from .regions import RULE, grown, holds, holds_middle, hull, share_column
 
 _FIGURE = re.compile(r"fig(?:ure|\.)? ?", re.IGNORECASE)
@@ -21,14 +21,14 @@ _MOST_FIGURES = 24  # on a page; more captions are a list of figures
 
 def take_figures(segments: list[Segment], page: Page, body: Body, joiner: Joiner) -> list[Segment]:
     """The segments of a page, where a figure's caption now stands for the whole figure."""
-    captions = [segment for segment in segments if _is_figure_caption(segment)]
+    captions = [segment for segment in segments if _is_caption(segment)]
     if not captions or len(captions) > _MOST_FIGURES:
         return segments
     for caption in captions:
         segments = _with_whole_caption(segments, caption)
     sheet = _Sheet(segments, page, body)
     taken: set[int] = set()
-    for caption, region in sheet.regions([segment for segment in segments if _is_figure_caption(segment)]):
+    for caption, region in sheet.regions([segment for segment in segments if _is_caption(segment)]):
         inside = [segment for segment in sheet.words_in(region) if id(segment) not in taken]
         taken.update(map(id, inside))
         words = " ".join(joiner.join(segment.text.split("\n")) for segment in inside)
@@ -40,9 +40,13 @@ def take_figures(segments: list[Segment], page: Page, body: Body, joiner: Joiner
     return [segment for segment in segments if id(segment) not in taken]
 
 
-def _is_figure_caption(segment: Segment) -> bool:
-    label = CAPTION.match(segment.lines[0].text) if segment.role == "caption" else None
+def is_figure_caption(line: Line) -> bool:
+    label = CAPTION.match(line.text)
     return label is not None and _FIGURE.search(label[1]) is not None
+
+
+def _is_caption(segment: Segment) -> bool:
+    return segment.role == "caption" and is_figure_caption(segment.lines[0])
 
 
 def _with_whole_caption(segments: list[Segment], caption: Segment) -> list[Segment]:
@@ -76,7 +80,7 @@ class _Sheet:
         self._boxes = {id(segment): regions.text_box(segment.lines, page) for segment in segments}
         self._drawings = [box for box in page.drawings if not _is_of_running_head(box, page)]
         captions = [segment for segment in segments if segment.role == "caption"]
-        self._has_table = not all(map(_is_figure_caption, captions))
+        self._has_table = not all(map(_is_caption, captions))
         places = [self._boxes[id(caption)] for caption in captions]
         # What also covers a caption is a background, or a figure's own that was trimmed away.
         self._frames = [

@@ -16,7 +16,7 @@ _RAISED = f"[{RAISED_DIGITS}]+"
 _SYMBOL = "[*∗†‡§¶⋆]"
 # The likeliest places first: a raised number after a short name may also be a power.
 _AFTER_WORD = re.compile(rf"(?:(?<=[^\W\d]{{3}})|(?<=[.,;:”)\]])|(?<=[.,] )|(?<=[A-Z])){_RAISED}")
-_AFTER_NAME = re.compile(rf"(?:(?<=[^\W\d]{{2}})|(?<=[\w)] )|(?<=[?!’])){_RAISED}")
+_AFTER_NAME = re.compile(rf"(?:(?<=[^\W\d]{{2}})|(?<=[\w)?!”:] )|(?<=[?!’])){_RAISED}")
 _SYMBOL_AFTER_WORD = re.compile(
     rf"(?:(?<=[^\W\d_]{{3}})|(?<=[.,\]{RAISED_DIGITS}])|(?<={_SYMBOL}))({_SYMBOL})\1*"
 )
@@ -24,7 +24,7 @@ _WORDED = re.compile(r"[^\W\d_]{4}")
 
 
 def take_footnotes(segments: list[Segment], prose: Callable[[list[str]], str]) -> list[Labelled]:
-    """A numbered note is taken even if nothing points to it. One with a symbol may be a table's."""
+    """Remove the notes whose mark is found on their page. The others stay where they are printed."""
     footnotes: dict[str, Labelled] = {}
     taken: set[int] = set()
     for page, group in groupby(segments, lambda segment: segment.page):
@@ -40,8 +40,7 @@ def take_footnotes(segments: list[Segment], prose: Callable[[list[str]], str]) -
             is_numbered = mark[0] in RAISED_DIGITS
             if not is_numbered and not _WORDED.search(text):
                 continue
-            is_pointed_to = _point(lines, mark, label, is_numbered=is_numbered)
-            if is_pointed_to or (is_numbered and _WORDED.search(text)):
+            if _point(lines, mark, label, is_numbered=is_numbered):
                 footnotes[label] = Labelled(label, prose(text.split("\n")))
                 taken.update(map(id, parts))
     segments[:] = [segment for segment in segments if id(segment) not in taken]

@@ -146,7 +146,7 @@ def find_imprint(segments: list[Segment], title: Segment, page: Page, body: Body
 
     def is_imprint(segment: Segment) -> bool:
         first = segment.lines[0]
-        if segment.page != title.page or segment.role not in ("text", "heading", "footnote"):
+        if segment.page != title.page or segment.role == "caption" or segment.block:
             return False
         if segment.role == "footnote":
             return True

@@ -22,7 +22,7 @@ _STEP = re.compile(r"\d{1,2}:? ")  # of an algorithm: the gap after its number i
 # Where a note's mark, a citation or a power may hide: "word2", "word.2,3", "103", "XK221088".
 _MAYBE_RAISED = re.compile(
     r"[\d−](?:(?<=^.)|(?<=[A-Za-z)\]%”’].)|(?<=[^ ][,;:].)(?<!\d,.)|(?<=[^\d ]\..)|(?<=[a-z]\. .)|(?<=\b10.)"
-    r"|(?<=[A-Za-z] .)(?=\d?(?:[ ,.;)]|$))|(?<=\d{5})|(?<=\d{4}[.,].))\d*(?:(?:[–−.-]|, ?)\d{1,3})*"
+    r"|(?<=[A-Za-z)?!”] .)(?=\d?(?:[ ,.;)]|$))|(?<=\d{5})|(?<=\d{4}[.,].))\d*(?:(?:[–−.-]|, ?)\d{1,3})*"
 )
 
 _DROP_CAP = 20

@@ -78,6 +78,8 @@ def find_columns(head: list[list[Phrase]], body: list[list[Phrase]], rules: Rule
         return []
     gaps = [(one.right, other.left) for line in lines for one, other in pairwise(line)]
     columns = _projected([phrase for line in lines for phrase in line if not _bridges(phrase, gaps)])
+    if not columns:
+        return []
     middle = (columns[0].left + columns[-1].right) / 2
     # A label of several rows has a line to itself, but so has a centred title.
     labels = [line[0] for line in body if len(line) == 1 and abs(line[0].middle - middle) > 2 * line[0].size]

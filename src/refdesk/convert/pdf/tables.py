@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median_low
 
+from .figures import is_figure_caption
 from .glyphs import WORDY, Glyphs
 from .layout import CAPTION
 from .model import FULL_LINE, Box, Grid, Line
@@ -24,6 +25,7 @@ _SHORTEST_RULE, _SAME_END = 40, 3  # points; shorter rules underline a word or d
 _MOST_RULES, _MOST_LINES, _MOST_COLUMNS = 400, 2000, 40  # more are the strokes, labels and ticks of a chart
 _DOUBLE_RULE = 6  # points; more space between two rules parts two tables
 _OVERHANG = 1.5  # how far a row may stick out of its rules
+_LARGEST_TYPE = 16  # points; no table is set so large
 _CAP_HEIGHT = 0.7
 _PADDING, _TITLE_PADDING, _PROSE_PADDING = 2.4, 1.3, 0.9  # the most between a rule and such lines of a table
 _FULL_WIDTH = 0.8  # of the rules' length
@@ -157,6 +159,8 @@ class _Finder:
         return Box(frame.left, top, frame.right, bottom)
 
     def _mark(self, lines: list[Line], box: Box, *, is_certain: bool) -> None:
+        if any(map(_is_never_a_row, lines)):
+            return
         lines = self._with_sideways_labels(lines, box)
         rules = self._rules.within(box)
         phrases = read_phrases(self._glyphs, lines, rules.uprights, self._turn)
@@ -218,6 +222,11 @@ def _is_caption(line: Line) -> bool:
     """Not so a header with the cells "Algorithm" and "10 runs"."""
     label = CAPTION.match(line.text)
     return label is not None and not (line.cells and len(line.cells[0].text) < len(label[1]))
+
+
+def _is_never_a_row(line: Line) -> bool:
+    """A title stands between a masthead's rules, and a justified caption has wide gaps."""
+    return line.size > _LARGEST_TYPE or (len(line.text) > _LONG_LINE and is_figure_caption(line))
 
 
 def _is_row(line: Line) -> bool:

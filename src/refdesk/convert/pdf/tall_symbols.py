@@ -36,7 +36,8 @@ _SLOTS = {
 _SYMBOLS = {slot: symbol for symbol, slots in _SLOTS.items() for slot in slots}
 # Asking for a font is slow, so letters that are part of a word are passed over.
 _CANDIDATE = re.compile(
-    f"[{re.escape(''.join(_SYMBOLS))}](?:(?<![A-Za-z].)(?![a-z]{{2}}|[A-Z]{{2}})|(?<=[XYZ]{{2}}))"
+    f"[{re.escape(''.join(_SYMBOLS))}]"
+    r"(?:(?<![A-Za-z].)(?![a-z]{2}|[A-Z]{2})|(?<=[A-Z][io])(?![a-z])|(?<=[a-zNXYZ][XYZ]))"
 )
 
 
