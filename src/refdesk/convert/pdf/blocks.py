@@ -86,7 +86,7 @@ class BlockWriter:
         if segment.block:
             return segment.block
         first = segment.lines[0]
-        if first.grid:
+        if first.grid and first.grid.rows:
             return table_block(first.grid, self.prose)
         text = self.prose([line.text for part in group for line in part.lines])
         if segment.role == "heading":

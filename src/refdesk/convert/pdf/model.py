@@ -82,6 +82,7 @@ class Grid(Struct, eq=False):
 
     box: Box
     rows: list[list[CellLines]]
+    """Empty if its cells cannot be told apart."""
 
 
 class Page(Struct):

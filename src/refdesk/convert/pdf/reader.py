@@ -48,7 +48,7 @@ def read_pdf(data: bytes, *, max_pages: int) -> Document:
     for number, page in enumerate(pages):
         on_page = take_algorithms(layout.segments(page, number, body), page, joiner)
         segments += take_figures(on_page, page, body, joiner)
-    segments = take_tables(segments, body, writer.prose)
+    segments = take_tables(segments, pages, body, writer.prose)
     title, after_title = front.take_title(segments, stated_title, body)
     if title:
         document.title = writer.prose(title.text.split("\n")).rstrip("∗†‡ ").removesuffix("\\*")

@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from .model import Box
+from .glyphs import WORDY
+from .model import FULL_LINE, Box
 from .table_phrases import Phrase
 from .table_rules import Rules
 
@@ -16,6 +17,7 @@ _UNDERLINE = 1.1  # how far below its baseline the rule of a spanning cell lies
 _IN_LINE = 0.12  # between the edges or middles of cells that are aligned
 _STRETCHED = 2.5  # the widest space of a justified line
 _AROUND, _FEWEST_CROSSING = 4, 2  # lines on each side; one that crosses a gap may be a spanning cell
+_SAME_EDGE = 1.5  # points; a hyphen may hang into the margin
 _UNIT = re.compile(r"[(\[]")
 
 
@@ -41,14 +43,20 @@ def by_line(phrases: list[Phrase]) -> list[list[Phrase]]:
 def join_stretched(phrases: list[Phrase], rules: Rules) -> list[Phrase]:
     """Join the words of justified text. Unlike a gap between columns, the lines around run over its spaces."""
     lines = by_line(phrases)
+    full = [phrase for phrase in phrases if len(phrase.text) > FULL_LINE and WORDY.search(phrase.text)]
+    measures = {(round(phrase.left), round(phrase.right)) for phrase in full}
     joined = set()
     for index, line in enumerate(lines):
         around = [
             other for other in lines[max(index - _AROUND, 0) : index + _AROUND + 1] if other is not line
         ]
+        filled = [measure for measure in measures if _fills(line, *measure)]
         start = line[0]
         for before, phrase in pairwise(line):
-            if _is_stretched(before, phrase, around, rules):
+            is_justified = any(left < before.right and phrase.left < right for left, right in filled)
+            if not _are_parted(before, phrase, rules) and (
+                is_justified or _is_stretched(before, phrase, around)
+            ):
                 start.text += f" {phrase.text}"
                 start.right = max(start.right, phrase.right)
                 joined.add(id(phrase))
@@ -57,10 +65,20 @@ def join_stretched(phrases: list[Phrase], rules: Rules) -> list[Phrase]:
     return [phrase for phrase in phrases if id(phrase) not in joined]
 
 
-def _is_stretched(one: Phrase, other: Phrase, around: list[list[Phrase]], rules: Rules) -> bool:
-    if other.left - one.right > _STRETCHED * one.size or (one.is_value and other.is_value):
+def _fills(line: list[Phrase], left: float, right: float) -> bool:
+    """Whether words of the line begin and end just where a full line of text does."""
+    inside = [phrase for phrase in line if left < phrase.middle < right]
+    if not inside or 2 * sum(phrase.is_value for phrase in inside) >= len(inside):
         return False
-    if any(one.right < rule.left < other.left and rule.top < one.y < rule.bottom for rule in rules.uprights):
+    return abs(inside[0].left - left) < _SAME_EDGE and abs(inside[-1].right - right) < _SAME_EDGE
+
+
+def _are_parted(one: Phrase, other: Phrase, rules: Rules) -> bool:
+    return (one.is_value and other.is_value) or rules.divide(one.y, one.middle, other.middle)
+
+
+def _is_stretched(one: Phrase, other: Phrase, around: list[list[Phrase]]) -> bool:
+    if other.left - one.right > _STRETCHED * one.size:
         return False
     # A line that ends before the gap, or starts after it, says nothing.
     around = [line for line in around if line[0].left < one.right and other.left < line[-1].right]
@@ -94,26 +112,31 @@ def find_columns(head: list[list[Phrase]], body: list[list[Phrase]], rules: Rule
     return _without_chance_gaps(columns, head, body, rules)
 
 
-def split_at_columns(phrase: Phrase, columns: list[Column]) -> list[Phrase]:
-    """In a tight table, as little as a space parts two cells. Each is then in line with its column."""
+def split_at_columns(phrase: Phrase, columns: list[Column], *, could_span: bool) -> list[Phrase]:
+    """In a tight table, as little as a space parts two cells. Each is then in line with its column.
+
+    The words of a heading that spans them may be flush with their edges too, but are hardly centred on each.
+    """
     covered = [columns[index] for index in _covered(phrase, columns)]
     parts = []
     at, left = 0, phrase.left
     for column, after in pairwise(covered):
         cuts = [space for space in phrase.spaces if column.middle < space[1] and space[2] < after.middle]
-        cuts = [space for space in cuts if _is_in_line(left, space[1], column, phrase.size)]
+        cuts = [space for space in cuts if _is_in_line(left, space[1], column, phrase.size, could_span)]
         if not cuts:
             return [phrase]
         index, begins, ends = max(cuts, key=lambda space: space[2] - space[1])
         parts.append(Phrase(phrase.text[at:index], left, begins, phrase.y, phrase.size))
         at, left = index + 1, ends
-    if not parts or not _is_in_line(left, phrase.right, covered[-1], phrase.size):
+    if not parts or not _is_in_line(left, phrase.right, covered[-1], phrase.size, could_span):
         return [phrase]
     return [*parts, Phrase(phrase.text[at:], left, phrase.right, phrase.y, phrase.size)]
 
 
-def _is_in_line(left: float, right: float, column: Column, size: float) -> bool:
-    offsets = left - column.left, (left + right) / 2 - column.middle, right - column.right
+def _is_in_line(left: float, right: float, column: Column, size: float, only_centred: bool) -> bool:
+    offsets = [(left + right) / 2 - column.middle]
+    if not only_centred:
+        offsets += [left - column.left, right - column.right]
     return min(map(abs, offsets)) < _IN_LINE * size
 
 

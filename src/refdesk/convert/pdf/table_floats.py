@@ -3,14 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from msgspec import Struct
 
-from ..document import Block, Float, Paragraph, Table
+from ..document import Block, Float, Paragraph, Picture, Table
+from . import regions
 from .glyphs import WORDY
 from .layout import CAPTION, NOTE_MARK
-from .model import FULL_LINE, Body, Box, Grid, Line, Segment, same_size
+from .model import FULL_LINE, Body, Box, Grid, Line, Page, Segment, same_size
 from .regions import hull, line_box, share_column, share_row
 from .table_phrases import with_scripts
 
@@ -18,12 +19,13 @@ Prose = Callable[[list[str]], str]
 
 _TABLE = re.compile(r"tab(?:le|\.) ?", re.IGNORECASE)
 _NOTE = re.compile(r"(?:notes?|sources?|abbreviations) ?[:.]", re.IGNORECASE)
-_SUBCAPTION = re.compile(r"\(?[a-z]\) |panel [A-Z]", re.IGNORECASE)
+SUBCAPTION = re.compile(r"\(?[a-z]\) |panel [A-Z]", re.IGNORECASE)
 _UP, _DOWN = -1, 1
 _WIDEST_GAP = 4  # between a caption and its table, or between two parts of one
 _NOTE_GAP = 1.2  # between a table and its notes
 _CAPTION_STEP = 0.8  # between the parts of a caption
 _CLEARLY_NEARER = 2  # times; a caption between two tables otherwise follows the paper's habit
+_RAGGED = 4  # about a long word
 _SMALLER = 0.96  # of the body's size: half a point less
 _MOST_CAPTIONS = 16  # on a page; more are a list of tables
 
@@ -43,10 +45,13 @@ def table_block(grid: Grid, prose: Prose) -> Table:
     return Table([[with_scripts(prose(cell)) for cell in row] for row in grid.rows])
 
 
-def take_tables(segments: list[Segment], body: Body, prose: Prose) -> list[Segment]:
+def take_tables(segments: list[Segment], pages: list[Page], body: Body, prose: Prose) -> list[Segment]:
     """The segments, where a table's caption now stands for the whole table."""
-    pages = [list(page) for _, page in groupby(segments, key=lambda segment: segment.page)]
-    sheets = [_Sheet(page, body) for page in pages if 0 < sum(map(_is_caption, page)) <= _MOST_CAPTIONS]
+    sheets = []
+    for number, group in groupby(segments, key=lambda segment: segment.page):
+        on_page = list(group)
+        if 0 < sum(map(_is_caption, on_page)) <= _MOST_CAPTIONS:
+            sheets.append(_Sheet(on_page, pages[number], body))
     sides = Counter(side for sheet in sheets for side in sheet.pair_the_plain_cases())
     habit = _UP if sides[_UP] > sides[_DOWN] else _DOWN
     taken = {id(part) for sheet in sheets for part in sheet.make_floats(habit, prose)}
@@ -69,7 +74,8 @@ def _gap(one: Box, other: Box) -> float:
 class _Sheet:
     """A page with captions of tables."""
 
-    def __init__(self, segments: list[Segment], body: Body) -> None:
+    def __init__(self, segments: list[Segment], page: Page, body: Body) -> None:
+        self._page = page
         self._body = body
         self._all = [_Placed(segment, _box(segment)) for segment in segments]
         self._captions = [placed for placed in self._all if _is_caption(placed.segment)]
@@ -122,7 +128,7 @@ class _Sheet:
         segment = placed.segment
         if placed.is_taken or segment.role == "caption" or segment.block:
             return True
-        if segment.role == "table" or _SUBCAPTION.match(segment.text) or self._is_small(segment):
+        if segment.role == "table" or SUBCAPTION.match(segment.text) or self._is_small(segment):
             return False
         first = segment.lines[0]
         is_heading = (
@@ -200,12 +206,22 @@ class _Sheet:
                     break
                 if _gap(other.box, last.box) > _NOTE_GAP * self._body.size:
                     break
-                is_marked = NOTE_MARK.match(segment.text) or _SUBCAPTION.match(segment.text)
+                is_marked = NOTE_MARK.match(segment.text) or SUBCAPTION.match(segment.text)
                 if not is_marked and not self._is_small(segment) and not _NOTE.match(segment.text):
                     break
                 other.is_taken = True
                 parts.append(other)
                 last = other
+
+    def _picture(self, caption: _Placed, habit: int) -> list[Block]:
+        """Some journals print a table as an image."""
+        walls = [placed.box for placed in self._all if placed is not caption]
+        rooms = [regions.below(caption.box, walls), regions.above(caption.box, walls)]
+        for room in rooms[::habit]:
+            found = regions.drawn_in(room, caption.box, self._page.drawings, self._body.size)
+            if found and not _turn(caption.segment):
+                return [Picture(regions.address(found, caption.segment.page, self._page))]
+        return []
 
     def make_floats(self, habit: int, prose: Prose) -> list[Segment]:
         """Settle each caption's block, and return the segments that have gone into one."""
@@ -227,7 +243,9 @@ class _Sheet:
             label = CAPTION.match(caption.segment.lines[0].text)
             if label:
                 words = text[label.end() :].strip()
-                blocks = [block for part in parts for block in _blocks(part, prose)]
+                blocks = [block for part in parts for block in _blocks(part, prose)] or self._picture(
+                    caption, habit
+                )
                 caption.segment.block = Float(_TABLE.sub("Table ", label[1]), words, blocks)
                 taken += parts + self._rests[caption]
         return taken
@@ -239,8 +257,14 @@ def _turn(segment: Segment) -> int:
 
 def _blocks(segment: Segment, prose: Prose) -> list[Block]:
     grid = segment.lines[0].grid
-    if grid:
+    if grid and grid.rows:
         return [table_block(grid, prose)]
-    if any(line.cells for line in segment.lines):
-        return [Paragraph(prose([line.text])) for line in segment.lines]
-    return [Paragraph(prose([line.text for line in segment.lines]))]
+    # Only a line of text that reaches the right edge goes on in the next.
+    right = max(line.right for line in segment.lines)
+    paragraphs = [[segment.lines[0].text]]
+    for above, line in pairwise(segment.lines):
+        is_short = above.right < right - _RAGGED * line.size
+        if (is_short or line.cells) and line.left < above.right and line.y > above.y:
+            paragraphs.append([])
+        paragraphs[-1].append(line.text)
+    return [Paragraph(prose(lines)) for lines in paragraphs]

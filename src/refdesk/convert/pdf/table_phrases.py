@@ -7,7 +7,8 @@ from msgspec import Struct
 from ..markdown import escape
 from .characters import RAISED_DIGITS, clean, raised
 from .glyphs import TOKEN, WORD_GAP, Glyphs
-from .model import Box, Line
+from .model import Line
+from .table_rules import Rules
 
 # They stand around a script until the text has been escaped. `clean` has removed any others.
 _ABOVE, _BELOW, _END = "\ue001", "\ue002", "\ue003"
@@ -63,8 +64,8 @@ def with_scripts(markdown: str) -> str:
     return _SCRIPT.sub(tex, markdown).replace("}$$", "}")
 
 
-def read_phrases(glyphs: Glyphs, lines: list[Line], uprights: list[Box], turn: int) -> list[Phrase]:
-    """In the order of drawing. `uprights` are the table's vertical rules, and `turn` is its direction."""
+def read_phrases(glyphs: Glyphs, lines: list[Line], rules: Rules, turn: int) -> list[Phrase]:
+    """In the order of drawing. `turn` is the direction of the table's text."""
     phrases: list[Phrase] = []
     feet: list[tuple[Phrase, float]] = []
     before = None
@@ -79,7 +80,7 @@ def read_phrases(glyphs: Glyphs, lines: list[Line], uprights: list[Box], turn: i
                 continue
             for token in TOKEN.finditer(printed):
                 for word in _pieces(glyphs, start + token.start(), token[0]):
-                    if before and _goes_on(phrases[-1], before, word, uprights):
+                    if before and _goes_on(phrases[-1], before, word, rules):
                         _add(phrases[-1], word)
                     else:
                         phrases.append(Phrase(word.text, word.left, word.right, word.y, word.size))
@@ -125,7 +126,7 @@ def _pieces(glyphs: Glyphs, start: int, text: str) -> list[Phrase]:
     return pieces
 
 
-def _goes_on(phrase: Phrase, before: Phrase, word: Phrase, uprights: list[Box]) -> bool:
+def _goes_on(phrase: Phrase, before: Phrase, word: Phrase, rules: Rules) -> bool:
     size = max(phrase.size, word.size)
     gap = (word.left - phrase.right) / size
     if gap > _SIGN_GAP or gap < -_STEP_BACK or word.left < phrase.left:
@@ -135,7 +136,7 @@ def _goes_on(phrase: Phrase, before: Phrase, word: Phrase, uprights: list[Box]) 
         return is_tall and abs(gap) < _SPACE and abs(word.y - phrase.y) < _TALL_SHIFT * size
     if gap < WORD_GAP:
         return True
-    if any(before.middle < rule.left < word.middle and rule.top < word.y < rule.bottom for rule in uprights):
+    if rules.divide(word.y, before.middle, word.middle):
         return False
     if before.text.endswith("±") or word.text.startswith("±") or word.text == "%":
         return True

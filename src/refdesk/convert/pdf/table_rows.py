@@ -62,7 +62,7 @@ def read_rows(phrases: list[Phrase], rules: Rules) -> list[list[CellLines]]:
     if len(columns) < 2:
         return []
     upper = {id(phrase) for line in lines[: max(count - 1, 0)] for phrase in line}
-    splits = ([phrase] if id(phrase) in upper else split_at_columns(phrase, columns) for phrase in phrases)
+    splits = (split_at_columns(phrase, columns, could_span=id(phrase) in upper) for phrase in phrases)
     phrases = [part for parts in splits for part in parts]
     lines = by_line(phrases)
     place(lines[:count], lines[count:], columns, rules)

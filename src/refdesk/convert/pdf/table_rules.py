@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from .model import Box
 
-THICKEST_RULE = 3.5  # points; pdfium's box of a stroke is twice as thick as the stroke
+_THICKEST = 3.5  # points; pdfium's box of a stroke is twice as thick as the stroke
 _TOUCH = 1  # points between the pieces of one rule, or beside each other
 
 
@@ -21,12 +21,21 @@ class Rules(Struct):
         """Whether a horizontal rule runs between the two heights there."""
         return any(top < rule.top < bottom and rule.left <= x <= rule.right for rule in self.levels)
 
+    def divide(self, y: float, left: float, right: float) -> bool:
+        """Whether a vertical rule runs between the two places at that height."""
+        return any(left < rule.left < right and rule.top < y < rule.bottom for rule in self.uprights)
+
 
 def find_rules(drawings: list[Box], turn: int, page_top: float) -> Rules:
     """Each is a box without thickness, in the coordinates of text that has this many quarter turns."""
-    thin = [_turned(box, turn, page_top) for box in drawings if min(box.width, box.height) < THICKEST_RULE]
-    levels = _joined([box for box in thin if box.width > THICKEST_RULE])
-    uprights = _joined([_flipped(box) for box in thin if box.height > THICKEST_RULE])
+    boxes = [_turned(box, turn, page_top) for box in drawings]
+    # Highlighted text is shaded syllable by syllable, and a narrow one looks like a rule.
+    shaded = {(box.top, box.bottom) for box in boxes if min(box.width, box.height) >= _THICKEST}
+    thin = [
+        box for box in boxes if min(box.width, box.height) < _THICKEST and (box.top, box.bottom) not in shaded
+    ]
+    levels = _joined([box for box in thin if box.width > _THICKEST])
+    uprights = _joined([_flipped(box) for box in thin if box.height > _THICKEST])
     return Rules(levels, [_flipped(box) for box in uprights])
 
 

@@ -10,7 +10,7 @@ from .figures import is_figure_caption
 from .glyphs import WORDY, Glyphs
 from .layout import CAPTION
 from .model import FULL_LINE, Box, Grid, Line
-from .table_floats import is_table_caption
+from .table_floats import SUBCAPTION, is_table_caption
 from .table_phrases import read_phrases
 from .table_rows import read_rows
 from .table_rules import Rules, find_rules
@@ -91,8 +91,13 @@ class _Finder:
         lines = self._inside(band)
         if any(line.grid or _is_caption(line) or not _fits(line, band) for line in lines):
             return False
-        middle = (band.top + band.bottom) / 2
-        if any(rule.meets(Box(band.left, middle, band.right, middle)) for rule in self._rules.uprights):
+        if len(lines) == 1 and SUBCAPTION.match(lines[0].text) and not lines[0].cells:
+            return False
+        ends = (
+            band.top + min(_DOUBLE_RULE, band.height / 2),
+            band.bottom - min(_DOUBLE_RULE, band.height / 2),
+        )
+        if all(self._rules.divide(y, band.left - _SAME_END, band.right + _SAME_END) for y in ends):
             return True
         if not lines:
             return band.height < _DOUBLE_RULE
@@ -102,7 +107,7 @@ class _Finder:
         if any(below - above > 2 * _PADDING * size for above, below in pairwise(baselines)):
             return False
         full = sum(_is_prose(line) and line.right - line.left > _FULL_WIDTH * band.width for line in lines)
-        if 2 * full >= len(lines) or full > _MOST_BETWEEN:
+        if (2 * full >= len(lines) and not any(map(_is_row, lines))) or full > _MOST_BETWEEN:
             return padding < _PROSE_PADDING
         return padding < (_PADDING if len(lines) > 1 or lines[0].cells else _TITLE_PADDING)
 
@@ -111,10 +116,13 @@ class _Finder:
             return
         box = self._with_outer_rows(frame)
         lines = self._inside(box)
-        if len(lines) < 2 or any(line.grid for line in lines):
+        if not lines or any(line.grid for line in lines):
             return
-        if self._has_caption(box) or self._seem_rows(lines, frame):
+        has_caption = self._has_caption(box)
+        if has_caption or self._seem_rows(lines, frame):
             self._mark(lines, box, is_certain=frame.height > 0)
+        if has_caption and frame.height and not lines[0].grid:
+            _give(lines, Grid(box, []))
 
     def _seem_rows(self, lines: list[Line], frame: Box) -> bool:
         """Rules also frame an algorithm, an abstract or a page's text."""
@@ -163,7 +171,7 @@ class _Finder:
             return
         lines = self._with_sideways_labels(lines, box)
         rules = self._rules.within(box)
-        phrases = read_phrases(self._glyphs, lines, rules.uprights, self._turn)
+        phrases = read_phrases(self._glyphs, lines, rules, self._turn)
         rows = read_rows(phrases, rules) if phrases else []
         if len(rows) < (2 if is_certain else _FEWEST_ROWS) or len(rows[0]) > _MOST_COLUMNS:
             return
@@ -172,9 +180,7 @@ class _Finder:
             return
         if 2 * sum(len({id(cell) for cell in row if cell}) > 1 for row in rows) < len(rows):
             return
-        grid = Grid(box, rows)
-        for line in lines:
-            line.grid = grid
+        _give(lines, Grid(box, rows))
 
     def _with_sideways_labels(self, lines: list[Line], box: Box) -> list[Line]:
         """Those that are drawn among the table's lines, or right before them."""
@@ -192,6 +198,11 @@ class _Finder:
         self._glyphs.turn = self._turn
         x, y = self._glyphs.origin(line.runs[0][0])
         return box.meets(Box(x, y, x, y))
+
+
+def _give(lines: list[Line], grid: Grid) -> None:
+    for line in lines:
+        line.grid = grid
 
 
 def _by_length(levels: list[Box]) -> list[list[Box]]:
