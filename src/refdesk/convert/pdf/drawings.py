@@ -1,7 +1,7 @@
 """Ask pdfium where a page has drawn something other than text: paths, images and embedded figures."""
 
 import ctypes
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pypdfium2.raw as pdfium
@@ -10,6 +10,7 @@ from .model import Box
 
 _MOST_OBJECTS = 4000  # of a page or a form; of more, an even sample shows the outline of a chart as well
 _WRAPPER_SHARE = 0.6  # of the page's area; a larger form may hold the page itself, or a cropped slide
+_BACKGROUND_SHARE = 0.95  # of a form's area; a stroke may stick out
 _DEEPEST_FORM = 2  # wrappers in wrappers
 _CLIP_POINTS = 5  # of a rectangle
 
@@ -29,14 +30,11 @@ def _sample(count: int) -> range:
 
 def _boxes(objects: Iterator[Any], largest: float, depth: int) -> Iterator[Box]:
     """In pdfium's coordinates, so that a box's `top` is its lower edge on the page."""
-    left, bottom, right, top = (ctypes.c_float() for _ in range(4))
     for drawn in objects:
         kind = pdfium.FPDFPageObj_GetType(drawn)
-        if kind == pdfium.FPDF_PAGEOBJ_TEXT or not pdfium.FPDFPageObj_GetBounds(
-            drawn, left, bottom, right, top
-        ):
+        box = None if kind == pdfium.FPDF_PAGEOBJ_TEXT else _bounds(drawn)
+        if box is None:
             continue
-        box = Box(left.value, bottom.value, right.value, top.value)
         if kind == pdfium.FPDF_PAGEOBJ_PATH:
             yield box
             continue
@@ -45,11 +43,29 @@ def _boxes(objects: Iterator[Any], largest: float, depth: int) -> Iterator[Box]:
             count = pdfium.FPDFFormObj_CountObjects(drawn)
             inner = (pdfium.FPDFFormObj_GetObject(drawn, index) for index in _sample(count))
             parts = _placed(drawn, _boxes(inner, largest, depth + 1))
+        elif kind == pdfium.FPDF_PAGEOBJ_FORM:
+            parts = _cropped(drawn, box)
         clip = _clip(drawn) or box
         yield from (part.within(clip) for part in parts if part.meets(clip))
 
 
-def _placed(form: Any, boxes: Iterator[Box]) -> list[Box]:
+def _cropped(form: Any, box: Box) -> list[Box]:
+    """A cropped slide still counts its whole background. That is drawn first, and clipped to what is left."""
+    first = pdfium.FPDFFormObj_GetObject(form, 0)
+    bounds, clip = _bounds(first), _clip(first)
+    if bounds is None or clip is None:
+        return [box]
+    background, visible = _placed(form, [bounds, clip])
+    is_background = background.width * background.height > _BACKGROUND_SHARE * box.width * box.height
+    return [box.within(visible) if is_background and box.meets(visible) else box]
+
+
+def _bounds(drawn: Any) -> Box | None:
+    edges = [ctypes.c_float() for _ in range(4)]
+    return Box(*(edge.value for edge in edges)) if pdfium.FPDFPageObj_GetBounds(drawn, *edges) else None
+
+
+def _placed(form: Any, boxes: Iterable[Box]) -> list[Box]:
     matrix = pdfium.FS_MATRIX()
     pdfium.FPDFPageObj_GetMatrix(form, matrix)
     a, b, c, d, e, f = matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f

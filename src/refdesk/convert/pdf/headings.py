@@ -34,6 +34,7 @@ _STATEMENT = re.compile(
     r"(?: [A-Z]?[\d.]+|\.|$)|key ?words|index terms|ccs concepts",
     re.IGNORECASE,
 )
+_STOP = re.compile(r"[.:](?= \S)")
 _NOT_A_TITLE = re.compile(r"[=@]|… |[,;-]$")
 _ROMAN = [
     tens + units
@@ -44,6 +45,7 @@ _ROMAN = [
 _APPENDIX = 100  # added to an appendix's letter, so that it follows every section
 _MOST_LINES, _LONGEST_TITLE = 3, 200  # lines and characters; more is a paragraph
 _LONGEST_PLAIN_TITLE = 70  # characters; in the body's type, a longer line is an item of a list
+_SHORTEST_RUN_IN = 8  # letters; shorter bookmarks name an abstract, a proof or a figure
 _SMALLEST = 0.78  # of the body's size: small capitals
 _STANDS_OUT, _LARGE, _DISPLAY = 1.08, 1.1, 1.15  # of the body's size; the less other evidence, the larger
 _SMALLEST_BOLD = 0.94  # of the body's size; smaller bold type labels a figure
@@ -64,7 +66,13 @@ def letters(text: str) -> str:
 
 def mark_headings(segments: list[Segment], bookmarks: list[Bookmark], body: Body) -> list[Segment]:
     """The same segments with headings marked, and parted from text that they run into."""
-    parted = [(segment, _part_run_in(segment, body)) for segment in segments]
+    titles: defaultdict[int | None, list[str]] = defaultdict(list)
+    for bookmark in bookmarks:
+        titles[bookmark.page].append(letters(bookmark.title))
+    parted = [
+        (segment, _part_bookmarked(segment, titles[segment.page], body) or _part_run_in(segment, body))
+        for segment in segments
+    ]
     segments = [part for _, parts in parted for part in parts]
     _mark_bookmarked(segments, bookmarks, body)
     candidates = [index for index, segment in enumerate(segments) if _could_be_heading(segment, body)]
@@ -110,16 +118,35 @@ def _part_run_in(segment: Segment, body: Body) -> list[Segment]:
             and 0 < line.run_in < len(line.text)
             and line.text[line.run_in - 1] in ".:"
         ):
-            title = replace(line, text=line.text[: line.run_in], run_in=0)
-            rest = replace(line, text=line.text[line.run_in :].lstrip(), run_in=0, font=body.font)
-            heading, text = [*segment.lines[:index], title], [rest, *segment.lines[index + 1 :]]
-            return [
-                replace(segment, lines=heading),
-                replace(segment, lines=text, opens_block=False, indented=False),
-            ]
+            return _parted(segment, index, line.run_in, body)
         if line.run_in:
             break
     return [segment]
+
+
+def _part_bookmarked(segment: Segment, titles: list[str], body: Body) -> list[Segment]:
+    """Where a font does not say that it is bold, a bookmark still shows how far a run-in heading goes."""
+    if not titles or segment.role != "text" or segment.lines[0].font == body.font:
+        return []
+    before = ""
+    for index, line in enumerate(segment.lines[:_MOST_LINES]):
+        for stop in _STOP.finditer(line.text):
+            opening = before + letters(line.text[: stop.end()])
+            if len(opening) > _SHORTEST_RUN_IN and opening in titles:
+                return _parted(segment, index, stop.end(), body)
+        before += letters(line.text)
+    return []
+
+
+def _parted(segment: Segment, index: int, cut: int, body: Body) -> list[Segment]:
+    """The heading, which ends at this character of this line, and the text."""
+    line = segment.lines[index]
+    title = replace(line, text=line.text[:cut], run_in=0)
+    rest = replace(line, text=line.text[cut:].lstrip(), run_in=0, font=body.font)
+    return [
+        replace(segment, lines=[*segment.lines[:index], title]),
+        replace(segment, lines=[rest, *segment.lines[index + 1 :]], opens_block=False, indented=False),
+    ]
 
 
 def _make_heading(segment: Segment, level: int, number: str = "") -> None:

@@ -9,7 +9,7 @@ from .model import Box, Line, Page
 RULE = 2.5  # points; what is thinner is a line
 _ASCENT, _DESCENT = 0.8, 0.25
 _MARGIN = 2  # points around a picture, so that no stroke is cut
-_SMALLEST_FIGURE = 1.5  # in both directions; less is a rule or a symbol
+_SMALLEST_FIGURE = 0.9  # in both directions: one line of a formula, but no rule
 _GRAZE = 0.5  # boxes are rough, so they may overlap by this much and still lie apart
 _LABEL_GAP = 1.6  # the most that parts an axis from its ticks, or the ticks from its name
 _LABEL_ROUNDS = 3  # ticks, an axis's name, a title

@@ -37,7 +37,7 @@ _SYMBOLS = {slot: symbol for symbol, slots in _SLOTS.items() for slot in slots}
 # Asking for a font is slow, so letters that are part of a word are passed over.
 _CANDIDATE = re.compile(
     f"[{re.escape(''.join(_SYMBOLS))}]"
-    r"(?:(?<![A-Za-z].)(?![a-z]{2}|[A-Z]{2})|(?<=[A-Z][io])(?![a-z])|(?<=[a-zNXYZ][XYZ]))"
+    r"(?:(?<![A-Za-z])|(?<![A-Za-z].)(?![a-z]{2}|[A-Z]{2})|(?<=[A-Z][io])(?![a-z])|(?<=[a-zNXYZ][XYZ]))"
 )
 
 

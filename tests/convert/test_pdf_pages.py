@@ -1,0 +1,178 @@
+"""Figures, formulas, statements, notes and front matter of PDFs."""
+
+import pytest
+
+from refdesk.convert.document import Code, Float, Formula, Heading, Labelled, Paragraph, Picture, Statement
+from refdesk.convert.markdown import to_markdown
+from refdesk.convert.pdf.model import Font
+from refdesk.convert.pdf.tall_symbols import with_tall_symbols
+from tests.convert.test_pdf import LINES, PROSE, column, read, text
+
+
+def block(left, top, right, bottom):
+    return f"{left} {792 - bottom} {right - left} {bottom - top} re f\n"
+
+
+def figures(document):
+    """By label: left, top, right and bottom from the page's top, without the picture's margin."""
+    found = {}
+    for figure in document.blocks:
+        if isinstance(figure, Float):
+            left, bottom, right, top = map(int, figure.blocks[0].address.partition("box=")[2].split(","))
+            found[figure.label] = (left + 2, 794 - top, right - 2, 790 - bottom)
+    return found
+
+
+def test_a_figure_takes_its_words_out_of_the_prose():
+    page = (
+        column(72, 100, LINES[:2])
+        + block(80, 150, 270, 250)
+        + text(100, 200, "gadgets per town", 7)
+        + text(72, 270, "Fig. 2: A ledger in use.")
+        + column(72, 310, LINES[2:])
+    )
+    picture = Picture("paper.pdf#page=1&box=78,540,272,644", "gadgets per town")
+    assert read(page).blocks == [Paragraph(PROSE), Float("Figure 2", "A ledger in use.", [picture])]
+
+
+@pytest.mark.parametrize("caption", [(72, 320), (72, 185), (300, 240)], ids=["below", "above", "beside"])
+def test_a_caption_finds_its_figure(caption):
+    page = column(72, 100) + block(72, 200, 280, 300) + text(*caption, "Figure 1: Ledgers.") + column(72, 400)
+    assert figures(read(page)) == {"Figure 1": (72, 200, 280, 300)}
+
+
+def test_figures_side_by_side_keep_apart():
+    page = (
+        block(72, 100, 280, 200)
+        + text(72, 220, "Figure 1: Ledgers.")
+        + column(72, 260)
+        + block(320, 100, 530, 240)
+        + text(320, 260, "Figure 2: Gadgets.")
+        + column(320, 300)
+    )
+    assert figures(read(page)) == {"Figure 1": (72, 100, 280, 200), "Figure 2": (320, 100, 530, 240)}
+
+
+def test_a_short_caption_has_all_panels_of_a_wide_figure_but_no_running_rule():
+    page = (
+        block(72, 70, 540, 71)
+        + block(72, 100, 280, 200)
+        + block(320, 100, 530, 200)
+        + text(72, 220, "Figure 1: Both.")
+        + column(72, 260)
+        + column(320, 260)
+    )
+    assert figures(read(page)) == {"Figure 1": (72, 100, 530, 200)}
+
+
+def test_a_chart_of_very_many_strokes_keeps_its_outline():
+    strokes = "".join(
+        block(72 + n % 100 * 2, 100 + n // 100, 74 + n % 100 * 2, 101 + n // 100) for n in range(9000)
+    )
+    found = figures(read(strokes + text(72, 210, "Figure 1: Every gadget.") + column(72, 250)))
+    assert found["Figure 1"] == pytest.approx((72, 100, 272, 190), abs=4)
+
+
+def test_a_displayed_formula_has_its_number_a_warning_and_a_picture():
+    page = (
+        column(72, 100, LINES[:3])
+        + text(130, 152, "y =")
+        + text(160, 145, "a")
+        + text(160, 159, "b%")
+        + text(264, 152, "(7)")
+        + column(72, 185, ["where b is the count of all gadgets", "in town."])
+    )
+    before, formula, picture, after = read(page).blocks
+    assert before.text.endswith("in a ledger")
+    assert formula == Formula(r"y = a b\%", "7")
+    assert picture.address.startswith("paper.pdf#page=1&box=70,")
+    assert "PDF page 1" in picture.words
+    assert after.text.startswith("where b")
+
+
+def test_a_line_that_ends_with_a_number_is_no_formula():
+    lines = [*LINES[:2], "ledgers (Roe, 2020; Poe, 2019), (2)", *LINES[2:]]
+    assert read(column(72, 100, lines)).blocks == [Paragraph(" ".join(lines))]
+
+
+def test_only_an_extension_font_gives_big_operators():
+    def font_at(index):
+        return Font("", False, False, tall=index in (4, 8, 10))
+
+    assert with_tall_symbols("X = X i \x10a\x11 h", font_at) == "X = ∑ i (a) h"
+
+
+def test_a_theorem_ends_where_the_text_takes_over():
+    page = (
+        column(72, 100)
+        + text(72, 170, "Theorem 3 (Roe).", font="B")
+        + text(174, 170, "Every gadget that")
+        + text(72, 182, "was made is counted.")
+        + column(72, 210)
+    )
+    theorem = Statement("Theorem 3", "Roe", [Paragraph("Every gadget that was made is counted.")])
+    assert read(page).blocks == [Paragraph(PROSE), theorem, Paragraph(PROSE)]
+
+
+def test_an_algorithm_keeps_its_lines_and_indents():
+    rules = "".join(block(72, y, 290, y + 0.5) for y in (158, 175, 220))
+    steps = column(72, 190, ["for each gadget do"]) + column(92, 202, ["count it"])
+    page = column(72, 100) + rules + text(72, 170, "Algorithm 1 Counting") + steps + column(72, 250)
+    _, algorithm, after = read(page).blocks
+    assert (algorithm.label, algorithm.caption) == ("Algorithm 1", "Counting")
+    assert algorithm.blocks[0] == Code("for each gadget do\n    count it")
+    assert after == Paragraph(PROSE)
+
+
+@pytest.mark.parametrize("mark_at", [126, 132], ids=["close", "after a space"])
+def test_a_footnote_leaves_the_sentence_that_it_interrupts(mark_at):
+    first = (
+        column(72, 640, LINES[:1])
+        + text(72, 652, "of places")
+        + text(mark_at, 648, "1", 7)
+        + text(mark_at + 10, 652, "that we have now visited,")
+        + text(72, 697, "1", 6)
+        + text(77, 700, "Mostly towns.", 8)
+    )
+    document = read(first, column(72, 100, LINES[2:]))
+    assert document.footnotes == [Labelled("1", "Mostly towns.")]
+    (paragraph,) = document.blocks
+    assert "[^1] that we" in paragraph.text
+    assert paragraph.text.endswith("for years.")
+
+
+def test_a_structured_abstract_and_a_masthead_make_no_sections():
+    page = (
+        text(72, 60, "RESEARCH ARTICLE", 13, "B")
+        + text(72, 100, "On Gadgets", 18, "B")
+        + text(72, 130, "Jane Roe")
+        + text(72, 160, "Abstract", 12, "B")
+        + "".join(
+            text(72, y, label, 11, "B") + column(72, y + 16)
+            for y, label in [(185, "Background"), (265, "Conclusions"), (360, "Background"), (450, "Methods")]
+        )
+        + text(72, 770, "Copyright 2020 Gadget Press", 7)
+    )
+    document = read(page)
+    assert document.abstract == [
+        Paragraph(f"**Background:** {PROSE}"),
+        Paragraph(f"**Conclusions:** {PROSE}"),
+    ]
+    assert document.blocks == [
+        Heading(1, "Background"),
+        Paragraph(PROSE),
+        Heading(1, "Methods"),
+        Paragraph(PROSE),
+    ]
+    assert "Jane Roe, RESEARCH ARTICLE, Copyright 2020 Gadget Press" in to_markdown(document)
+
+
+def test_a_bookmark_parts_a_heading_from_the_text_that_it_runs_into():
+    page = (
+        column(72, 100)
+        + text(72, 170, "Ledgers decay. We saw this in most", font="B")
+        + column(72, 182, LINES[1:])
+    )
+    blocks = read(page, bookmarks=[("Ledgers decay", 0)]).blocks
+    assert blocks[1] == Heading(1, "Ledgers decay")
+    assert blocks[2].text.startswith("We saw this")
