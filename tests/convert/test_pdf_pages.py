@@ -176,3 +176,12 @@ def test_a_bookmark_parts_a_heading_from_the_text_that_it_runs_into():
     blocks = read(page, bookmarks=[("Ledgers decay", 0)]).blocks
     assert blocks[1] == Heading(1, "Ledgers decay")
     assert blocks[2].text.startswith("We saw this")
+
+
+def test_a_line_number_that_is_printed_amid_its_line_is_dropped():
+    page = ""
+    for index, line in enumerate(LINES * 10):
+        y, cut = 100 + 12 * index, 31 if index == 20 else len(line)
+        page += text(72, y, line[:cut]) + text(72 + 6 * cut, y, line[cut:])
+        page += text(256, y, f" {431 + index} ", 7)
+    assert not any(map(str.isdigit, to_markdown(read(page))))

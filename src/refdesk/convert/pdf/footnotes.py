@@ -70,6 +70,8 @@ def _notes(segments: list[Segment]) -> dict[str, list[Segment]]:
 def _point(lines: list[Line], mark: str, label: str, *, is_numbered: bool) -> bool:
     """Put a pointer for the mark, if it is there. A number points once, but authors may share a symbol."""
     lines = [line for line in lines if mark in line.text]
+    # In a formula, it is more likely a power.
+    lines.sort(key=lambda line: "=" in line.text)
     is_found = False
     for pattern in (_AFTER_WORD, _AFTER_NAME) if is_numbered else (_SYMBOL_AFTER_WORD,):
         for line in lines:

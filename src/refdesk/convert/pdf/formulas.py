@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from ..document import Block, Formula, Picture
 from . import regions
+from .footnotes import POINTER
 from .glyphs import WORDY
 from .model import FULL_LINE, Body, Box, Line, Page, Segment
 from .regions import holds_middle, hull, line_box, share_column
@@ -24,6 +25,7 @@ _RELATION = re.compile("[=≤≥≈≡∝∼≜⩽⩾∈⊆⊂←→⇒∑∏∫
 _WORD = re.compile(r"(?<!\S)(?!(?:log|exp|max|min|arg|sin|cos|sup|inf|lim)\b)[^\W\d_][a-z]{2,}[,.:]?(?!\S)")
 _TYPEWRITER = re.compile(r"tt\d|mono|courier|consol|typewriter|nimbusmon|txtt", re.IGNORECASE)
 _TEX_SPECIAL = re.compile(r"[{}%#&$_]")
+_MOST_LINES = 1000  # on a page; more are a chart's labels, and comparing them takes quadratic time
 _SENTENCE_WORDS = 5  # a formula may hold a few, as in "for all i and j"
 _PARAGRAPH_INDENT = 1.9  # a display stands further in, unless it fills the column
 _AT_MARGIN = 0.6  # less is the wavering of a margin
@@ -51,7 +53,7 @@ def _displays(segments: list[Segment], body: Body) -> list[_Display]:
     upright = [segment for segment in segments if not segment.lines[0].turned]
     lines = [line for segment in upright if segment.role == "text" for line in segment.lines]
     seeds = [line for line in lines if _could_be_displayed(line, body)]
-    if not seeds:
+    if not seeds or len(lines) > _MOST_LINES:
         return []
     columns = [
         hull(map(line_box, segment.lines))
@@ -136,7 +138,9 @@ def _pieces_and_walls(lines: list[Line], column: Box, body: Body) -> tuple[list[
     for line in lines:
         if line.left >= column.right or line.right <= column.left:
             continue
-        if _number(line, column, body)[0]:
+        if POINTER in line.text:
+            is_prose = True
+        elif _number(line, column, body)[0]:
             is_prose = False
         elif line.left > column.left + _PARAGRAPH_INDENT * body.size:
             is_prose = _is_sentence(line)

@@ -28,6 +28,7 @@ _IMPRINT = re.compile(
     re.I,
 )
 _FEWEST_PARTS, _LONGEST_PART = 2, 3  # labels in a structured abstract, and paragraphs under one
+_SIDEBAR = 13  # of the body's size; even one of three columns is wider
 _FOOT = 0.94  # of the page's height; footnotes end above it
 _PARAGRAPH = 200
 """Characters, more than which are running text and no name or address."""
@@ -154,7 +155,10 @@ def find_imprint(segments: list[Segment], title: Segment, page: Page, body: Body
             # An article may start below the end of another.
             return len(segment.text) < _PARAGRAPH
         is_small = segment.size < body.size and not same_size(segment.size, body.size)
-        return is_small and (first.y > _FOOT * page.height or _IMPRINT.match(first.text) is not None)
+        is_sidebar = len(segment.lines) > 2 and all(
+            line.right - line.left < _SIDEBAR * body.size for line in segment.lines
+        )
+        return is_small and (is_sidebar or first.y > _FOOT * page.height or bool(_IMPRINT.match(first.text)))
 
     return list(filter(is_imprint, segments))
 

@@ -1,14 +1,17 @@
 """Leave out the numbers that a manuscript prints in its margins, beside every line or every few."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from .glyphs import WORDY, Glyphs, Span
 from .model import Font, same_size
 
 _FIRST, _LAST = re.compile(r"\d{1,5}(?!\d)"), re.compile(r"(?<!\d)\d{1,5}$")
+_ANY = re.compile(r"(?<!\d)\d{1,5}(?!\d)")
+_STEPS_TO_NEIGHBOURS = (-10, -5, -2, -1, 1, 2, 5, 10)
 _LONGEST_NUMBER = 5  # digits
 _FEWEST_BY_STEP = {1: 5, 2: 5, 5: 3, 10: 3}  # fewer numbers count up by chance
 _STEADY_SHARE = 0.7  # of the steps; the count jumps at a float or a formula
@@ -57,7 +60,22 @@ class LineNumbers:
             elif _counts_lines(column, glyphs, text_runs, is_familiar=bool(alike)):
                 self._known.append(column[-1])
                 dropped += column
-        return _without(glyphs.text, runs, dropped)
+        return _without(glyphs.text, runs, dropped + self._amid_text(glyphs, dropped))
+
+    def _amid_text(self, glyphs: Glyphs, dropped: list[_Number]) -> list[_Number]:
+        """Those that the count lacks. After a subscript, pdfium may put a line's number in its middle."""
+        values = {number.value for number in dropped}
+        lacking = {value + step for value in values for step in _STEPS_TO_NEIGHBOURS} - values
+        spans = (
+            [found.span() for found in _ANY.finditer(glyphs.text) if int(found[0]) in lacking]
+            if values
+            else []
+        )
+        return [
+            number
+            for number in (_measure(glyphs, span) for span in spans)
+            if any(known.is_set_like(number) and known.is_in_line_with(number) for known in self._known)
+        ]
 
 
 def _numbers_at_ends(text: str, run: Span) -> set[Span]:
@@ -137,12 +155,13 @@ def _counts_lines(column: list[_Number], glyphs: Glyphs, runs: list[Span], *, is
 
 
 def _without(text: str, runs: list[Span], numbers: list[_Number]) -> list[Span]:
-    ends = dict(number.span for number in numbers)
-    starts = {end: start for start, end in ends.items()}
+    cuts = sorted(number.span for number in numbers)
     kept = []
     for run_start, run_end in runs:
-        start, end = ends.get(run_start, run_start), starts.get(run_end, run_end)
-        rest = text[start:end]
-        if rest.strip():
-            kept.append((end - len(rest.lstrip()), start + len(rest.rstrip())))
+        inside = cuts[bisect_left(cuts, (run_start, 0)) : bisect_left(cuts, (run_end, 0))]
+        edges = [run_start, *chain.from_iterable(inside), run_end]
+        for start, end in zip(edges[::2], edges[1::2], strict=True):
+            rest = text[start:end]
+            if rest.strip():
+                kept.append((end - len(rest.lstrip()), start + len(rest.rstrip())))
     return kept
