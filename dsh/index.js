@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto'
 import { failure, fill, manifest } from './manifest.js'
 import { createWorker } from './worker.js'
 
-/** @import { Agent, Context, Exec, Hooks, Jobs, Row } from './types.js' */
+/** @import { Agent, Context, Exec, Hooks, Jobs, Row, Value } from './types.js' */
 
 export const name = 'refdesk'
 export const inject = ['tools']
@@ -19,11 +19,11 @@ export function apply(ctx, row) {
   for (const tool of chosen(tools)) {
     ctx.tools.register({
       ...tool,
-      output: { schema: {}, render: (_, value) => [{ type: 'text', text: value.rendered }] },
+      output: { schema: {}, render },
       isConcurrencySafe: () => true,
       async execute(input, exec) {
         const { agent, signal } = exec
-        const request = { tool: tool.name, input, place: await placeOf(ctx, exec) }
+        const request = { tool: tool.name, input, place: await placeOf(ctx, exec), sees: await sees(ctx, exec, input) }
         /** @param {boolean} background @param {Hooks} hooks */
         const call = (background, hooks) =>
           worker.call({ ...request, background }, { ...hooks, ask: (prompt) => ask(ctx, agent, prompt, hooks.signal) })
@@ -34,7 +34,7 @@ export function apply(ctx, row) {
           const id = startJob(jobs, agent, tool.name.replaceAll('_', '-'), label, (hooks) => call(true, hooks))
           if (id) return { kind: 'background', jobId: id, rendered: fill(manifest.texts.jobStarted, { id }) }
         }
-        return call(false, { signal })
+        return withAttachments(ctx, await call(false, { signal }))
       },
     })
   }
@@ -42,6 +42,36 @@ export function apply(ctx, row) {
   /** @param {string} method @returns {(input: unknown, signal?: AbortSignal) => Promise<unknown>} */
   const forward = (method) => (input, signal) => worker.call({ method, input }, { signal })
   ctx.provide('literature', Object.fromEntries(manifest.methods.map((method) => [method, forward(method)])))
+}
+
+/** @param {unknown} _ @param {Value} value */
+function render(_, { rendered, attachments = [] }) {
+  return [{ type: 'text', text: rendered }, ...attachments.map((attachment) => ({ type: 'image', attachment }))]
+}
+
+/** Whether a picture would reach the model. Only a call that names a section can give one.
+ * @param {Context} ctx @param {Exec} exec @param {Record<string, unknown>} [input] */
+async function sees(ctx, { agent, signal }, input) {
+  if (!input?.section || !agent || !ctx.get('attachments')?.saveImages) return false
+  try {
+    const { provider, model } = { ...agent.options, ...agent.session.requestHeader?.()?.config }
+    const info = await ctx.get('llm')?.resolveModelInfo(provider, model, signal)
+    return info?.inputModalities?.includes('image') ?? false
+  } catch {
+    return false
+  }
+}
+
+/** The harness shows a picture only from its own store.
+ * @param {Context} ctx @param {Value} value @returns {Promise<Value>} */
+async function withAttachments(ctx, { images, ...value }) {
+  if (!images) return value
+  try {
+    const files = images.map(({ data, mediaType }) => ({ data: Buffer.from(data, 'base64'), mediaType }))
+    return { ...value, attachments: await ctx.get('attachments')?.saveImages(files) }
+  } catch (error) {
+    return { ...value, rendered: `${value.rendered}\n${fill(manifest.texts.picturesRefused, { cause: String(error) })}` }
+  }
 }
 
 /** @param {Row['tools']} wanted */

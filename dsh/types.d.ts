@@ -4,7 +4,7 @@ export interface Manifest {
   tools: { name: string; description: string; parameters: { properties: Record<string, object> } }[]
   methods: string[]
   errors: Record<'noUv' | 'stopped' | 'closed' | 'noSuchTool', { code: string; message: string }>
-  texts: Record<'starting' | 'jobStarted', string>
+  texts: Record<'starting' | 'picturesRefused' | 'jobStarted', string>
 }
 
 export interface Row {
@@ -21,13 +21,19 @@ export interface Hooks {
 }
 
 export interface Agent {
-  session: { id: string; header: { cwd?: string } }
+  session: { id: string; header: { cwd?: string }; requestHeader?(): { config?: Agent['options'] } | undefined }
   options: { provider?: string; model?: string }
 }
 
 export interface Exec {
   agent?: Agent
   signal: AbortSignal
+}
+
+export interface Value {
+  rendered: string
+  images?: { data: string; mediaType: string }[]
+  attachments?: object[]
 }
 
 export interface Jobs {
@@ -40,8 +46,12 @@ export interface Jobs {
 }
 
 interface Services {
+  attachments: { saveImages(files: { data: Uint8Array; mediaType: string }[]): Promise<object[]> }
   jobs: Jobs
-  llm: { stream(request: object): AsyncIterable<{ type: string; text?: string }> }
+  llm: {
+    stream(request: object): AsyncIterable<{ type: string; text?: string }>
+    resolveModelInfo(provider?: string, model?: string, signal?: AbortSignal): Promise<{ inputModalities?: string[] }>
+  }
   sandboxPolicy: { resolve(request: { session?: Agent['session'] }): { mode: string; workspaceRoot: string } }
   workingDirectory: { ensure(agent: Agent, signal: AbortSignal): Promise<string> }
 }
@@ -55,7 +65,7 @@ export interface Context {
       name: string
       description: string
       parameters: object
-      output: { schema: object; render(args: unknown, value: { rendered: string }): object[] }
+      output: { schema: object; render(args: unknown, value: Value): object[] }
       isConcurrencySafe(): boolean
       execute(args: Record<string, unknown> | undefined, exec: Exec): Promise<unknown>
     }): () => void

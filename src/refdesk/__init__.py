@@ -12,6 +12,7 @@ if TYPE_CHECKING:
         fix,
         fulltext,
         landing_page,
+        pictures,
         read,
         references,
         resolve,
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
         search,
     )
     from .checking.report import Edit, Finding, Fix, Report
+    from .convert.pictures import Picture
     from .desk import Desk
     from .errors import (
         AmbiguousError,
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
         ServiceError,
     )
     from .formats.citation import Citation
+    from .full_text.gallery import Pictures
     from .full_text.landing import LandingPage
     from .full_text.paper_text import PaperText
     from .full_text.parts import Part
@@ -38,7 +41,7 @@ if TYPE_CHECKING:
     from .full_text.sentences import Mention
     from .lookup.batch import Batch, Outcome
     from .lookup.citations import CitingPapers, SourceCount
-    from .lookup.search import SearchResult
+    from .lookup.search_result import SearchResult
     from .matching.comparison import Problem
     from .notes import Note
     from .papers.paper import Paper
@@ -53,20 +56,23 @@ __all__ = [
     "AmbiguousError", "Answer", "ArxivRef", "Batch", "Citation", "CitedWork", "Citer", "CiterQuery",
     "Citers", "CitingPapers", "DblpRef", "Desk", "DoiRef", "Edit", "ExtractionError", "Finding", "Fix",
     "FulltextUnavailableError", "InvalidInputError", "LandingPage", "Mention", "NotFoundError", "Note",
-    "Outcome", "Paper", "PaperText", "Part", "Problem", "Profile", "Query", "Record", "Ref", "RefdeskError",
-    "Reference", "ReferenceList", "Report", "SavedText", "SearchResult", "ServiceError", "Source",
-    "SourceCount", "TitleRef", "Workspace", "bibtex", "bibtex_many", "check", "citations", "fix",
-    "fulltext", "landing_page", "read", "references", "resolve", "resolve_many", "search",
+    "Outcome", "Paper", "PaperText", "Part", "Picture", "Pictures", "Problem", "Profile", "Query", "Record",
+    "Ref", "RefdeskError", "Reference", "ReferenceList", "Report", "SavedText", "SearchResult",
+    "ServiceError", "Source", "SourceCount", "TitleRef", "Workspace", "bibtex", "bibtex_many", "check",
+    "citations", "fix", "fulltext", "landing_page", "pictures", "read", "references", "resolve",
+    "resolve_many", "search",
 ]  # fmt: skip
 
 _NAMES_BY_MODULE = {
-    "blocking": "bibtex bibtex_many check citations fix fulltext landing_page read references resolve "
-    "resolve_many search",
+    "blocking": "bibtex bibtex_many check citations fix fulltext landing_page pictures read references "
+    "resolve resolve_many search",
     "checking.report": "Edit Finding Fix Report",
+    "convert.pictures": "Picture",
     "desk": "Desk",
     "errors": "AmbiguousError ExtractionError FulltextUnavailableError InvalidInputError NotFoundError "
     "RefdeskError ServiceError",
     "formats.citation": "Citation",
+    "full_text.gallery": "Pictures",
     "full_text.landing": "LandingPage",
     "full_text.paper_text": "PaperText",
     "full_text.saving": "SavedText",
@@ -75,7 +81,7 @@ _NAMES_BY_MODULE = {
     "full_text.reference_list": "CitedWork ReferenceList",
     "lookup.citations": "CitingPapers SourceCount",
     "lookup.batch": "Batch Outcome",
-    "lookup.search": "SearchResult",
+    "lookup.search_result": "SearchResult",
     "matching.comparison": "Problem",
     "notes": "Note",
     "papers.paper": "Paper",

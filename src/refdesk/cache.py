@@ -21,6 +21,8 @@ FORMAT = 1
 DAY = 86_400.0
 WEEK = 7 * DAY
 MONTH = 30 * DAY
+SPARE = "spare "
+"""Starts the key of a large entry that can be fetched again. These are the first to go."""
 
 _SCHEMA = """
 PRAGMA auto_vacuum = INCREMENTAL;
@@ -99,6 +101,10 @@ class Cache:
         if rows:
             self._run(write)
 
+    def has_room_for(self, size: int) -> bool:
+        """False for an entry that would push everything else out."""
+        return size <= self._max_bytes // 4
+
     def is_first_time(self, event: str) -> bool:
         """True once a month."""
         cached = self.get(f"event {event}", bool)
@@ -123,12 +129,17 @@ class Cache:
             self._connection = None
 
     def _shrink(self, db: sqlite3.Connection) -> None:
-        """Drops the oldest tenth until the cap is met. A replaced row gets a new rowid, so rowid is age."""
+        """Drops the oldest spare entry, or else the oldest tenth, until the cap is met.
+
+        A replaced row gets a new rowid, so rowid is age.
+        """
         cap = min(self._max_bytes, _MEMORY_BYTES) if self.trouble else self._max_bytes
         oldest = "SELECT rowid FROM entry ORDER BY rowid LIMIT (SELECT count(*) / 10 + 1 FROM entry)"
+        oldest_spare = f"SELECT min(rowid) FROM entry WHERE key GLOB '{SPARE}*'"
         while _used_bytes(db) > cap:
             with db:
-                if not db.execute(f"DELETE FROM entry WHERE rowid IN ({oldest})").rowcount:
+                drops = (f"DELETE FROM entry WHERE rowid IN ({rows})" for rows in (oldest_spare, oldest))
+                if not any(db.execute(drop).rowcount for drop in drops):
                     return
             db.executescript("PRAGMA incremental_vacuum;")
 

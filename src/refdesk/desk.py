@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from .cache import Cache
 from .errors import InvalidInputError, RefdeskError
 from .formats.citation import Citation, Wishes, cite, with_unique_keys
-from .lookup.asking import Asker
 from .lookup.batch import Batch
 from .lookup.jobs import Runner, time_left
 from .lookup.resolver import Resolver
@@ -34,13 +33,14 @@ if TYPE_CHECKING:
     from .checking.checker import Checker
     from .checking.report import Fix, Report
     from .full_text.full_texts import FullTexts
+    from .full_text.gallery import Pictures
     from .full_text.landing import LandingPage
     from .full_text.open_copies import LinkPicker
     from .full_text.paper_text import PaperText
     from .full_text.reference_list import ReferenceList
     from .full_text.saving import SavedText
     from .lookup.citations import CitingPapers
-    from .lookup.search import SearchResult
+    from .lookup.search_result import SearchResult
     from .net.guard import HostResolver
     from .papers.reference import Reference
 
@@ -222,6 +222,8 @@ class Desk:
 
     async def arxiv_get(self, ref: str) -> Answer:
         """arXiv alone. The first record is the version asked for."""
+        from .lookup.asking import Asker
+
         parsed = parse_ref(ref)
         if not isinstance(parsed, ArxivRef):
             raise InvalidInputError(
@@ -235,19 +237,27 @@ class Desk:
         ref: StrPath,
         *,
         out: StrPath | None = None,
+        pdf: bool = False,
+        images: bool = True,
         workspace: Workspace | None = None,
         pick_link: "LinkPicker | None" = None,
     ) -> "SavedText":
-        """Writes `paper.md` and the source's text files to `<out>/<id>/`.
+        """Writes `paper.md` with its images and the source's text files to `<out>/<id>/`.
 
-        `out` is `literature` by default.
+        `out` is `literature` by default. `pdf` adds `paper.pdf`.
         """
-        return await self._full_texts.save(ref, out, workspace or Workspace.of_user(), pick_link)
+        workspace = workspace or Workspace.of_user()
+        return await self._full_texts.save(ref, out, workspace, pick_link, pdf=pdf, images=images)
 
     async def fulltext_many(
-        self, refs: Sequence[str], *, out: StrPath | None = None, workspace: Workspace | None = None
+        self,
+        refs: Sequence[str],
+        *,
+        out: StrPath | None = None,
+        pdf: bool = False,
+        workspace: Workspace | None = None,
     ) -> "Batch[SavedText]":
-        save = partial(self.fulltext, out=out, workspace=workspace)
+        save = partial(self.fulltext, out=out, pdf=pdf, workspace=workspace)
         return self._noticed(await self._runner.batch(refs, save, timeout=None))
 
     async def read(
@@ -258,6 +268,12 @@ class Desk:
         Saves no file.
         """
         return await self._full_texts.text(ref, workspace or Workspace.of_user(), pick_link)
+
+    async def pictures(
+        self, ref: StrPath, part: str, *, max_bytes: int | None = None, workspace: Workspace | None = None
+    ) -> "Pictures":
+        """Of a part such as "Figure 2", or of "PDF page 4", as PNG. To fit `max_bytes`, they may be JPEG."""
+        return await self._full_texts.pictures(ref, part, workspace or Workspace.of_user(), max_bytes)
 
     async def landing_page(self, ref: str) -> "LandingPage":
         """A publisher's page, bounded and minified."""

@@ -71,6 +71,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     archive_max_members: Count = 20_000
     convert_max_bytes: Count = 4000 * MB
     pdf_max_pages: Count = 3000
+    image_max_pixels: Count = 64_000_000
     bib_max_bytes: Count = 200 * MB
     cache_max_bytes: Count = 1000 * MB
 

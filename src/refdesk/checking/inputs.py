@@ -9,6 +9,8 @@ from pathlib import PurePath
 from msgspec.structs import replace
 
 from ..errors import ExtractionError, InvalidInputError, RefdeskError
+from ..formats.bibtex.file import BibFile
+from ..formats.bibtex.storage import BibStorage
 from ..full_text.paper_text import PaperText
 from ..papers.refs import TitleRef, parse_ref
 from ..settings import Settings
@@ -20,6 +22,9 @@ from .checker import TEXT_NAME, Checker, Job, StrPath
 Reader = Callable[[Sequence[StrPath]], Awaitable[Mapping[StrPath, PaperText | RefdeskError]]]
 
 _ENTRY = r"(?m)^\W*@\s*[A-Za-z]+\s*[{(]|@[A-Za-z]+\{[^\s,{}]*,"
+_ACCEPTED = (
+    "What can be checked is a .bib file, a paper or its id, or a list of references in a .txt or .md file."
+)
 
 
 async def load(
@@ -33,12 +38,17 @@ async def load(
 ) -> Job:
     """Of several papers, one that cannot be read is a warning, and leaves the report partial."""
     started = time.monotonic()
-    papers = [each for each in dict.fromkeys(given) if not _is_bibliography(each, workspace, settings)]
-    bibliographies = [each for each in given if each not in papers]
+    text_files = await asyncio.to_thread(_bibtex_in_text_files, given, workspace, settings)
+    bibliographies = [each for each in given if each in text_files or _is_named_as_bibliography(each)]
+    papers = [each for each in dict.fromkeys(given) if each not in bibliographies]
+    for paper in papers:
+        _refuse_mistyped_file(paper, workspace)
     is_list = bool(text and text.strip() and not re.search(_ENTRY, text))
     bibtex = None if is_list else text
     if bibliographies or bibtex is not None or not (papers or is_list):
-        job = await asyncio.to_thread(checker.load, bibliographies, bibtex, cited, workspace)
+        job = await asyncio.to_thread(
+            checker.load, bibliographies, bibtex, cited, workspace, already_read=text_files
+        )
     elif cited:
         raise InvalidInputError("cited chooses among the entries of a .bib file, and none was given.")
     else:
@@ -59,7 +69,8 @@ async def load(
                 raise outcome
             job = job.with_list(str(paper), await asyncio.to_thread(references_in, outcome))
             job = replace(job, warnings=[*job.warnings, *(f"{paper}: {each}" for each in outcome.warnings)])
-        except RefdeskError as error:
+        except RefdeskError as failure:
+            error = _with_advice(failure, paper, workspace)
             failures.append(error)
             warning = f"{shorten(str(paper))} was not checked. {error} [{error.code}]"
             job = replace(job, warnings=[*job.warnings, warning], is_partial=True)
@@ -68,17 +79,37 @@ async def load(
     return job
 
 
-def _is_bibliography(given: StrPath, workspace: Workspace, settings: Settings) -> bool:
+def _is_text_file(given: StrPath) -> bool:
+    return PurePath(given).suffix.lower() == ".txt"
+
+
+def _is_named_as_bibliography(given: StrPath) -> bool:
+    return BIBLIOGRAPHY.includes(given) and not _is_text_file(given)
+
+
+def _bibtex_in_text_files(
+    given: Sequence[StrPath], workspace: Workspace, settings: Settings
+) -> dict[StrPath, BibFile]:
     """A `.txt` file may hold BibTeX, or references as printed."""
-    if PurePath(given).suffix.lower() != ".txt":
-        return BIBLIOGRAPHY.includes(given) or _is_mistyped_file(given, workspace)
-    data = workspace.read(given, BIBLIOGRAPHY, max_bytes=settings.bib_max_bytes, setting="bib_max_bytes")
-    return bool(re.search(_ENTRY, decode(data)))
+    storage = BibStorage(workspace, settings)
+    contents = {path: storage.bytes_of(path) for path in given if _is_text_file(path)}
+    return {
+        path: BibFile(str(path), data) for path, data in contents.items() if re.search(_ENTRY, decode(data))
+    }
 
 
-def _is_mistyped_file(given: StrPath, workspace: Workspace) -> bool:
+def _refuse_mistyped_file(given: StrPath, workspace: Workspace) -> None:
     """Were `refs` taken for a title, a stranger's paper of that name might be checked in its place."""
     text = str(given)
     if " " in text or text.startswith("title:") or PAPER.includes(given) or workspace.has_file(given):
-        return False
-    return isinstance(parse_ref(text), TitleRef)
+        return
+    if isinstance(parse_ref(text), TitleRef):
+        workspace.locate(given)  # a path that is out of bounds is refused as such
+        raise InvalidInputError(f"There is no file {shorten(text)}. {_ACCEPTED}")
+
+
+def _with_advice(error: RefdeskError, given: StrPath, workspace: Workspace) -> RefdeskError:
+    """The reader of papers does not know what else `check` takes."""
+    if isinstance(error, InvalidInputError) and workspace.has_file(given) and not PAPER.includes(given):
+        return InvalidInputError(f"{error} {_ACCEPTED}")
+    return error

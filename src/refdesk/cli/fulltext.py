@@ -3,6 +3,8 @@
 import atexit
 import gc
 import sys
+from collections import Counter
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -16,16 +18,19 @@ if TYPE_CHECKING:
     from ..full_text.paper_text import PaperText
     from ..full_text.saving import SavedText
 
+_NOUNS = {"image": "image", "pdf": "PDF"}
+
 
 @command
 @click.argument("refs", metavar="REF...", nargs=-1, required=True)
 @click.option("--out", "folder", metavar="DIR", help="Where the papers' folders go.  [default: literature]")
-def fulltext(refs: tuple[str, ...], folder: str | None) -> int:
-    """Save papers as Markdown, with their source files.
+@click.option("--pdf", is_flag=True, help="Also save the PDF, as paper.pdf.")
+def fulltext(refs: tuple[str, ...], folder: str | None, pdf: bool) -> int:
+    """Save papers as Markdown, with their images and source files.
 
-    REF may also be a link to a PDF or a landing page, or a local file.
+    REF may also be a link to a PDF or a landing page, a local file, or a LaTeX project's folder.
     """
-    batch = with_desk(lambda desk: desk.fulltext_many(refs, out=folder))
+    batch = with_desk(lambda desk: desk.fulltext_many(refs, out=folder, pdf=pdf))
     if wants_json():
         print_json(batch.to_json())
         return status.of_batch(batch)
@@ -39,30 +44,42 @@ def fulltext(refs: tuple[str, ...], folder: str | None) -> int:
 
 
 def _print_saved(saved: "SavedText") -> None:
-    paper, *sources = saved.files
+    paper, *others = saved.files
     out(saved.summary, "\n")
     if saved.text.origin:
         out((saved.text.origin, "dim"))
-    beside = f", with {counted(len(sources), 'source file')} beside it" if sources else ""
+    counts = Counter(_NOUNS.get(file.kind, "source file") for file in others)
+    listed = ", ".join(counted(count, noun) for noun, count in counts.items())
+    beside = f", with {listed} beside it" if others else ""
     out("Saved as ", (str(paper.path), "bold"), beside, "\n")
 
 
 @command
 @click.argument("ref", metavar="REF|FILE")
-@click.option("--section", metavar="S", help="A section, by number or approximate name.")
+@click.option("--section", metavar="S", help='A section by number or name, or a part such as "Table 5".')
 @click.option("--find", metavar="WORDS", help="The best passages for some words.")
 @click.option("--page", type=int, metavar="N", help="One page of the text, or of the section.")
 @click.option("--all", "whole", is_flag=True, help="The whole text.")
-def read(ref: str, section: str | None, find: str | None, page: int | None, whole: bool) -> int:
+@click.option("--image", metavar="FILE.png", help='Save the picture of --section "Figure 2" or "PDF page 4".')
+def read(
+    ref: str, section: str | None, find: str | None, page: int | None, whole: bool, image: str | None
+) -> int:
     """Print a paper's outline, or some or all of its text.
 
-    FILE is a PDF, an HTML page, a .tex or .bbl file, or an archive of TeX source.
+    FILE is a PDF, an HTML page, a .tex or .bbl file, an archive of TeX source, or a LaTeX project's folder.
     """
     from ..full_text.paper_text import Excerpt, check_choice, excerpt
+    from ..full_text.part_names import pdf_page_named
 
     if whole and (section, find, page) != (None, None, None):
         raise click.UsageError("Give --all without --section, --find or --page.")
     check_choice(section, find, page)
+    if image is not None:
+        if section is None or page is not None:
+            raise click.UsageError('Give --image with --section alone, such as --section "Figure 2".')
+        return _save_pictures(ref, section, Path(image))
+    if pdf_page_named(section or "") is not None:
+        raise click.UsageError("A PDF's page is a picture. Add --image FILE.png.")
     paper = _open(ref)
     if whole:
         shown = Excerpt(paper.markdown)
@@ -74,10 +91,32 @@ def read(ref: str, section: str | None, find: str | None, page: int | None, whol
         if shown.text:
             out(shown.text.removesuffix("\n"))
         position = "Page {page} of {pages}.".format_map(shown.details) if page else ""
-        for remark in filter(None, (paper.origin, shown.note, position)):
+        hint = "--image FILE.png saves the picture." if shown.pictures else ""
+        for remark in filter(None, (paper.origin, shown.note, hint, position)):
             note((remark, "dim"))
         print_warnings(paper.warnings)
     return status.OK if shown.text else status.WRONG
+
+
+def _save_pictures(ref: str, part: str, target: Path) -> int:
+    from ..full_text.saving import write_pictures
+    from ..workspace import Workspace
+    from ..workspace.kinds import PNG
+
+    workspace = Workspace.of_user()
+    workspace.locate_for_writing(target, PNG)  # so that a refusal comes before any request is spent
+    found = with_desk(lambda desk: desk.pictures(ref, part))
+    paths = write_pictures(workspace, target, [picture.data for picture in found.pictures])
+    if wants_json():
+        files = [
+            {"path": str(path)} | each.to_json() for path, each in zip(paths, found.pictures, strict=True)
+        ]
+        print_json({"part": found.label, "pictures": files, "warnings": found.warnings})
+    else:
+        for path in paths:
+            out(f"Saved {found.label} as ", (str(path), "bold"))
+        print_warnings(found.warnings)
+    return status.OK if paths else status.WRONG
 
 
 def _open(ref: str) -> "PaperText":

@@ -3,7 +3,7 @@
 import io
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 from typing import IO, cast
 
@@ -30,20 +30,22 @@ _Member = tuple[str, int, Callable[[], IO[bytes] | None] | None]
 """A name, a size and how to open it; folders and links cannot be opened."""
 
 
-def unpack(data: bytes, *, max_bytes: int, max_members: int) -> dict[str, bytes]:
+def unpack(
+    data: bytes, *, max_bytes: int, max_members: int, images: Collection[str] = ()
+) -> dict[str, bytes]:
     """The text files of a tar, gzipped tar, zip, gzipped file or plain TeX, by safe relative POSIX name.
 
-    Images are listed too, without their content.
+    Images are listed too, but only those whose base name is in `images` have their content.
     Links and members that point outside the archive are skipped. A single file is named `main.tex`.
     Raises `ExtractionError` past a limit, for a broken archive and for anything that is not TeX source.
     """
     if data.startswith(b"PK\x03\x04"):
-        return _text_files(_zip_members(data), max_bytes, max_members)
+        return _text_files(_zip_members(data), max_bytes, max_members, images)
     stream = _gunzip(data, max_bytes) if data.startswith(b"\x1f\x8b") else io.BytesIO(data)
     head = stream.read(_SNIFF)
     stream.seek(0)
     if _is_tar(head):
-        return _text_files(_tar_members(stream), max_bytes, max_members)
+        return _text_files(_tar_members(stream), max_bytes, max_members, images)
     opening = head.lstrip(b"\xef\xbb\xbf \t\r\n").lower()
     for signature, kind in _FOREIGN.items():
         if opening.startswith(signature):
@@ -53,6 +55,17 @@ def unpack(data: bytes, *, max_bytes: int, max_members: int) -> dict[str, bytes]
     if len(data) > max_bytes:
         raise _too_large(max_bytes)
     return {"main.tex": stream.read()}
+
+
+def pack(files: Mapping[str, bytes]) -> bytes:
+    """An archive from which `unpack` gives these files again."""
+    import zipfile
+
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
 
 
 def _too_large(max_bytes: int) -> ExtractionError:
@@ -121,7 +134,9 @@ def _zip_members(data: bytes) -> Iterator[_Member]:
             yield member.filename, member.file_size, partial(archive.open, member) if regular else None
 
 
-def _text_files(members: Iterator[_Member], max_bytes: int, max_members: int) -> dict[str, bytes]:
+def _text_files(
+    members: Iterator[_Member], max_bytes: int, max_members: int, images: Collection[str]
+) -> dict[str, bytes]:
     files = {}
     total = 0
     try:
@@ -136,6 +151,9 @@ def _text_files(members: Iterator[_Member], max_bytes: int, max_members: int) ->
             safe = _safe_name(name)
             if safe and opener and IMAGE.includes(safe):
                 files[safe] = b""
+                if safe.rpartition("/")[2] in images:
+                    with cast("IO[bytes]", opener()) as file:
+                        files[safe] = file.read(size)
             elif safe and opener and not _NOT_TEXT.search(safe.lower()):
                 with cast("IO[bytes]", opener()) as file:
                     head = file.read(_SNIFF)

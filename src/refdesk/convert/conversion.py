@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..errors import ExtractionError, InvalidInputError, RefdeskError
 from ..papers.reference import Reference
@@ -19,7 +20,7 @@ from ..workspace.kinds import IMAGE, PLAIN_SUFFIXES, TEX_PART, is_tex_document
 from .document import Document
 from .markdown import to_markdown
 
-CONVERTER_VERSION = 1
+CONVERTER_VERSION = 2
 """Part of every cache key. Raise it when the readers or the writer give better text for the same input."""
 
 Format = Literal["pdf", "html", "archive", "text"]
@@ -32,9 +33,11 @@ class Conversion(Struct, kw_only=True):
     damaged: bool = False
     cut_off: bool = False
     references: list[Reference] | None = None
-    """None if they were not read: from plain text, or by release 0.1, whose texts the cache still holds."""
+    """None if they were not read: from plain text, or by release 0.1, whose texts the cache may hold."""
     files: dict[str, bytes] = {}
     """The text files of a source archive."""
+    base: str = ""
+    """What a web page says that its links are relative to."""
 
 
 def format_of(data: bytes) -> Format:
@@ -76,7 +79,7 @@ def _convert(data: bytes, settings: Settings, path: Path | None) -> Conversion:
         case "html":
             from .html.page import read_html
 
-            return _written(read_html(data))
+            return replace(_written(read_html(data)), base=_base_of(data))
         case "text" if path and path.suffix.lower() in PLAIN_SUFFIXES:
             return Conversion(markdown=printable("\n".join([*decode(data).splitlines(), ""])))
         case "text" if path:
@@ -88,8 +91,9 @@ def _convert(data: bytes, settings: Settings, path: Path | None) -> Conversion:
         case _:
             from .archive import unpack
 
-            limits = {"max_bytes": settings.archive_max_bytes, "max_members": settings.archive_max_members}
-            files = unpack(data, **limits)
+            files = unpack(
+                data, max_bytes=settings.archive_max_bytes, max_members=settings.archive_max_members
+            )
 
             from .latex.reader import read_latex
             from .latex.sources import find_documents
@@ -98,6 +102,13 @@ def _convert(data: bytes, settings: Settings, path: Path | None) -> Conversion:
             if path and not is_tex_document(files[find_documents(files)[0]]):
                 raise ExtractionError(f"{path.name} holds no TeX document.")
             return _written(read_latex(files), files)
+
+
+def _base_of(page: bytes) -> str:
+    from selectolax.lexbor import LexborHTMLParser
+
+    base = LexborHTMLParser(page.partition(b"<body")[0]).css_first("base[href]")
+    return (base and base.attributes["href"]) or ""
 
 
 def _written(document: Document, files: Mapping[str, bytes] = {}) -> Conversion:

@@ -11,8 +11,9 @@ from .. import progress
 from ..errors import ExtractionError
 from ..settings import MB, Settings
 from . import worker
-from .conversion import Conversion, convert
+from .conversion import Conversion
 from .document import CutOffError
+from .pictures import Drawn, PictureOrder
 
 _MOST_AT_ONCE = 2
 _LARGE = 20 * MB
@@ -33,30 +34,40 @@ class Converter:
     async def convert(self, data: bytes, path: str = "") -> Conversion:
         """Raises `ExtractionError`."""
         progress.report("Converting the paper")
-        async with self._slots:
-            if not self._isolated:
-                return await asyncio.to_thread(convert, data, self._settings, path)
-            outcome = await self._in_worker(worker.ConversionRequest(data, self._settings, path))
-        if isinstance(outcome, Conversion):
-            return outcome
-        text, is_cut_off = outcome
-        raise CutOffError(text) if is_cut_off else ExtractionError(text)
+        conversion = (await self._run(worker.Job(self._settings, data, path))).conversion
+        assert conversion
+        return conversion
+
+    async def draw(self, order: PictureOrder) -> list[Drawn]:
+        """Raises `ExtractionError`."""
+        progress.report("Drawing the pictures")
+        return (await self._run(worker.Job(self._settings, order=order))).pictures
 
     async def close(self) -> None:
         while self._idle:
             await _stop(self._idle.pop())
 
-    async def _in_worker(self, request: worker.ConversionRequest) -> worker.Outcome:
+    async def _run(self, job: worker.Job) -> worker.Outcome:
+        async with self._slots:
+            if not self._isolated:
+                return await asyncio.to_thread(worker.run, job)
+            outcome = await self._in_worker(job)
+        if outcome.error:
+            raise CutOffError(outcome.error) if outcome.is_cut_off else ExtractionError(outcome.error)
+        return outcome
+
+    async def _in_worker(self, job: worker.Job) -> worker.Outcome:
+        request = worker.framed(job)
         process, reusable = await self._worker(), False
         assert process.stdin
         assert process.stdout
         try:
             async with asyncio.timeout(self._settings.convert_timeout):
-                process.stdin.write(worker.framed(request))
+                process.stdin.write(request)
                 await process.stdin.drain()
                 length = int.from_bytes(await process.stdout.readexactly(worker.LENGTH_BYTES))
                 reply = await process.stdout.readexactly(length)
-            reusable = len(request.data) + length < _LARGE
+            reusable = len(request) + length < _LARGE
         except TimeoutError:
             raise InterruptedConversionError(
                 f"Conversion took over {self._settings.convert_timeout:g} s (setting convert_timeout)."
@@ -70,8 +81,7 @@ class Converter:
                 self._idle.append(process)
             else:
                 await _stop(process)
-        outcome: worker.Outcome = msgspec.msgpack.decode(reply, type=worker.Outcome)
-        return outcome
+        return msgspec.msgpack.decode(reply, type=worker.Outcome)
 
     async def _worker(self) -> Process:
         """Workers are kept between papers, because starting one takes longer than most conversions."""

@@ -113,6 +113,16 @@ async def find_copy(
     return None
 
 
+async def download(client: Client, form: Form, name: str) -> bytes:
+    """A file of a paper whose text is at hand, so no lasting refusal is waited out. Raises `RefdeskError`."""
+    try:
+        return (await _download(client, client.services.arxiv_files, form, name, patient=False)).body
+    except _NoFileError:
+        if form not in _ON_MAIN:
+            raise
+    return (await _download(client, client.services.arxiv_web, form, name, patient=False)).body
+
+
 async def probe(client: Client, route: Literal["export", "main"], arxiv_id: str) -> str:
     """Fetches the best form that the route has of a paper, and says what came. Raises `RefdeskError`."""
     service = client.services.arxiv_files if route == "export" else client.services.arxiv_web
@@ -155,7 +165,9 @@ async def _try(
     is_pdf_only = form == "src" and format_of(response.body) == "pdf"
     name = "PDF" if is_pdf_only else _NAMES[form]
     address = ArxivRef(ref.id, ref.version or _version_of(response)).versioned
-    copy = await search.try_file(where, response.body, f"arxiv-{name.lower()}", address, vouched=vouched)
+    copy = await search.try_file(
+        where, response.body, f"arxiv-{name.lower()}", address, vouched=vouched, url=response.url
+    )
     return copy or ("only form" if is_pdf_only and not search.failures[-1].is_transient else "unusable")
 
 

@@ -1,5 +1,8 @@
 """The search for a good copy of one paper: what was tried, the poor copies found, and the result."""
 
+from contextlib import suppress
+from urllib.parse import urljoin
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -29,6 +32,10 @@ class Copy(Struct, kw_only=True):
     """Cached ones are plain text, without a time to try again."""
     provisional: bool = False
     """A route that may give a better copy could not be asked."""
+    base: str = ""
+    """What the links of a web page are relative to."""
+    data: bytes = b""
+    """The file, if it has just been downloaded. It is not cached with the text."""
 
 
 class AccessDeniedError(FulltextUnavailableError):
@@ -78,16 +85,21 @@ class CopySearch:
         self.failed(where, FulltextUnavailableError(why), at_arxiv=at_arxiv)
 
     async def try_file(
-        self, where: str, data: bytes, source: str, address: str, *, vouched: bool
+        self, where: str, data: bytes, source: str, address: str, *, vouched: bool, url: str = ""
     ) -> Copy | None:
-        """The copy, if it is good. `vouched`: whoever holds the paper says that this file is it."""
+        """The copy, if it is good. `vouched`: whoever holds the paper says that this file is it.
+
+        `url` is where it came from, if `address` is an id.
+        """
         at_arxiv = source in ARXIV_FORMS
         try:
             conversion = await self._converter.convert(data)
         except ExtractionError as error:
             self.failed(where, error, at_arxiv=at_arxiv)
             return None
-        copy = Copy(source=source, address=address, conversion=conversion)
+        copy = Copy(source=source, address=address, conversion=conversion, base=url or address, data=data)
+        with suppress(ValueError):
+            copy.base = urljoin(copy.base, conversion.base)
         likeness, title = fit(self.wanted, conversion), shorten(conversion.title)
         if likeness == "other" or (likeness == "unsure" and not vouched):
             why = "Nothing in it shows that it is this paper."

@@ -2,12 +2,14 @@
 
 import asyncio
 import hashlib
+import sys
 import time
 from collections import OrderedDict
 from contextlib import suppress
 from pathlib import Path
 from weakref import WeakValueDictionary
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from ..convert.conversion import format_of
@@ -26,18 +28,27 @@ from ..workspace.kinds import MARKDOWN
 from . import arxiv_files, web
 from .arxiv_files import SourceDownload
 from .copies import ARXIV_FORMS, Copy, CopySearch
+from .gallery import Gallery, Pictures
 from .identity import Wanted
 from .landing import LandingPage, ParsedPage
-from .local import local_file, read_bytes, text_of
+from .local import LocalFile, local_file, open_file, text_of
 from .open_copies import LinkPicker, OpenCopies
+from .originals import Original, Originals
 from .paper_text import PaperText
-from .saving import PAPER, SavedText, folder_name, write_files
+from .saved_images import gather_images, image_addresses
+from .saving import PAPER, PDF, BinaryFile, SavedText, folder_name, write_files
 from .text_cache import TextCache, stale_note
 
 _DEFAULT_FOLDER = "literature"
 _TEXTS_IN_MEMORY = 8
 _SECONDS_IN_MEMORY = 600.0
 _NOT_WRITTEN = "No file was written: this server writes none for remote callers."
+
+
+class _Opened(Struct, frozen=True):
+    text: PaperText
+    original: Original
+    sources: dict[str, bytes] = {}
 
 
 class FullTexts:
@@ -47,9 +58,11 @@ class FullTexts:
         self._client = client
         self._settings = client.settings
         self._resolver = resolver
-        self._cache = TextCache(cache, client.settings)
         self._converter = Converter(client.settings, isolated=isolated)
-        self._recent = OrderedDict[str, tuple[PaperText, float]]()
+        self._cache = TextCache(cache, client.settings, self._converter)
+        self._originals = Originals(client, cache)
+        self._gallery = Gallery(self._originals, self._converter, client.settings)
+        self._recent = OrderedDict[str, tuple[_Opened, float]]()
         self._writing = asyncio.Lock()
         self._fetching = WeakValueDictionary[str, asyncio.Lock]()
 
@@ -57,39 +70,50 @@ class FullTexts:
         await self._converter.close()
 
     async def text(self, ref: str | Path, workspace: Workspace, pick_link: LinkPicker | None) -> PaperText:
-        path = local_file(ref, workspace)
-        if not path:
-            parsed = parse_ref(ref)
-            return self._from_memory(str(parsed)) or (await self._fetched(parsed, pick_link))[0]
-        data = await asyncio.to_thread(read_bytes, path, workspace, self._settings)
-        name = f"{path} {hashlib.sha256(data).hexdigest()}"
-        text = self._from_memory(name)
-        if not text:
-            text = text_of(path, data, await self._converter.convert(data, str(path)))
-            if format_of(data) != "text":  # the files that TeX includes may change
-                self._keep_in_memory(name, text, _SECONDS_IN_MEMORY)
-        return text
+        return (await self._opened(ref, workspace, pick_link)).text
+
+    async def pictures(
+        self, ref: str | Path, part: str, workspace: Workspace, max_bytes: int | None
+    ) -> Pictures:
+        opened = await self._opened(ref, workspace, None)
+        return await self._gallery.of_part(opened.text, opened.original, part, max_bytes or sys.maxsize)
 
     async def save(
-        self, ref: str | Path, out: str | Path | None, workspace: Workspace, pick_link: LinkPicker | None
+        self,
+        ref: str | Path,
+        out: str | Path | None,
+        workspace: Workspace,
+        pick_link: LinkPicker | None,
+        *,
+        pdf: bool,
+        images: bool,
     ) -> SavedText:
         parent = Path(out or _DEFAULT_FOLDER) if workspace.root or out else None
         if parent:  # so that a refusal comes before any request is spent
             workspace.locate_for_writing(parent / PAPER, MARKDOWN)
         path = local_file(ref, workspace)
         if path:
-            data = await asyncio.to_thread(read_bytes, path, workspace, self._settings)
-            conversion = await self._converter.convert(data, str(path))
-            text, sources = text_of(path, data, conversion), conversion.files
+            opened = await self._converted(await self._local(path, workspace))
         else:
-            text, sources = await self._fetched(parse_ref(ref), pick_link)
+            opened = await self._fetched(parse_ref(ref), pick_link)
+        text = opened.text
         summary = text.summary(self._settings.summary_max_chars)
         if parent is None:
             return SavedText(text, [], summary, [Note(_NOT_WRITTEN), *text.notes])
         folder = workspace.locate(parent / folder_name(text.id))
+        markdown, binaries, unsaved = text.markdown, list[BinaryFile](), list[str]()
+        if images:
+            markdown, binaries, unsaved = await gather_images(
+                self._gallery, opened.original, markdown, folder
+            )
+        if pdf:
+            try:
+                binaries.insert(0, BinaryFile(PDF, await self._originals.content(opened.original.as_pdf())))
+            except RefdeskError as problem:
+                unsaved.insert(0, f"The PDF was not saved. {problem.text}")
         async with self._writing:
-            files, warnings = await asyncio.to_thread(write_files, folder, text.markdown, sources)
-        return SavedText(text, files, summary, [*as_notes(warnings), *text.notes])
+            files, warnings = await asyncio.to_thread(write_files, folder, markdown, opened.sources, binaries)
+        return SavedText(text, files, summary, [*as_notes(warnings), *text.notes, *as_notes(unsaved)])
 
     async def landing_page(self, ref: str) -> LandingPage:
         parsed = parse_ref(ref)
@@ -110,8 +134,31 @@ class FullTexts:
         limit = self._settings.landing_page_max_chars
         return await asyncio.to_thread(lambda: ParsedPage(response.url, response.body).minified(limit))
 
-    async def _fetched(self, ref: Ref, pick_link: LinkPicker | None) -> tuple[PaperText, dict[str, bytes]]:
-        """The text, and the source's files."""
+    async def _opened(self, ref: str | Path, workspace: Workspace, pick_link: LinkPicker | None) -> _Opened:
+        """Perhaps from memory, and then without its source's files."""
+        path = local_file(ref, workspace)
+        if not path:
+            parsed = parse_ref(ref)
+            return self._from_memory(str(parsed)) or await self._fetched(parsed, pick_link)
+        file = await self._local(path, workspace)
+        name = f"{path} {hashlib.sha256(file.data).hexdigest()}"
+        opened = self._from_memory(name)
+        if opened:
+            return _Opened(opened.text, replace(opened.original, data=file.data))
+        opened = await self._converted(file)
+        if format_of(file.data) != "text":  # the files that TeX includes may change
+            self._keep_in_memory(name, opened, _SECONDS_IN_MEMORY)
+        return opened
+
+    async def _local(self, path: Path, workspace: Workspace) -> LocalFile:
+        return await asyncio.to_thread(open_file, path, workspace, self._settings)
+
+    async def _converted(self, file: LocalFile) -> _Opened:
+        conversion = await self._converter.convert(file.data, str(file.path))
+        original = Original(source=file.source, path=file.path, data=file.data)
+        return _Opened(text_of(file, conversion), original, conversion.files)
+
+    async def _fetched(self, ref: Ref, pick_link: LinkPicker | None) -> _Opened:
         paper, name = None, str(ref)
         if isinstance(ref, UrlRef):
             paper, copy = await self._by_link(ref, pick_link)
@@ -133,9 +180,14 @@ class FullTexts:
             warnings=[*remarks, *copy.warnings, *copy.conversion.warnings],
             references=copy.conversion.references,
         )
+        original = Original(source=copy.source, address=copy.address, base=copy.base, data=copy.data)
+        has_images = copy.source == "arxiv-source" and copy.data and image_addresses(text.markdown)
+        if copy.data and (original.is_pdf or has_images):
+            self._originals.keep(original, copy.data)
+        opened = _Opened(text, original, copy.conversion.files)
         for key in (str(ref), name):
-            self._keep_in_memory(key, text, min(self._cache.lifetime(copy), _SECONDS_IN_MEMORY))
-        return text, copy.conversion.files
+            self._keep_in_memory(key, opened, min(self._cache.lifetime(copy), _SECONDS_IN_MEMORY))
+        return opened
 
     async def _by_link(self, ref: UrlRef, pick_link: LinkPicker | None) -> tuple[Paper | None, Copy]:
         """What is at the link, or failing that another copy of the paper that it names."""
@@ -150,7 +202,7 @@ class FullTexts:
 
     async def _by_arxiv_id(self, ref: ArxivRef, pick_link: LinkPicker | None) -> tuple[Paper | None, Copy]:
         """The download does not wait for the record, which is needed only to judge the text."""
-        cached = self._cache.newest(ref)
+        cached = await self._cache.newest(ref)
         source = None if cached else SourceDownload(self._client, ref, patient=bool(ref.version))
         try:
             try:
@@ -239,12 +291,16 @@ class FullTexts:
         copy = await OpenCopies(self._client, self._resolver.sources, search, pick_link).at_link(url)
         return search.result(copy, shorten(url), [])
 
-    def _from_memory(self, name: str) -> PaperText | None:
-        text, expires = self._recent.get(name, (None, 0.0))
-        return text if time.monotonic() < expires else None
+    def _from_memory(self, name: str) -> _Opened | None:
+        opened, expires = self._recent.get(name, (None, 0.0))
+        return opened if time.monotonic() < expires else None
 
-    def _keep_in_memory(self, name: str, text: PaperText, seconds: float) -> None:
-        self._recent[name] = text, time.monotonic() + seconds
+    def _keep_in_memory(self, name: str, opened: _Opened, seconds: float) -> None:
+        """Without its files, which are large."""
+        self._recent[name] = (
+            _Opened(opened.text, replace(opened.original, data=b"")),
+            time.monotonic() + seconds,
+        )
         self._recent.move_to_end(name)
         while len(self._recent) > 2 * _TEXTS_IN_MEMORY:  # most have two names
             self._recent.popitem(last=False)

@@ -4,6 +4,8 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec import Struct
+
 from ..convert.conversion import Conversion, convert, format_of
 from ..errors import InvalidInputError
 from ..settings import Settings
@@ -16,14 +18,17 @@ _WORDS_IN_A_FILE_NAME = 3  # a missing "my final draft.pdf" is a slip, and no ti
 
 
 def local_file(ref: str | Path, workspace: Workspace) -> Path | None:
-    """Where the file is, if `ref` means one. A file that is named just like an id needs its `./`."""
+    """Where the file or the project's folder is, if `ref` means one.
+
+    One that is named just like an id needs its `./`.
+    """
     if isinstance(ref, Path):
         return workspace.locate(ref)
     if not isinstance(ref, str) or "://" in ref:
         return None
     if re.match(_PATH, ref):
         return workspace.locate(ref)
-    has_suffix, exists = PAPER.includes(ref), workspace.has_file(ref)
+    has_suffix, exists = PAPER.includes(ref), workspace.has_file(ref) or workspace.has_folder(ref)
     if has_suffix != exists:
         from ..papers.refs import identifier_in
 
@@ -44,23 +49,39 @@ def _reads_as_title(ref: str, workspace: Workspace) -> bool:
     return len(ref.split()) > (_WORDS_IN_A_FILE_NAME if is_document else 1)
 
 
-def read_bytes(path: Path, workspace: Workspace, settings: Settings) -> bytes:
-    return workspace.read(path, PAPER, max_bytes=settings.download_max_bytes, setting="download_max_bytes")
+class LocalFile(Struct, frozen=True):
+    path: Path
+    data: bytes
+    warnings: list[str]
+
+    @property
+    def source(self) -> str:
+        kind = format_of(self.data)
+        return f"local-{kind if kind in ('pdf', 'html') else 'source'}"
 
 
-def text_of(path: Path, data: bytes, conversion: Conversion) -> PaperText:
-    kind = format_of(data)
-    source = f"local-{kind if kind in ('pdf', 'html') else 'source'}"
+def open_file(path: Path, workspace: Workspace, settings: Settings) -> LocalFile:
+    """Of a folder, the main file."""
+    warnings: list[str] = []
+    if workspace.has_folder(path):
+        from .projects import main_file
+
+        path, warnings = main_file(path, settings)
+    data = workspace.read(path, PAPER, max_bytes=settings.download_max_bytes, setting="download_max_bytes")
+    return LocalFile(path, data, warnings)
+
+
+def text_of(file: LocalFile, conversion: Conversion) -> PaperText:
     return PaperText(
         conversion.markdown,
-        id=str(path),
-        source=source,
-        warnings=conversion.warnings,
+        id=str(file.path),
+        source=file.source,
+        warnings=[*file.warnings, *conversion.warnings],
         references=conversion.references,
     )
 
 
 def read_local(path: Path, workspace: Workspace, settings: Settings) -> PaperText:
     """In this process and without a desk, which takes longer to load than a paper takes to read."""
-    data = read_bytes(path, workspace, settings)
-    return text_of(path, data, convert(data, settings, str(path)))
+    file = open_file(path, workspace, settings)
+    return text_of(file, convert(file.data, settings, str(file.path)))

@@ -128,6 +128,12 @@ def headings_naming(name: Name, sections: Sequence[Section]) -> list[Section]:
     ]
 
 
+def pdf_page_named(text: str) -> int | None:
+    """The 4 of "PDF page 4"."""
+    found = re.fullmatch(r"(?i)\s*pdf[ -]?(?:page|p\.?) ?(\d{1,9})\W*", text)
+    return int(found[1]) if found else None
+
+
 def places_naming(name: Name, prose: str) -> Iterator[int]:
     """Where a paragraph refers to a part, also within "Tables 2-4" or "Figs. 1 and 3"."""
     if name.kind == "footnote":

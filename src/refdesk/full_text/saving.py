@@ -2,7 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +15,28 @@ from ..errors import InvalidInputError
 from ..notes import Note, worded
 from ..text import decode, shorten
 from ..workspace import Workspace, failing_to, rewriting
-from ..workspace.kinds import MARKDOWN, SAVED_SOURCE, TEX_SUFFIXES
+from ..workspace.kinds import (
+    MANIFEST,
+    MARKDOWN,
+    PNG,
+    SAVED_IMAGE,
+    SAVED_PDF,
+    SAVED_SOURCE,
+    TEX_SUFFIXES,
+    FileKind,
+)
 from ..workspace.locking import locked
 from .paper_text import PaperText
 
-_MANIFEST = ".refdesk.json"
 _MANIFEST_VERSION = 2
-"""`{"version": 2, "files": {name: [digest, ...]}}`. The first format is a bare `{name: digest}`."""
+"""`{"version": 2, "files": {name: [digest, ...]}, "images": {stamp: name}}`.
+
+The first format is a bare `{name: digest}`.
+"""
 PAPER = "paper.md"
-_KINDS = {".tex": "tex", ".ltx": "tex", ".bib": "bib", ".bbl": "bib", ".md": "markdown"}
+PDF = "paper.pdf"
+_KINDS = {".tex": "tex", ".ltx": "tex", ".bib": "bib", ".bbl": "bib", ".md": "markdown", ".pdf": "pdf"}
+_KINDS |= dict.fromkeys(SAVED_IMAGE.suffixes, "image")
 _LONGEST_FOLDER_NAME = 80
 _LONGEST_LIST = 300
 """Characters of names in one warning, which must fit a tool's answer."""
@@ -36,12 +50,12 @@ class Manifest:
     """What refdesk wrote into a folder, which tells its stale copy from an edit. Use it under the lock."""
 
     def __init__(self, folder: Path) -> None:
-        self._path = folder / _MANIFEST
+        self._path = folder / MANIFEST
         if self._path.is_symlink():
             raise InvalidInputError(f"Cannot write {self._path}: it is a link.")
         rewriting.recover(self._path)
-        self._stored = self._read()
-        self._digests = dict(self._stored)
+        self._digests, self.images = self._read()
+        self._stored = dict(self._digests), dict(self.images)
 
     def names(self) -> list[str]:
         return sorted(self._digests)
@@ -60,32 +74,34 @@ class Manifest:
         self._digests[name] = [digest(data)]
 
     def store(self) -> None:
-        if self._digests != self._stored:
-            rewriting.replace(
-                self._path, msgspec.json.encode({"version": _MANIFEST_VERSION, "files": self._digests})
-            )
-            self._stored = dict(self._digests)
+        if (self._digests, self.images) != self._stored:
+            content = {"version": _MANIFEST_VERSION, "files": self._digests}
+            if self.images:
+                content["images"] = self.images
+            rewriting.replace(self._path, msgspec.json.encode(content))
+            self._stored = dict(self._digests), dict(self.images)
 
-    def _read(self) -> dict[str, list[str]]:
+    def _read(self) -> tuple[dict[str, list[str]], dict[str, str]]:
         """A damaged manifest knows nothing, so that every file counts as the user's."""
         try:
             stored = msgspec.json.decode(self._path.read_bytes(), type=dict[str, Any])
             version = stored.get("version")
             if not isinstance(version, int):
-                return {name: [str(known)] for name, known in stored.items()}
+                return {name: [str(known)] for name, known in stored.items()}, {}
             if version > _MANIFEST_VERSION:
                 raise InvalidInputError(
                     f"{self._path.parent} was saved by a newer refdesk. Upgrade this one."
                 )
-            return msgspec.convert(stored.get("files"), dict[str, list[str]])
+            digests = msgspec.convert(stored.get("files"), dict[str, list[str]])
+            return digests, msgspec.convert(stored.get("images", {}), dict[str, str])
         except (FileNotFoundError, UnicodeError, msgspec.DecodeError):
-            return {}
+            return {}, {}
 
 
 class SavedFile(Struct, frozen=True):
     path: Path
     kind: str
-    """`markdown`, `tex`, `bib` or `other`."""
+    """`markdown`, `tex`, `bib`, `image`, `pdf` or `other`."""
 
 
 class SavedText(Struct, frozen=True):
@@ -120,8 +136,31 @@ def folder_name(paper_id: str) -> str:
     return f"{name[:_LONGEST_FOLDER_NAME].lstrip('.-')}_{digest(paper_id.encode(errors='replace'))[:8]}"
 
 
+class BinaryFile(Struct, frozen=True):
+    name: str
+    data: bytes
+    stamp: str = ""
+    """Of what an image was drawn from."""
+
+
+def images_saved(folder: Path, stamps: Mapping[str, str]) -> dict[str, BinaryFile]:
+    """By address, the images that an earlier save left, and that nobody has changed."""
+    found, inside = {}, Workspace(folder)
+    if not stamps or not folder.is_dir():
+        return {}
+    with failing_to("write", folder), locked(folder):
+        manifest = Manifest(folder)
+        for address, stamp in stamps.items():
+            name = manifest.images.get(stamp, "")
+            with suppress(InvalidInputError, OSError):
+                data = inside.locate_for_writing(name, SAVED_IMAGE).read_bytes()
+                if manifest.knows(name, data):
+                    found[address] = BinaryFile(name, data, stamp)
+    return found
+
+
 def write_files(
-    folder: Path, markdown: str, sources: Mapping[str, bytes]
+    folder: Path, markdown: str, sources: Mapping[str, bytes], binaries: Sequence[BinaryFile] = ()
 ) -> tuple[list[SavedFile], list[str]]:
     """The files, and warnings. Raises `InvalidInputError` if `paper.md` cannot be written."""
     wanted = sorted(
@@ -135,12 +174,17 @@ def write_files(
         contents[name] = short.encode(errors="replace")
         if short != text and suffix not in (*TEX_SUFFIXES, ".bib", ".md"):
             rewrapped.append(name)
+    contents |= {file.name: file.data for file in binaries}
     with failing_to("write", folder):
         folder.mkdir(parents=True, exist_ok=True)
         with locked(folder):
             manifest = Manifest(folder)
             edited, failed = _put_all(folder, contents, manifest)
-    unwanted = [name for name in manifest.names() if name != PAPER and not SAVED_SOURCE.includes(name)]
+            # Only now: until its file is written, a name may hold an earlier picture.
+            unwritten = {*edited, *failed}
+            manifest.images = {f.stamp: f.name for f in binaries if f.stamp and f.name not in unwritten}
+            manifest.store()
+    unwanted = [name for name in manifest.names() if not _kind_of(name).includes(name)]
     remarks = {
         "Edited since saving, so left as they are (delete one to get a fresh copy)": edited,
         "Not saved": list(failed.values()),
@@ -155,10 +199,28 @@ def write_files(
         for name in contents
         if name not in failed
     ]
-    return files, [f"{what}: {_listed(names)}" for what, names in remarks.items() if names]
+    return files, [f"{what}: {listed(names)}" for what, names in remarks.items() if names]
 
 
-def _listed(names: list[str]) -> str:
+def write_pictures(workspace: Workspace, target: Path, pictures: Sequence[bytes]) -> list[Path]:
+    """As `a.png`, `a-2.png` and so on. Only the file that the user named may replace another."""
+    names = [target, *(target.with_stem(f"{target.stem}-{n}") for n in range(2, len(pictures) + 1))]
+    for name, data in zip(names[1:], pictures[1:], strict=True):
+        path = workspace.locate_for_writing(name, PNG)
+        with failing_to("write", name):
+            if path.exists() and path.read_bytes() != data:
+                raise InvalidInputError(f"{name} is in the way of one of the pictures. Give another name.")
+    return [workspace.write(name, data, PNG) for name, data in zip(names, pictures, strict=False)]
+
+
+def _kind_of(name: str) -> FileKind:
+    """What a file of that name must be."""
+    if SAVED_IMAGE.includes(name):
+        return SAVED_IMAGE
+    return {PAPER: MARKDOWN, PDF: SAVED_PDF}.get(name, SAVED_SOURCE)
+
+
+def listed(names: list[str]) -> str:
     whole = ", ".join(names)
     if len(whole) <= _LONGEST_LIST:
         return shorten(whole, _LONGEST_LIST)
@@ -182,13 +244,12 @@ def _put_all(
             if name == PAPER:
                 raise
             failed[name] = problem.text
-    manifest.store()
     return edited, failed
 
 
 def _put(folder: Workspace, name: str, data: bytes, manifest: Manifest) -> bool:
     """False if another's file is in the way."""
-    kind = MARKDOWN if name == PAPER else SAVED_SOURCE
+    kind = _kind_of(name)
     path = folder.locate_for_writing(name, kind)
     with failing_to("write", path):
         rewriting.recover(path)

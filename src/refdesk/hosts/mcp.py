@@ -26,7 +26,7 @@ Context = ServerRequestContext[Any]
 
 
 def make_server(desk: Desk, tools: Mapping[str, Tool[Any]], workspace: Workspace) -> Server[Any]:
-    call = Call(workspace, desk.settings.deadline)
+    call = Call(workspace, desk.settings.deadline, shows_pictures=True)
     listing = [_described(tool) for tool in tools.values()]
 
     async def list_tools(context: Context, params: object) -> types.ListToolsResult:
@@ -37,8 +37,12 @@ def make_server(desk: Desk, tools: Mapping[str, Tool[Any]], workspace: Workspace
             raise MCPError(types.INVALID_PARAMS, f"There is no tool {shorten(params.name)!r}.")
         async with _reporting(context):
             result = await tools[params.name].call(desk, params.arguments, call)
+        pictures = [
+            types.ImageContent(data=picture.base64, mime_type=picture.media_type)
+            for picture in result.pictures
+        ]
         return types.CallToolResult(
-            content=[types.TextContent(text=result.text)],
+            content=[types.TextContent(text=result.text), *pictures],
             structured_content=result.value,
             is_error=result.is_error,
         )

@@ -16,7 +16,7 @@ Tools are listed at every start, so their modules import nothing heavy at the to
 """
 
 from collections.abc import Awaitable, Callable, Coroutine, Hashable, Iterable, Sequence
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import astuple, replace
@@ -26,6 +26,9 @@ from ..errors import InternalError, RefdeskError
 from ..text import printable
 from ..workspace import Workspace
 from .params import Params, parse, schema_of
+
+if TYPE_CHECKING:
+    from ..convert.pictures import Picture
 
 MAX_CHARS = 20_000
 """What a tool should keep its text within, by saying what it left out and how to get it."""
@@ -45,6 +48,7 @@ class Call(Struct, frozen=True):
     """Seconds in which to answer. None for a background job."""
     pick_link: Callable[[str], Awaitable[str]] | None = None
     """Puts a prompt to a model that has no tools, if the host can."""
+    shows_pictures: bool = False
 
 
 class Result(Struct, frozen=True):
@@ -53,6 +57,7 @@ class Result(Struct, frozen=True):
     value: dict[str, Any]
     text: str
     is_error: bool = False
+    pictures: "Sequence[Picture]" = ()
 
 
 def failure(error: RefdeskError, code: str = "") -> Result:
@@ -104,7 +109,7 @@ def _state_of(argument: object, workspace: Workspace) -> Hashable:
         found = path.stat()
     except (RefdeskError, OSError):
         return None
-    if path.suffix.lower() == ".tex":  # the files that it includes may have changed
+    if path.suffix.lower() == ".tex" or path.is_dir():  # the files that it includes may have changed
         return object()
     return (found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns)
 
@@ -143,7 +148,7 @@ class Tool(Struct, Generic[P], frozen=True, kw_only=True):
                 result = await desk.within(
                     call.deadline,
                     lambda: self.run(desk, params, call),
-                    name=(self.name, repr(params), call.workspace),
+                    name=(self.name, repr(params), call.workspace, call.shows_pictures),
                     version=tuple(_state_of(value, call.workspace) for value in astuple(params)),
                     is_answer=lambda result: not result.is_error,
                 )

@@ -10,7 +10,7 @@ from msgspec import Struct
 from ..errors import InvalidInputError
 from ..text import shorten
 from . import rewriting
-from .kinds import BIB, CITING, PAPER, FileKind, is_evidently_paper
+from .kinds import BIB, CITING, IMAGE, PAPER, FileKind, is_evidently_paper
 from .locking import locked
 
 
@@ -50,6 +50,12 @@ class Workspace(Struct, frozen=True):
         except InvalidInputError:
             return False
 
+    def has_folder(self, path: str | Path) -> bool:
+        try:
+            return bool(str(path).strip()) and os.path.isdir(self._follow(path)[0])  # noqa: PTH112 (as above)
+        except InvalidInputError:
+            return False
+
     def locate_for_writing(self, path: str | Path, kind: FileKind = BIB) -> Path:
         located = self.locate(path)
         if self.read_only:
@@ -71,7 +77,7 @@ class Workspace(Struct, frozen=True):
             data = located.read_bytes()
             if not kind.includes(located) and not is_evidently_paper(located, data):
                 raise _other_kind("read", path, located, kind)
-            return data if kind is PAPER else rewriting.without_spare(data)
+            return data if kind in (PAPER, IMAGE) else rewriting.without_spare(data)
 
     @contextmanager
     def alone(self, path: str | Path) -> Iterator[None]:

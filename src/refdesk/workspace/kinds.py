@@ -36,6 +36,12 @@ SAVED_SOURCE = FileKind("a paper's source", (*TEX_SUFFIXES, ".bib", ".bst", ".cs
 TEX_PART = FileKind(
     "a part of a TeX document", (*SAVED_SOURCE.suffixes, *PLAIN_SUFFIXES, ".def", ".inc", ".tab")
 )
+TEX_MAIN = FileKind("a TeX document", (".tex", ".ltx", ".latex"))
+MANIFEST = ".refdesk.json"
+"""In the folder of a saved paper."""
+PNG = FileKind("a .png file", (".png",))
+SAVED_PDF = FileKind("a PDF", (".pdf",))
+SAVED_IMAGE = FileKind("a PNG, JPEG, GIF or WebP image", (".png", ".jpeg", ".gif", ".webp"))
 IMAGE = FileKind(
     "an image",
     (

@@ -27,6 +27,7 @@ _ERRORS = {
 }
 _TEXTS = {
     "starting": "Starting Python; the first start also installs it",
+    "picturesRefused": "The harness did not take the pictures ({cause}). literature_fulltext saves them.",
     "jobStarted": "Started background job {id}. Collect it with job_output (wait: true) before you finish: "
     "a job that is still running when the session ends is cancelled. job_kill stops it.",
 }

@@ -35,10 +35,10 @@ async def _bibtex(desk: Desk, ref: Any) -> dict[str, Any]:
 
 
 async def _fulltext(desk: Desk, ref: Any) -> dict[str, Any]:
-    """The files come back with their content, and none is left on disk."""
+    """The text files come back with their content, and none is left on disk."""
     parse_ref(ref)  # `desk.fulltext` trusts its callers to pass text or a path
     with TemporaryDirectory(prefix="refdesk-") as scratch:
-        saved = await desk.fulltext(ref, workspace=Workspace(Path(scratch)))
+        saved = await desk.fulltext(ref, images=False, workspace=Workspace(Path(scratch)))
         files = [
             {
                 "path": file.path.relative_to(saved.files[0].path.parent).as_posix(),

@@ -1,7 +1,7 @@
 """The process that the shim starts. They exchange one JSON object a line.
 
     from the shim   {options}                                      first, and once
-                    {id, tool, input, place, background}           a model's call
+                    {id, tool, input, place, background, sees}     a model's call
                     {id, method, input}                            a call of ctx.literature
                     {id, cancel: true}
                     {question, answer}
@@ -110,12 +110,18 @@ class Worker:
             workspace_at(request["place"]),
             None if request.get("background") else desk.settings.deadline,
             lambda prompt: self._ask(request["id"], prompt),
+            shows_pictures=bool(request.get("sees")),
         )
         result = await TOOLS[request["tool"]].call(desk, request.get("input"), call)
         if result.is_error:
             return {"error": result.value.get("error", {}) | {"message": result.text}}
         # The harness renders a value without waiting, so the text travels inside it.
-        return {"value": result.value | {"rendered": result.text}}
+        value = result.value | {"rendered": result.text}
+        if result.pictures:  # the shim moves them into the harness's store
+            value["images"] = [
+                {"data": each.base64, "mediaType": each.media_type} for each in result.pictures
+            ]
+        return {"value": value}
 
     async def _ask(self, call: int, prompt: str) -> str:
         """The answer is empty if no model could be asked."""

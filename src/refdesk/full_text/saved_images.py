@@ -1,0 +1,128 @@
+"""The images of a saved paper: their files' names, and the links to them in `paper.md`."""
+
+import asyncio
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
+
+from ..convert.markdown import escape
+from ..convert.pictures import Drawn, Picture, file_beside
+from ..errors import InvalidInputError
+from ..text import shorten
+from .originals import Original
+from .saving import BinaryFile, digest, images_saved, listed
+
+if TYPE_CHECKING:
+    from .gallery import Gallery
+
+_FOLDER = "images"
+_MOST_IMAGES = 500  # drawing more would pass the time that a conversion has
+_LONGEST_STEM = 60
+_MARK_OR_CODE = re.compile(
+    r"(?ms)^[ >]*(?P<fence>`{3,}+).*?^[ >]*(?P=fence)|`[^`\n]*`|(?<!\\)!\[image\]\((?P<address>[^\s()]+)\)"
+)
+
+
+def image_addresses(markdown: str) -> list[str]:
+    """Each once, in the text's order."""
+    return list(
+        dict.fromkeys(mark["address"] for mark in _MARK_OR_CODE.finditer(markdown) if mark["address"])
+    )
+
+
+async def gather_images(
+    gallery: "Gallery", original: Original, markdown: str, folder: Path
+) -> tuple[str, list[BinaryFile], list[str]]:
+    """The text with its links, the files that they lead to, and warnings."""
+    addresses = image_addresses(markdown)
+    if not addresses:
+        return markdown, [], []
+    wanted = addresses[:_MOST_IMAGES]
+    stamps = await asyncio.to_thread(_stamps, original, markdown, wanted)
+    files = await asyncio.to_thread(images_saved, folder, stamps)
+    drawn = await gallery.draw(original, [address for address in wanted if address not in files])
+    for address, name in _names(wanted, drawn).items():
+        picture = drawn[address]
+        assert isinstance(picture, Picture)
+        files[address] = BinaryFile(name, picture.data, stamps[address])
+    drawn |= dict.fromkeys(addresses[_MOST_IMAGES:], f"Only a paper's first {_MOST_IMAGES} are saved.")
+    linked = _with_links(markdown, {address: file.name for address, file in files.items()})
+    return (
+        linked,
+        [files[address] for address in wanted if address in files],
+        failures_in(drawn, "Images not saved"),
+    )
+
+
+def _stamps(original: Original, markdown: str, addresses: Sequence[str]) -> dict[str, str]:
+    """For each address, a digest that changes if its picture may have, so that none is drawn twice."""
+    local_content = digest(original.data) if original.path else ""
+    paper = (
+        f"{original.source} {original.address} {local_content} {digest(markdown.encode(errors='replace'))}"
+    )
+    return {
+        address: digest(f"{paper} {address} {_state_beside(original, address)}".encode(errors="replace"))
+        for address in addresses
+    }
+
+
+def _state_beside(original: Original, address: str) -> str:
+    with suppress(InvalidInputError, OSError):
+        path = original.path and file_beside(original.path.parent, address)
+        if path:
+            status = path.stat()
+            return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    return ""
+
+
+def _names(addresses: Sequence[str], drawn: Mapping[str, Drawn]) -> dict[str, str]:
+    """Of those that were drawn. Only letters and digits are the paper's choice, never a folder or a type."""
+    names, taken = {}, set[str]()
+    for address in addresses:
+        stem = first = _stem(address)
+        number = 1
+        while stem.lower() in taken:
+            number += 1
+            stem = f"{first}-{number}"
+        taken.add(stem.lower())
+        picture = drawn.get(address)
+        if isinstance(picture, Picture):
+            names[address] = f"{_FOLDER}/{stem}.{picture.media_type.removeprefix('image/')}"
+    return names
+
+
+def _stem(address: str) -> str:
+    from ..convert.archive import portable_name
+
+    page = re.search(r"#page=(\d+)", address)
+    file = posixpath.basename(unquote(re.split("[#?]", address)[0]))
+    stem = re.sub(r"[^A-Za-z0-9_]+", "-", posixpath.splitext(file)[0]).strip("-")[:_LONGEST_STEM] or "image"
+    return f"{stem}-page{page[1][:9]}" if page else portable_name(stem)
+
+
+def _with_links(markdown: str, names: Mapping[str, str]) -> str:
+    """A mark whose image was not saved says so, and is no link."""
+
+    def linked(mark: re.Match[str]) -> str:
+        address = mark["address"]
+        if not address:
+            return mark[0]
+        if address in names:
+            return f"![image]({names[address]})"
+        return f"[image not saved: {escape(address)}]"
+
+    return _MARK_OR_CODE.sub(linked, markdown)
+
+
+def failures_in(drawn: Mapping[str, Drawn], what: str) -> list[str]:
+    """One warning for each cause."""
+    by_cause = defaultdict[str, list[str]](list)
+    for address, outcome in drawn.items():
+        if isinstance(outcome, str):
+            by_cause[outcome].append(shorten(unquote(address)))
+    return [f"{what}: {listed(addresses)}. {cause}" for cause, addresses in by_cause.items()]
