@@ -21,12 +21,12 @@ from .index import building
 from .index.store import IndexKind, IndexStore
 from .matching.titles import same_title
 from .papers.paper import Paper
-from .papers.query import Query
+from .papers.query import Direct, Query
 from .papers.record import Record
 from .papers.refs import ArxivRef, DblpRef, DoiRef, PreprintTitleRef, TitleRef, UrlRef
 from .papers.words import words
 from .settings import VERSION, Settings
-from .sources.arxiv.api import ArxivApi, Direct
+from .sources.arxiv.api import ArxivApi
 from .sources.arxiv.index.source import ARXIV_INDEX
 from .sources.batching import Ask, BatchingSource, bypass_cache
 from .sources.crossref import Crossref

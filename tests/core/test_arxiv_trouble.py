@@ -9,7 +9,7 @@ from fakes import INTERNAL_ERROR, ROE_POE, Preprint, Reply
 from refdesk import Desk, ServiceError, progress
 from refdesk.errors import RateLimitedError
 from refdesk.papers.refs import ArxivRef
-from refdesk.sources import datacite
+from refdesk.sources import datacite_search
 from refdesk.sources.arxiv.source import Arxiv
 
 IDS = [f"2001.{number:05}" for number in range(1, 17)]
@@ -92,7 +92,7 @@ async def test_every_search_takes_datacites_route_at_once(desk, refusing, argume
 
 
 async def test_a_search_that_was_sifted_in_part_says_so(desk, refusing, monkeypatch):
-    monkeypatch.setattr(datacite, "LARGEST_PAGE", 2)
+    monkeypatch.setattr(datacite_search, "LARGEST_PAGE", 2)
     result = await desk.search("kites", sort="oldest", sources=["arxiv"])
     assert "Only 2 of DataCite's 3 hits" in " ".join(result.warnings)
     assert not result.total_is_exact

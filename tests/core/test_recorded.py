@@ -19,7 +19,7 @@ from refdesk.net.messages import Response
 from refdesk.net.refusals import refusal_in
 from refdesk.papers.query import make_query
 from refdesk.papers.refs import ArxivRef, DoiRef, TitleRef
-from refdesk.sources.arxiv.api import read_feed
+from refdesk.sources.arxiv.feed import read_feed
 from refdesk.sources.arxiv.source import Arxiv
 from refdesk.sources.crossref import Crossref
 from refdesk.sources.datacite import DataCite

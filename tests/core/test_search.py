@@ -3,7 +3,7 @@ from fakes import ROE_POE, Listing, Preprint
 
 from refdesk import Answer, Desk, InvalidInputError, Record, ServiceError
 from refdesk.papers.query import make_query
-from refdesk.sources.arxiv.api import search_expression
+from refdesk.sources.arxiv.queries import search_expression
 
 
 @pytest.fixture

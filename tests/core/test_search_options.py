@@ -8,7 +8,7 @@ from fakes import ROE_POE, Deposit, Listing, Preprint
 
 from refdesk import AmbiguousError, Answer, InvalidInputError, NotFoundError, Record
 from refdesk.cache import DAY
-from refdesk.lookup import search
+from refdesk.lookup import paging, search
 from refdesk.matching.passages import LONGEST_PASSAGE, matching_passage, sought_stems
 from refdesk.matching.ranking import Ranker
 from refdesk.papers.query import Query, make_query
@@ -159,7 +159,7 @@ async def test_a_named_paper_is_offered_first_and_never_taken(desk, kites, verb,
 
 
 async def test_only_a_name_that_is_no_title_is_searched_for(desk, kites, monkeypatch):
-    monkeypatch.setattr(search, "_page", None)
+    monkeypatch.setattr(paging, "make_page", None)
     kites.listings += [
         Listing(f"conf/k/{n}", "Lift", [author], 2020, "KITE") for n, author in enumerate(ROE_POE)
     ]

@@ -10,7 +10,7 @@ from .common import command, wants_json, with_desk, words
 from .output import Part, note, print_json, print_table, print_warnings, terminal_width
 
 if TYPE_CHECKING:
-    from ..lookup.search import SearchResult
+    from ..lookup.search_result import SearchResult
     from ..papers.paper import Paper
 
 _WIDEST_PLACE = 28

@@ -11,7 +11,7 @@ from ..papers.refs import Ref, TitleRef
 from ..papers.words import words
 from ..text import shorten
 from .resolver import Resolver
-from .search import is_mention, search_words
+from .search import search_words
 
 MOST_OFFERED = 3
 _ADVICE = "The likeliest paper is listed first. Ask again with the id of the one you mean."
@@ -25,7 +25,7 @@ async def with_named_papers(resolver: Resolver, ref: Ref, problem: RefdeskError)
         return problem  # it is the title of several works
     query = make_query(ref.text)
     intent = intent_of(query)
-    if not (intent.nickname or is_mention(intent)):
+    if not (intent.nickname or intent.is_mention):
         return problem
     try:
         found = await search_words(resolver, query, resolver.sources.to_search(()), MOST_OFFERED, 0)

@@ -14,14 +14,13 @@ from ..matching.titles import title_key
 from ..matching.works import same_work
 from ..notes import Note, as_notes, distinct_notes, worded
 from ..papers.paper import Paper
-from ..papers.query import year_range
+from ..papers.query import check_limit, year_range
 from ..papers.record import Record
 from ..papers.refs import Ref
 from ..sources.protocol import BaseSource, Citer, CiterQuery, Citers, CiterSort
 from ..text import shorten
 from .resolver import Resolver
 
-MOST_RESULTS = 100
 DEEPEST = 2000
 """A list is read from its start, to show each paper once. Going this deep takes about 20 requests."""
 
@@ -129,8 +128,7 @@ async def citing_papers(
 
 
 def _checked(limit: int, offset: int, year: int | str | None, sort: str) -> CiterQuery:
-    if type(limit) is not int or not 1 <= limit <= MOST_RESULTS:
-        raise InvalidInputError(f"The limit must be a whole number from 1 to {MOST_RESULTS}.")
+    check_limit(limit)
     if type(offset) is not int or not 0 <= offset < DEEPEST:
         raise InvalidInputError(
             f"The offset must be a whole number from 0 to {DEEPEST - 1}. Give a year to see other papers."

@@ -7,17 +7,11 @@ from msgspec.structs import replace
 
 from ..cache import DAY, MONTH, Cache
 from ..errors import AmbiguousError, InvalidInputError, NotFoundError
-from ..matching.merging import at_version, merge, with_records
-from ..matching.works import names, same_work
 from ..papers.paper import Paper
 from ..papers.record import Record
 from ..papers.reference import Reference
-from ..papers.refs import ArxivRef, CitationRef, DblpRef, DoiRef, Ref, TitleRef, UrlRef
+from ..papers.refs import ArxivRef, CitationRef, DoiRef, Ref, TitleRef
 from ..sources.registry import Sources
-from .asking import Asker
-from .by_id import by_arxiv_id, by_key_or_doi, from_preprint, is_final_for_hit, preprints_of, settled_locally
-from .by_link import by_link
-from .by_title import TitleLookup
 
 T = TypeVar("T")
 
@@ -46,11 +40,10 @@ class Resolver:
         if not reference:
             return await self.by_ref(ref, thorough=thorough)
         paper = await self.identify(reference)
-        if thorough and not any(record.is_preprint for record in paper.records):
-            asker = Asker(self.sources)
-            preprints = await preprints_of(asker, paper, paper.title)
-            paper = with_records(paper, preprints[:1], self.sources.authority, is_pinned=True)
-            return paper.lacking(*asker.shortfalls)
+        if thorough and not _has_archives_record(paper):
+            from .routes import with_archived_copy
+
+            return await with_archived_copy(self.sources, paper)
         return paper
 
     def citation_in(self, ref: Ref) -> Reference | None:
@@ -71,13 +64,14 @@ class Resolver:
     async def by_ref(self, ref: Ref, *, thorough: bool = False) -> Paper:
         """Like `resolve`, but a title is only ever a title."""
         paper = self._remembered(ref)
-        if not paper or (thorough and not any(record.is_preprint for record in paper.records)):
-            asker = Asker(self.sources)
-            paper = (await _look_up(asker, ref, thorough)).lacking(*asker.shortfalls)
+        if not paper or (thorough and not _has_archives_record(paper)):
+            from .routes import look_up
+
+            paper = await look_up(self.sources, ref, thorough=thorough)
             if not (isinstance(ref, TitleRef) and ref.authors):
                 self._remember(str(ref), paper)
                 # A note may be about how it was typed, and only the archive's record says where its id leads.
-                if not paper.notes and (not paper.arxiv_id or any(r.is_preprint for r in paper.records)):
+                if not paper.notes and (not paper.arxiv_id or _has_archives_record(paper)):
                     self._remember_by_id(paper)
         return await self._finished(paper, is_pinned=not isinstance(ref, ArxivRef | TitleRef))
 
@@ -87,10 +81,11 @@ class Resolver:
         Such an answer may lack the archive's record, so it is not remembered for the other verbs.
         """
         if isinstance(ref, ArxivRef) and not ref.version and not self._remembered(ref):
-            asker = Asker(self.sources)
-            paper = await settled_locally(asker, ref)
+            from .routes import look_up_locally
+
+            paper = await look_up_locally(self.sources, ref)
             if paper:
-                return await self._finished(paper.lacking(*asker.shortfalls), is_pinned=False)
+                return await self._finished(paper, is_pinned=False)
         return await self.resolve(ref)
 
     async def for_reading(self, ref: Ref) -> Paper:
@@ -99,27 +94,21 @@ class Resolver:
         paper = None if is_versioned else self._remembered(ref)
         if paper and paper.arxiv_id:
             return paper
-        if not isinstance(ref, ArxivRef):
-            paper = await self.resolve(ref, thorough=True)
-            named = [record for record in paper.records if record.is_other_preprint]
-            if named and paper.published and not paper.arxiv_id and not names(ref, paper.best):
-                return merge(named, asked=False).lacking(*paper.shortfalls)
-            return paper
-        asker = Asker(self.sources)
-        versions = await asker.versions(ref)
-        return at_version(asker.merge(versions[:1], asked=False), ref.version, versions).lacking(
-            *asker.shortfalls
-        )
+        from .routes import preprint_alone, version_to_read
+
+        if isinstance(ref, ArxivRef):
+            return await preprint_alone(self.sources, ref)
+        return version_to_read(await self.resolve(ref, thorough=True), ref)
 
     async def for_hit(self, preprint: Record, *, asks_publishers: bool) -> Paper:
         """For a preprint that a search has found. What is left unknown is not remembered."""
         ref = ArxivRef(preprint.arxiv_id)
         paper = self._remembered(ref)
         if not paper or preprint not in paper.records:
-            asker = Asker(self.sources)
-            paper = await from_preprint(asker, [preprint], eager=False, asks_publishers=asks_publishers)
-            paper = paper.lacking(*asker.shortfalls)
-            if is_final_for_hit(asker, preprint, paper):
+            from .routes import look_up_hit
+
+            paper, is_final = await look_up_hit(self.sources, preprint, asks_publishers=asks_publishers)
+            if is_final:
                 self._remember(str(ref), paper)
         return paper
 
@@ -127,6 +116,8 @@ class Resolver:
         """If the publisher's record cannot be had, the paper has a warning and `retraction_unchecked`."""
         if not paper.doi:
             return paper
+        from .asking import Asker
+
         asker = Asker(self.sources)
         registered = await asker.ask("publisher", DoiRef(paper.doi.lower()))
         if registered is None:
@@ -142,11 +133,9 @@ class Resolver:
     async def _finished(self, paper: Paper, *, is_pinned: bool) -> Paper:
         """With what is not remembered: the records of extra sources, and a retraction heard of since."""
         if self.sources.of_role("extra"):
-            asker = Asker(self.sources)
-            found = await asker.ask("extra", *paper.refs, TitleRef(paper.title, authors=paper.authors)) or ()
-            versions = [record for record in found if any(same_work(record, own) for own in paper.records)]
-            paper = with_records(paper, versions, self.sources.authority, is_pinned=is_pinned)
-            paper = paper.lacking(*asker.shortfalls)
+            from .routes import with_extra_records
+
+            paper = await with_extra_records(self.sources, paper, is_pinned=is_pinned)
         return _with_retraction(paper, self.publishers_records(paper))
 
     def is_remembered(self, ref: Ref) -> bool:
@@ -193,23 +182,15 @@ class Resolver:
 
     def _prefix(self) -> str:
         """A conclusion holds for one choice of sources and endpoints, and one state of their local copies."""
-        sources = self.sources
-        snapshots = ",".join(str(day) for day in (source.snapshot() for source in sources.all) if day)
-        guests = [s.name for s in sources.all if s not in sources.built_in and s.profile.role != "extra"]
+        sources, in_use = self.sources, self.sources.all
+        snapshots = ",".join(str(day) for day in (source.snapshot() for source in in_use) if day)
+        guests = [s.name for s in in_use if s not in sources.built_in and s.profile.role != "extra"]
         mark = sources.settings.endpoint_mark()
         return f"paper{mark} {snapshots or 'live'} {','.join([*sources.settings.sources, *guests])} "
 
 
-async def _look_up(asker: Asker, ref: Ref, thorough: bool) -> Paper:
-    match ref:
-        case ArxivRef():
-            return await by_arxiv_id(asker, ref)
-        case DblpRef() | DoiRef():
-            return await by_key_or_doi(asker, ref, thorough=thorough)
-        case TitleRef():
-            return await TitleLookup(asker, ref, thorough=thorough).paper()
-        case UrlRef():
-            return await by_link(asker, ref, thorough=thorough)
+def _has_archives_record(paper: Paper) -> bool:
+    return any(record.is_preprint for record in paper.records)
 
 
 def _with_retraction(paper: Paper, registered: Iterable[Record]) -> Paper:

@@ -7,7 +7,7 @@ from math import log
 
 from msgspec import Struct
 
-from ..papers.intent import intent_of
+from ..papers.intent import MOST_KEYWORDS, intent_of
 from ..papers.paper import Paper
 from ..papers.query import Query
 from ..papers.record import Record
@@ -20,9 +20,6 @@ from .titles import content_words, title_key
 RANK_OFFSET = 5  # fifth place in two lists outranks first place in one
 POOL = 100
 """So many of an archive's hits are rescored together."""
-MOST_KEYWORDS = 4
-"""Up to here, papers with all the words come first. Few papers repeat a longer text whole."""
-
 _TITLE_WEIGHT = 2.0  # a word in the title counts as so many in the abstract
 _AUTHOR_WEIGHT = 3.0  # so that papers by someone come before those that mention them
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.5  # BM25's k1 and b

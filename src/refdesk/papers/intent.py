@@ -9,6 +9,10 @@ from .query import Query
 from .words import words
 
 MOST_WORDS_OF_NICKNAME = 3
+MOST_KEYWORDS = 4
+"""Up to here, papers with all the words come first. Few papers repeat a longer text whole."""
+PHRASE = r'(?<!\\)["“](?:\\"|[^"“”])*["”]'
+"""With its quotes. The quote of a TeX accent neither opens nor closes one."""
 
 _FILLER = frozenset(
     "about also am any anyone article articles been being can could did do does especially exist exists "  # noqa: SIM905
@@ -50,11 +54,16 @@ class Intent(Struct, frozen=True, kw_only=True):
     is_citation: bool = False
     """The authors can be nothing else. "Roe 2017" could also be a contest, and "Roe and Poe 2017" a topic."""
 
+    @property
+    def is_mention(self) -> bool:
+        """Such as "Roe et al. 2017 kites", as opposed to a whole citation."""
+        return bool(self.year) and len(words(self.topic)) <= MOST_KEYWORDS
+
 
 def intent_of(query: Query) -> Intent:
     text = query.text
     alternatives = _alternatives(text)
-    if len(alternatives) > 1 or query.sort != "relevance" or re.search('["“]', text) or not words(text):
+    if len(alternatives) > 1 or query.sort != "relevance" or has_quotes(text) or not words(text):
         return Intent(alternatives=alternatives, topic=" ".join(alternatives))
     wide = Intent(alternatives=alternatives, is_wide=True, topic=_without_filler(text) or text)
     named = _unframed(text)
@@ -90,10 +99,23 @@ def plain_queries(query: Query) -> list[Query]:
     return [replace(plain, text=text) for text in dict.fromkeys(texts)]
 
 
+def has_quotes(text: str) -> bool:
+    """One that is never closed counts too."""
+    return '"' in text or "“" in text
+
+
+def phrases_in(text: str) -> list[str]:
+    return [quoted[1:-1] for quoted in re.findall(PHRASE, text) if words(quoted)]
+
+
+def without_phrases(text: str) -> str:
+    return re.sub(PHRASE, " ", text)
+
+
 def _alternatives(text: str) -> tuple[str, ...]:
     """`OR` counts in capitals only, and not inside quotes."""
     parts = [""]
-    for piece in re.findall(r'["“][^"“”]*["”]|\s+|[^\s"“]+|["“]', text):
+    for piece in re.findall(rf'{PHRASE}|\s+|[^\s"“]+|["“]', text):
         if piece == "OR":
             parts.append("")
         else:

@@ -17,6 +17,7 @@ from .words import words
 
 Sort = Literal["relevance", "newest", "oldest"]
 SORTS: tuple[Sort, ...] = get_args(Sort)
+MOST_RESULTS = 100  # on one page
 MOST_NAME_WORDS = 6  # more than a name has, and few enough to keep a request short
 MOST_PHRASINGS = 4
 """Beside the query itself. The words of all of them have to fit in one request."""
@@ -69,6 +70,10 @@ class Query(Struct, frozen=True, kw_only=True):
             return True
         first_day = when + "-01-01"[max(len(when) - len("2020"), 0) :]
         return bool(when) and first_day >= self.since.isoformat()
+
+
+class Direct(Query, frozen=True):
+    """A search on behalf of the `arxiv_*` tools: `text` is in arXiv's own syntax, and their limits apply."""
 
 
 def make_query(
@@ -140,6 +145,11 @@ def _first_day(since: object) -> date:
     if day > today + timedelta(days=1):  # east of Greenwich, it may be tomorrow already
         raise InvalidInputError(f"Since {day} is in the future.")
     return day
+
+
+def check_limit(limit: object) -> None:
+    if type(limit) is not int or not 1 <= limit <= MOST_RESULTS:
+        raise InvalidInputError(f"The limit must be a whole number from 1 to {MOST_RESULTS}.")
 
 
 def year_range(year: object) -> tuple[int | None, int | None]:

@@ -266,3 +266,9 @@ def doi_in_link(url: str) -> DoiRef | None:
 def looks_like_citation(text: str) -> bool:
     """Whether there seems to be more to it than a title: authors, a year, pages or an id."""
     return bool(re.search(_SIGNS_OF_CITATION, text))
+
+
+def claimed_dois(text: str) -> tuple[str, ...]:
+    """Those in a field that authors fill in."""
+    found = (identifier_in(piece) for piece in text.split())
+    return tuple(ref.doi for ref in found if isinstance(ref, DoiRef))

@@ -2,44 +2,27 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from datetime import date
 from typing import Any
-from urllib.parse import quote_plus
 
 import msgspec
 from msgspec.structs import replace
 
 from ..cache import DAY, WEEK
-from ..matching.filters import has_author, has_category
 from ..net.messages import Request, Response
-from ..papers.intent import FreeQuery, intent_of, plain_queries
-from ..papers.query import Query
+from ..papers.categories import is_one_category
+from ..papers.query import Direct, Query
 from ..papers.record import Record
-from ..papers.refs import ARXIV_DOI_PREFIX, ArxivRef, DoiRef, TitleRef, identifier_in
+from ..papers.refs import ARXIV_DOI_PREFIX, ArxivRef, DoiRef, TitleRef, claimed_dois, identifier_in
 from ..papers.words import words
 from ..text import one_line
-from .arxiv.api import Direct, claimed_dois, is_one_category, share_out
 from .batching import Ask, BatchingSource
 from .context import Context
 from .markup import plain
 from .protocol import Answer, Profile
-from .terms import MOST_WORDS, datacite_names, hits_to_read, search_terms, title_phrases
 
 MOST_DOIS = 100
 MOST_TITLES = 20
 TITLE_ROWS = 5 * MOST_TITLES  # a title is also a phrase in other titles
-MOST_QUERY_BYTES = 7000
-"""Web servers commonly refuse a request line of over 8 KB."""
-LARGEST_PAGE = 1000
-SIFTED = 500
-"""How many hits are read for a search with a filter or a date order, which DataCite applies only roughly."""
-MOST_YEARS = 10
-"""The `published` parameter lists no more."""
-FIRST_YEAR = 1991
-RECENT_DAYS = 31
-"""So few days' papers are likelier to be among the newest hits than among the best of their year."""
-_ORDERS = {"relevance": "relevance", "newest": "-created", "oldest": "name"}
-"""DataCite cannot sort by the day of posting. New DOIs are registered in that order, and ids count up."""
 _FIELDS = (
     "doi,titles,creators,publicationYear,publisher,container,types,version,dates,subjects,descriptions,"
     "relatedIdentifiers"
@@ -104,22 +87,26 @@ class DataCite(BatchingSource):
         return isinstance(ask, ArxivRef)
 
     def _pick(self, asks: Sequence[Ask]) -> Sequence[Ask]:
+        from .datacite_search import fits, titles_query
+
         if isinstance(asks[0], Query):
             return [asks[0]]
         if isinstance(asks[0], TitleRef):
             titles = [ask for ask in asks if isinstance(ask, TitleRef)][:MOST_TITLES]
-            while len(titles) > 1 and not _fits(_titles_query(titles)):
+            while len(titles) > 1 and not fits(titles_query(titles)):
                 titles.pop()
             return titles
         return [ask for ask in asks if _doi_of(ask)][:MOST_DOIS]
 
     def _compose(self, batch: Sequence[Ask]) -> Request:
+        from .datacite_search import search_params, titles_query
+
         first = batch[0]
         params: dict[str, str | int] = {"client-id": "arxiv.content", "sort": "relevance"}
         if isinstance(first, Query):
-            params |= _search_params(first)
+            params |= search_params(first)
         elif isinstance(first, TitleRef):
-            params |= {"query": _titles_query(batch), "page[size]": TITLE_ROWS}
+            params |= {"query": titles_query(batch), "page[size]": TITLE_ROWS}
         else:
             params = {"ids": ",".join(dict.fromkeys(map(_doi_of, batch))), "page[size]": len(batch)}
         return Request(
@@ -129,11 +116,14 @@ class DataCite(BatchingSource):
         )
 
     def _read(self, batch: Sequence[Ask], response: Response) -> Mapping[Ask, Answer]:
+        from .datacite_search import sifted
+        from .terms import share_out
+
         page = msgspec.json.decode(response.body, type=_Page)
         records = {item.attributes.doi.lower(): _record(item.attributes) for item in page.data}
         total = int(page.meta.get("total", len(records)))
         if isinstance(batch[0], Query):
-            return {batch[0]: _sifted(batch[0], list(records.values()), total)}
+            return {batch[0]: sifted(batch[0], list(records.values()), total)}
         if isinstance(batch[0], TitleRef):
             return share_out(batch, list(records.values()), complete=total <= len(records))
         answers = {}
@@ -147,77 +137,6 @@ class DataCite(BatchingSource):
 
     def _lifetime(self, ask: Ask, answer: Answer) -> float:
         return WEEK if answer.records and isinstance(ask, DoiRef) else DAY
-
-
-def _fits(expression: str) -> bool:
-    return len(quote_plus(expression)) <= MOST_QUERY_BYTES
-
-
-def _any_of(spellings: Sequence[str]) -> str:
-    return "(" + " OR ".join(f'"{spelling}"' for spelling in spellings) + ")"
-
-
-def _titles_query(batch: Sequence[Ask]) -> str:
-    phrases = [phrase for ask in batch if isinstance(ask, TitleRef) for phrase in title_phrases(ask)]
-    return "titles.title:" + _any_of(phrases)
-
-
-def _word_clauses(query: Query) -> list[str]:
-    if not isinstance(query, FreeQuery):
-        return [_any_of(spellings) for spellings in search_terms(query.text)]
-    if query.also:
-        return [f"({' OR '.join(clause for each in query.phrasings for clause in _word_clauses(each))})"]
-    intent = intent_of(query)
-    if intent.is_wide:
-        either = _word_clauses(Query(text=re.sub("[-/]", " ", intent.topic)))
-        if len(either) > 1 and len(words(query.text)) <= MOST_WORDS:  # lifts a paper of that very title
-            either.append(_titles_query([TitleRef(query.text)]))
-    else:
-        either = [f"({' AND '.join(_word_clauses(Query(text=text)))})" for text in intent.alternatives]
-    return [f"({' OR '.join(either)})"]
-
-
-def _search_params(query: Query) -> dict[str, str | int]:
-    if isinstance(query, FreeQuery) and not query.also and intent_of(query).is_citation:
-        query = replace(plain_queries(query)[0], limit=hits_to_read(query))
-    clauses = _word_clauses(query)
-    for spellings in datacite_names(query):
-        clause = "creators.name:" + _any_of(spellings)
-        if not clauses or _fits(" AND ".join([*clauses, clause])):  # the whole name is checked afterwards
-            clauses.append(clause)
-    size = max(hits_to_read(query), SIFTED) if _needs_sifting(query) else hits_to_read(query)
-    params: dict[str, str | int] = {
-        "query": " AND ".join(clauses) or f'subjects.subject:"{query.category}"',
-        "sort": _ORDERS[query.sort],
-        "page[size]": min(size, LARGEST_PAGE),
-    }
-    first_year = query.first_year or FIRST_YEAR
-    if query.since:
-        first_year = max(first_year, query.since.year)
-        if (date.today() - query.since).days <= RECENT_DAYS:
-            params["sort"] = _ORDERS["newest"]
-    years = range(first_year, (query.last_year or date.today().year) + 1)
-    if 0 < len(years) <= MOST_YEARS:
-        params["published"] = ",".join(map(str, years))
-    return params
-
-
-def _needs_sifting(query: Query) -> bool:
-    is_dated = query.first_year or query.last_year or query.since or query.direction
-    return bool(query.author or query.category or is_dated)
-
-
-def _sifted(query: Query, hits: list[Record], total: int) -> Answer:
-    if not _needs_sifting(query):
-        return Answer(tuple(hits), total)
-    kept = [r for r in hits if query.allows_year(r.year) and has_category(r, query) and has_author(r, query)]
-    kept = [record for record in kept if query.allows_date(record.submitted)]
-    if query.direction:
-        kept.sort(key=lambda record: (record.year or 0, record.submitted), reverse=query.sort == "newest")
-    warnings = []
-    if total > len(hits):
-        warnings.append(f"Only {len(hits):,} of DataCite's {total:,} hits were filtered and sorted.")
-    return Answer(tuple(kept[: hits_to_read(query)]), len(kept), tuple(warnings))
 
 
 def _doi_of(ask: Ask) -> str:
@@ -267,7 +186,7 @@ def _record(attributes: _Attributes) -> Record:
     container, general = attributes.container or {}, (attributes.types or {}).get("resourceTypeGeneral", "")
     kind, venue = _KINDS.get(general, "misc"), plain(str(container.get("title") or ""))
     subtitles = _values(attributes.titles, "title", titleType="Subtitle")
-    return msgspec.structs.replace(
+    return replace(
         common,
         title=plain(": ".join([common.title, *subtitles[:1]])),
         family_names=tuple(family for _, family in names),
@@ -289,7 +208,7 @@ def _as_preprint(common: Record, ref: ArxivRef, attributes: _Attributes) -> Reco
     dates = sorted(_values(attributes.dates, "date", dateType="Submitted")) or [""]
     subjects = " ".join(_values(attributes.subjects, "subject", subjectScheme="arXiv"))
     version = str(attributes.version)
-    return msgspec.structs.replace(
+    return replace(
         common,
         arxiv_id=ref.id,
         version=int(version) if version.isdecimal() else None,

@@ -15,17 +15,22 @@ from math import ceil
 from typing import TypeVar
 
 from ..matching.ranking import POOL
-from ..matching.titles import STOP_WORDS
-from ..papers.intent import FreeQuery, intent_of
+from ..matching.titles import STOP_WORDS, similarity, title_key
+from ..papers.intent import PHRASE, FreeQuery, intent_of
 from ..papers.people import split_people
 from ..papers.query import MOST_NAME_WORDS, Query
+from ..papers.record import Record
 from ..papers.refs import TitleRef
 from ..papers.words import fold, words
 from ..tex.decoding import untex
+from .batching import Ask
+from .protocol import Answer
 
 T = TypeVar("T")
 
 MOST_WORDS = 40  # more than a title has, and few enough to keep a request short
+NEAR_TITLE = 0.6
+"""A hit that is less like a title was found for another title of the joint search."""
 FEWEST_WORDS_TO_HALVE = 4
 """A half of one word would match too many titles."""
 
@@ -33,7 +38,7 @@ _LETTER, _RUN = r"[^\W\d_]", r"[\w\u0300-\u036f]+"
 _JOINT = rf"(?<={_LETTER})['.:](?={_LETTER})|(?<=\d)['.,](?=\d)"
 _WORD = rf"{_RUN}(?:(?:{_JOINT}){_RUN})*"
 _HYPHENATED = rf"{_WORD}(?:-{_WORD})*"
-_PIECE = r'"(?:\\"|[^"])*"|(?:\\"|\\[A-Za-z] |[^\s"])+'
+_PIECE = rf'{PHRASE}|(?:\\"|\\[A-Za-z] |[^\s"])+'
 """A quoted phrase or a word. The quote or space in a TeX accent ends neither."""
 _FOR_A_SPACE = r"[_:]|(?<!\d)\."
 """Joints that another writer may have left out or followed with a space."""
@@ -75,6 +80,25 @@ def title_phrases(ask: TitleRef) -> list[str]:
         else:
             phrases.append(spelling)
     return _distinct(phrases)
+
+
+def share_out(titles: Sequence[Ask], records: Sequence[Record], *, complete: bool) -> dict[Ask, Answer]:
+    """Gives each title its part of a joint search.
+
+    If that was cut short, a title without its match is left out.
+    """
+    answers: dict[Ask, Answer] = {}
+    for ask in (ask for ask in titles if isinstance(ask, TitleRef)):
+        key = title_key(ask.text)
+        near = [r for r in records if key in title_key(r.title) or similarity(r.title, ask.text) > NEAR_TITLE]
+        if (
+            complete
+            or ask.loose
+            or len(titles) == 1
+            or any(title_key(record.title) == key for record in near)
+        ):
+            answers[ask] = Answer(tuple(near))
+    return answers
 
 
 def arxiv_names(query: Query) -> list[str]:

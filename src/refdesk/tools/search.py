@@ -14,7 +14,7 @@ from .listing import QUOTE_NOTICE, VALUE_NOTICE, present, quoted, shedding, with
 from .params import Params
 
 if TYPE_CHECKING:
-    from ..lookup.search import SearchResult
+    from ..lookup.search_result import SearchResult
 
 _ROOM_FOR_FRAME = 400
 _STATUS_MARKS = {"published": "", "preprint": " [preprint]", "unknown": " [publication status unknown]"}

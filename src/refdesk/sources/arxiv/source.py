@@ -1,25 +1,28 @@
 """arXiv's metadata: the local index if there is one, else the API, else DataCite's copy."""
 
 import asyncio
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from ...errors import ServiceError
 from ...matching.works import names
 from ...notes import Note
-from ...papers.query import Query, make_query
+from ...papers.query import Direct, Query, make_query
 from ...papers.record import Record
 from ...papers.refs import ArxivRef, Ref, TitleRef, identifier_in
 from ..batching import Ask
 from ..context import Context
 from ..datacite import DataCite
 from ..protocol import Answer, BaseSource, Profile
-from .api import FIELD_QUERY, ArxivApi, Direct, search_expression
 from .index.source import ARXIV_INDEX, LocalArxiv, today
+
+if TYPE_CHECKING:
+    from .api import ArxivApi
 
 SECONDS_FOR_DATACITE = 3
 """After as long as arXiv's pace, asking DataCite no longer saves time."""
@@ -34,11 +37,20 @@ class Arxiv(BaseSource):
     )
 
     def __init__(self, context: Context) -> None:
-        self.api = context.one(ArxivApi)
-        self._patient_api = self.api.second_line()
+        self._context = context
         self._datacite = context.one(DataCite)
         self._offline = context.settings.offline
         self.index = LocalArxiv(context.settings)
+
+    @cached_property
+    def api(self) -> "ArxivApi":
+        from .api import ArxivApi
+
+        return self._context.one(ArxivApi)
+
+    @cached_property
+    def _patient_api(self) -> "ArxivApi":
+        return self.api.second_line()
 
     def snapshot(self) -> date | None:
         return self.index.snapshot()
@@ -82,11 +94,13 @@ class Arxiv(BaseSource):
 
     async def search_directly(self, text: str, limit: int) -> tuple[str, Answer]:
         """A field query goes to arXiv unchanged; plain words must all match. Also returns what was sent."""
+        from .queries import is_field_query, search_expression
+
         query, ref = replace(make_query(text), limit=limit), identifier_in(text)
         if isinstance(ref, ArxivRef):
             (answer,) = await self.lookup([ref])
             return f"id:{ref.versioned}", replace(answer, total=len(answer.records))
-        if re.search(FIELD_QUERY, query.text):
+        if is_field_query(query.text):
             direct = Direct(text=query.text, limit=limit)
             return query.text, (await self._ask([direct], [direct]))[0]
         expression = search_expression(query)

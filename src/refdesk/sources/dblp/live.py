@@ -7,6 +7,7 @@ from itertools import accumulate
 from ...cache import DAY, WEEK, Cached
 from ...errors import BadAnswerError
 from ...net.messages import Request, Response
+from ...net.services import Service
 from ...papers.links import spellings_of
 from ...papers.query import Query
 from ...papers.record import Record
@@ -30,8 +31,7 @@ class LiveDblp(BatchingSource):
     name = "dblp"
     profile = Profile()
 
-    def __init__(self, context: Context) -> None:
-        service = context.client.services.add("dblp-sparql", self.label, context.settings.dblp_sparql_url, 10)
+    def __init__(self, context: Context, service: Service) -> None:
         super().__init__(context, service)
         self._leading_here = (context.one(ArxivApi), context.one(DataCite))
         """Their answers to look-ups raise questions for dblp."""

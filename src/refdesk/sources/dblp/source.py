@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from ...errors import ServiceError
 from ...papers.query import Query
@@ -11,7 +13,9 @@ from ...papers.refs import ArxivRef, DblpRef, DoiRef, Ref, TitleRef, UrlRef
 from ..context import Context
 from ..protocol import Answer, BaseSource, Profile
 from .index.source import LocalDblp
-from .live import LiveDblp
+
+if TYPE_CHECKING:
+    from .live import LiveDblp
 
 SNAPSHOT_GOOD_FOR_DAYS = 45
 """Snapshots are monthly, and come out within the first two weeks."""
@@ -37,7 +41,14 @@ class Dblp(BaseSource):
     def __init__(self, context: Context) -> None:
         self._context = context
         self.index = LocalDblp(context.settings)
-        self.live = LiveDblp(context)
+        url = context.settings.dblp_sparql_url
+        self._service = context.client.services.add("dblp-sparql", self.label, url, 10)
+
+    @cached_property
+    def live(self) -> "LiveDblp":
+        from .live import LiveDblp
+
+        return LiveDblp(self._context, self._service)
 
     def snapshot(self) -> date | None:
         return self.index.snapshot()
@@ -73,7 +84,7 @@ class Dblp(BaseSource):
         if self.index.trouble:
             return [self.index.trouble]
         cache = self._context.cache
-        has_waited = self._context.client.intervals_waited(self.live.service) > _WAIT_WORTH_A_HINT
+        has_waited = self._context.client.intervals_waited(self._service) > _WAIT_WORTH_A_HINT
         is_due = has_waited and not cache.trouble and not self.snapshot()
         return [_INDEX_HINT] if is_due and cache.is_first_time("index hint") else []
 

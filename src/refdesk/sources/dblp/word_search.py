@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from ...matching.titles import STOP_WORDS, content_words, title_key
 from ...matching.venues import filter_aliases
+from ...papers.intent import phrases_in
 from ...papers.people import split_people
 from ...papers.query import Query
 from ...papers.words import typed_words, words
@@ -115,10 +116,9 @@ def matches(query: Query) -> Steps:
     else:
         found = _signed_by(person) if person else _at_venue(filter_aliases(query.venue))
         found = found.join("?rec dblp:title ?text", "?rec ?text")
-    for phrase in re.findall(r'"([^"]*)"', query.text):
-        if words(phrase):
-            forms = dict.fromkeys((typed_words(untex(phrase)), words(phrase)))
-            found = found.where(" || ".join(_holds("?text", *form) for form in forms))
+    for phrase in phrases_in(query.text):
+        forms = dict.fromkeys((typed_words(untex(phrase)), words(phrase)))
+        found = found.where(" || ".join(_holds("?text", *form) for form in forms))
     if query.first_year or query.last_year or query.sort != "relevance":
         found = found.join("?rec dblp:yearOfPublication ?year", "?rec ?text ?year")
         found = found.where(

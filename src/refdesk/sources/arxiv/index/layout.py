@@ -13,10 +13,10 @@ from ....index.folding import ASCII_FOLDING, folded
 from ....matching.stems import stems
 from ....matching.titles import STOP_WORDS
 from ....papers.record import Record
+from ....papers.refs import claimed_dois
 from ....papers.words import words
 from ....tex.accents import with_accents
 from ....text import one_line
-from ..api import claimed_dois
 
 WORDS_FOLDER = "words"
 PER_BLOCK = 16

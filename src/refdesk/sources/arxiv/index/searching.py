@@ -1,6 +1,5 @@
 """Answers searches and titles from an open index, with the hits that the API would give."""
 
-import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
@@ -9,20 +8,18 @@ from tantivy import Query as Clause
 
 from ....index.word_index import all_of, any_of
 from ....matching.nicknames import COINING_WORDS, spellings_of_name
-from ....matching.ranking import MOST_KEYWORDS, POOL
+from ....matching.ranking import POOL
 from ....notes import Note
-from ....papers.intent import FreeQuery, Intent, intent_of
+from ....papers.intent import MOST_KEYWORDS, FreeQuery, Intent, intent_of, phrases_in, without_phrases
 from ....papers.query import Query, Sort
 from ....papers.record import Record
 from ....papers.refs import TitleRef
 from ....papers.words import words
 from ...protocol import Answer
-from ...terms import MOST_WORDS, hits_to_read
-from ..api import share_out
+from ...terms import MOST_WORDS, hits_to_read, share_out
 from .layout import END, START, name_term, stemmed
 from .reader import Reader
 
-_QUOTED = r'["“]([^"“”]+)["”]'
 _PER_TITLE = 24
 _PER_KIND = 10
 """Of each kind of paper that a pool must have, whatever its score."""
@@ -68,7 +65,7 @@ def _titled(reader: Reader, text: str) -> Clause:
 
 
 def _all_words(reader: Reader, text: str) -> Clause:
-    pieces = [*re.findall(_QUOTED, text), *re.sub(_QUOTED, " ", text).split()]
+    pieces = [*phrases_in(text), *without_phrases(text).split()]
     return all_of(reader.anywhere(piece) for piece in list(filter(_stems, pieces))[:MOST_WORDS])
 
 
@@ -82,7 +79,7 @@ def _strict(reader: Reader, query: Query, texts: Sequence[str]) -> Answer:
         clauses.append(any_of(_all_words(reader, text) for text in texts))
     elif sort == "relevance":
         sort = "newest"
-    if any(re.search(_QUOTED, text) for text in texts):
+    if any(map(phrases_in, texts)):
         return _with_phrases(reader, query.limit, all_of(clauses), sort, texts)
     numbers, total = reader.counted(all_of(clauses), query.limit, sort)
     return _answer(reader, [*lifted, *numbers], total, query.limit)
@@ -111,7 +108,7 @@ def _with_phrases(reader: Reader, limit: int, clause: Clause, sort: Sort, texts:
 def _fits(text: str, record: Record) -> bool:
     parts = (record.title, record.abstract, record.comment, record.journal_ref, *record.authors)
     whole = "|".join(map(_with_stop_words, parts))
-    pieces = [*re.findall(_QUOTED, text), *filter(_stems, words(re.sub(_QUOTED, " ", text)))]
+    pieces = [*phrases_in(text), *filter(_stems, words(without_phrases(text)))]
     return all(_with_stop_words(piece) in whole for piece in pieces if words(piece))
 
 

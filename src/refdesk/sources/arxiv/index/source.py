@@ -5,11 +5,10 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ....errors import InvalidInputError
 from ....index.store import Changes, IndexInService, IndexKind, Part, Release
 from ....matching.titles import STOP_WORDS
 from ....net.client import Client
-from ....papers.categories import is_known_category
+from ....papers.categories import check_category
 from ....papers.query import Query, make_query
 from ....papers.record import Record
 from ....papers.refs import TitleRef
@@ -72,8 +71,7 @@ def part_named(typed: Sequence[str]) -> Part:
     """Each is a category or an archive, or several with commas between them."""
     part = {make_query("any", category=name).category for each in typed for name in each.split(",")}
     for name in part:
-        if not is_known_category(name):
-            raise InvalidInputError(f"arXiv has no category {name!r}. Its names are like cs.CL or hep-th.")
+        check_category(name)
     return tuple(sorted(part))
 
 

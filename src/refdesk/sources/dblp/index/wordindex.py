@@ -12,6 +12,7 @@ from ....index.folding import folded, person_term
 from ....index.word_index import LONGEST_WORD, BaseWordIndex, all_of, any_of
 from ....matching.titles import content_words
 from ....matching.venues import filter_aliases, mentions
+from ....papers.intent import phrases_in
 from ....papers.people import split_people
 from ....papers.query import Query
 from ....papers.words import words
@@ -36,7 +37,7 @@ class WordIndex(BaseWordIndex):
     def matching(self, query: Query) -> tuple[list[int], int]:
         """The best of the records that have all the words and pass the filters, and their count."""
         clauses = [self._anywhere(word) for word in _searched_words(query.text)]
-        phrases = (words(phrase) for phrase in re.findall(r'["“]([^"“”]+)["”]', query.text))
+        phrases = map(words, phrases_in(query.text))
         clauses += [Clause.phrase_query(self._schema, "title", list(p)) for p in phrases if len(p) > 1]
         sort = "newest" if query.sort == "relevance" and not clauses else query.sort
         return self._top(all_of([*clauses, *self._filters(query)]), query.limit, sort, count=True)
