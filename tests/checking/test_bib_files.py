@@ -1,5 +1,6 @@
 """Reading and editing .bib text, and the keys that a document cites."""
 
+import re
 import shutil
 import subprocess
 
@@ -13,6 +14,8 @@ from refdesk.formats.bibtex.database import read_entries
 from refdesk.formats.bibtex.diff import unified_diff
 from refdesk.formats.bibtex.editing import edit_entry
 from refdesk.formats.bibtex.file import BibFile
+from refdesk.formats.bibtex.names import read_authors, rewritten
+from refdesk.papers.record import Record
 from refdesk.workspace import Workspace
 
 GOOD = "@article{good,\n  title = {Fine}\n}\n"
@@ -44,6 +47,7 @@ def test_ways_of_writing_an_entry(text):
         ("@misc{bad, title = {Open, year = {1}}\n", "not closed"),
         ('@misc{bad, title = "Open}\n', "not closed"),
         ("@misc{bad, title = {A} year = 1}\n", "comma is missing"),
+        ("@misc{bad, title = {A} % one, two\n year = 1}\n", "comma is missing"),
         ("@misc{bad\n title = {A}}\n", "comma after the key"),
         ("@misc{author = {Org}, title = {A}}\n", "no key"),
         ("@misc{bad, title = }\n", "no value"),
@@ -123,6 +127,46 @@ def test_cited_keys(tmp_path, name, text):
     for path, content in {name: text, "part.tex": "\\cite{c}\\input{p}", "part.aux": "\\citation{c}"}.items():
         (tmp_path / path).write_text(content, encoding="utf-8")
     assert cited_keys(name, Workspace(tmp_path), 1000) == (["a", "b", "c"], [])
+
+
+def test_only_the_control_keys_of_packages_are_left_out(tmp_path):
+    keys = "REVTEX42Control,apsrev41Control,biblatex-control,achemso-control,roeOptimalControl"
+    (tmp_path / "p.aux").write_text(f"\\citation{{{keys}}}", encoding="utf-8")
+    assert cited_keys("p.aux", Workspace(tmp_path), 1000) == (["roeOptimalControl"], [])
+
+
+@pytest.mark.parametrize(
+    ("field", "names"),
+    [
+        ("{Roe and Sons}", ["Roe and Sons"]),
+        (r"{Roe \& Sons} and Max Poe", ["Roe & Sons", "Max Poe"]),
+        ("{Office of Wax, Wicks and Paper Lanterns}", ["Office of Wax, Wicks and Paper Lanterns"]),
+        ("{Jane Roe and Max Poe}", ["Jane Roe", "Max Poe"]),
+        ("{Roe, J. and van Poe, M.}", ["Roe, J.", "van Poe, M."]),
+        (r"{Roe} \& {Poe}", ["Roe", "Poe"]),
+    ],
+)
+def test_braces_hold_an_organisation_together_but_not_a_list_of_people(field, names):
+    assert list(read_authors(field).names) == names
+
+
+def test_authors_are_rewritten_from_a_record_that_lacks_some_family_names():
+    record = Record(source="stacks", title="Wax", authors=("Jane Roe", "Max Poe"), family_names=("Roe",))
+    assert rewritten(read_authors("Roe, Jane"), record) == "Roe, Jane and Poe, Max"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "@misc{k, title = {A}\n , journal = {B} % old\n , year = 1\n}",
+        "@misc{k, title = {A}, % one\n journal = {B} % two, three\n , year = 1}",
+    ],
+)
+def test_removing_a_field_leaves_no_second_comma_behind_a_comment(text):
+    (old,) = entries(text)
+    edited = old.file.spliced(edit_entry(old.file, old.block, "misc", {"journal": None}))
+    assert re.findall("%.*", edited) == re.findall("%.*", text)
+    assert "".join(re.sub("%.*", "", edited).split()) == "@misc{k,title={A},year=1}"
 
 
 def test_included_files_stay_inside_the_workspace(tmp_path):

@@ -123,6 +123,8 @@ async def test_an_escaped_doi_is_that_doi(desk, world, escaped):
         ("5:1--5:59", "5:1-5:59", "", "agrees"),
         ("5", "5:1-5:59", "", "agrees"),
         ("6:1--6:59", "5:1-5:59", "", "differs"),
+        ("1021--1024", "III:1021-1024", "", "agrees"),
+        ("12", "S:12", "", "agrees"),
         ("1--12", "e1002", "", "unconfirmed"),
         ("1002", "1-12", "", "unconfirmed"),
         ("9", "770-778", "", "unconfirmed"),

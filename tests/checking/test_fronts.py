@@ -1,6 +1,7 @@
 """The commands and the tool."""
 
 import json
+import threading
 import time
 
 import pytest
@@ -36,6 +37,30 @@ def test_check_then_fix(served, folder, capsys):
         ("old", "ok", 2021),
         ("late", "ok", 2021),
     ]
+
+
+@pytest.mark.parametrize("name", ["refs.ris", "refs", "absent"])
+def test_a_file_of_another_kind_is_told_what_can_be_checked(served, folder, capsys, name):
+    if name != "absent":
+        (folder / name).write_text("TY  - JOUR\nER  - \n", encoding="utf-8")
+    assert main(["check", name]) == 2
+    said = capsys.readouterr().err
+    assert ".bib file" in said
+    assert "list of references" in said
+
+
+async def test_bibtex_in_a_txt_file_is_read_once_and_off_the_event_loop(desk, folder, monkeypatch):
+    (folder / "a.txt").write_text(entry(), encoding="utf-8")
+    threads, read = [], Workspace.read
+
+    def watched(*arguments, **options):
+        threads.append(threading.current_thread())
+        return read(*arguments, **options)
+
+    monkeypatch.setattr(Workspace, "read", watched)
+    assert (await desk.check("a.txt")).counts == {"ok": 1}
+    assert len(threads) == 1
+    assert threading.current_thread() not in threads
 
 
 def test_cited_keys_only(served, folder, capsys):

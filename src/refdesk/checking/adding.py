@@ -20,7 +20,7 @@ from ..formats.bibtex.syntax import parse
 from ..formats.citation import Citation, Wishes, free_key
 from ..lookup.batch import Batch
 from ..matching.comparison import compare, is_named
-from ..matching.titles import title_key
+from ..matching.titles import same_title, title_key
 from ..papers.record import Record
 from ..papers.reference import Reference
 from ..settings import Settings
@@ -80,7 +80,7 @@ def add_citations(batch: Batch[Citation], file: BibFile, wishes: Wishes) -> tupl
     results = []
     for outcome in batch.results:
         try:
-            results.append(replace(outcome, value=outcome.value and placed(outcome.value)))
+            results.append(replace(outcome, value=placed(outcome.value)) if outcome.value else outcome)
         except InvalidInputError as refusal:
             results.append(replace(outcome, value=None, error=refusal))
     warnings = present.warnings if new else []
@@ -93,7 +93,9 @@ def _like_its_neighbours(citation: Citation, habits: Habits, wishes: Wishes) -> 
     if wishes.style:
         habits = replace(habits, style=wishes.style, key_pattern=(), venues="", has_urls=False)
     style = habits.style or citation.style
-    entry = render(citation.record, style, version=citation.paper.version)
+    entry = citation.entry
+    if style != citation.style:
+        entry = render(citation.record, style, version=citation.paper.version)
     key = wishes.key or key_by(habits.key_pattern, entry.fields) or citation.key
     return replace(
         citation,
@@ -120,10 +122,13 @@ class _Present:
         """Why what is appended may not be read."""
         self._entries: dict[object, list[tuple[Entry, Reference]]] = defaultdict(list)
         self.sample = Sample()
+        self._references: dict[int, Reference] = {}
+        """By the entry's position."""
         unclosed: set[int] = set()
         for entry in select_entries(file, parse(file.text, unclosed), self._is_wanted):
-            reference = read_reference(entry)
-            for name in _given(reference):
+            # It may have inherited more since it was first read.
+            reference = read_reference(entry) if entry.parent_key else self._references[entry.block.start]
+            for name in _ids_and_title(reference):
                 self._entries[name].append((entry, reference))
         if unclosed:
             line = file.text.count(file.newline, 0, min(unclosed)) + 1
@@ -139,7 +144,13 @@ class _Present:
                     f"{entry.place} is malformed, and BibTeX may misread what follows. {entry.fault}"
                 )
             return False
-        return self._may_be_wanted(entry) and not self._wanted.isdisjoint(_given(read_reference(entry)))
+        if not self._may_be_wanted(entry):
+            return False
+        reference = read_reference(entry)
+        if self._wanted.isdisjoint(_ids_and_title(reference)):
+            return False
+        self._references[entry.block.start] = reference
+        return True
 
     def _may_be_wanted(self, entry: Entry) -> bool:
         """Rules out most entries at a fraction of the cost of reading them as references."""
@@ -156,10 +167,8 @@ class _Present:
     def find(self, citation: Citation, key: str) -> Citation | None:
         """Of several entries for the paper, the one with this key comes first."""
         names = [name for record in citation.paper.records for name in _ids_and_title(record)]
-        nearby = (pair for name in names for pair in self._entries.get(name, ()))
-        fitting = [
-            (entry, reference) for entry, reference in nearby if _cites(reference, citation, set(names))
-        ]
+        nearby = {pair[0].block.start: pair for name in names for pair in self._entries.get(name, ())}
+        fitting = [pair for pair in nearby.values() if _cites(pair[1], citation, set(names))]
         if not fitting:
             return None
         entry, reference = min(
@@ -173,15 +182,13 @@ class _Present:
         return replace(citation.under(entry.key), added=False, note=f"{note} {citation.note}".strip())
 
 
-def _ids_and_title(record: Record) -> tuple[object, ...]:
-    return (*record.refs, title_key(record.title))
-
-
-def _given(reference: Reference) -> tuple[object, ...]:
-    return (*reference.refs, title_key(reference.title))
+def _ids_and_title(work: Record | Reference) -> tuple[object, ...]:
+    return (*work.refs, title_key(work.title))
 
 
 def _cites(reference: Reference, citation: Citation, names: set[object]) -> bool:
+    if is_named(reference, citation.record) and same_title(reference.title, citation.record.title):
+        return True  # the usual case, which needs no comparison of authors and venues
     match = compare(reference, citation.paper)
     has_authors, has_title = match.has_authors, not match.differs_in("title")
     if is_named(reference, citation.record):

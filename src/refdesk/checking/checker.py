@@ -104,10 +104,12 @@ class Checker:
         workspace: Workspace,
         *,
         for_editing: bool = False,
+        already_read: Mapping[StrPath, BibFile] | None = None,
     ) -> Job:
         started, limit = time.monotonic(), self._settings.bib_max_bytes
         once = {workspace.locate(path): path for path in paths}.values()
-        files = list(map(BibStorage(workspace, self._settings).read, once))
+        storage, at_hand = BibStorage(workspace, self._settings), already_read or {}
+        files = [at_hand.get(path) or storage.read(path) for path in once]
         if text is not None:
             if len(text) > limit:
                 raise InvalidInputError(f"The text is larger than {limit:,} bytes (setting bib_max_bytes).")
@@ -202,10 +204,8 @@ def _read_job(name: Hashable, files: list[BibFile], cited: list[str] | None, war
 
 def _no_entries(file: BibFile) -> str:
     """A file of other content must not pass as a bibliography without faults."""
-    if (
-        any(line.strip("\ufeff \t")[:1] not in ("", "%") for line in file.text.splitlines())
-        and "@" not in file.text
-    ):
+    has_text = any(line.strip("\ufeff \t")[:1] not in ("", "%") for line in file.text.splitlines())
+    if has_text and "@" not in file.text:
         raise InvalidInputError(f"{file.name} is not BibTeX: it has no entry such as @article{{key, ...}}.")
     return f"{file.name} has no entries."
 

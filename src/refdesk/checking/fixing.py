@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from ..errors import InvalidInputError
 from ..formats.bibtex.database import Entry
-from ..formats.bibtex.diff import unified_diff
+from ..formats.bibtex.diff import Change, unified_diff
 from ..formats.bibtex.editing import edit_entry
-from ..formats.bibtex.file import BibFile, Splice
+from ..formats.bibtex.file import BibFile
 from ..formats.bibtex.habits import Habits, Sample
 from ..formats.bibtex.storage import BibStorage
 from ..papers.reference import Reference
@@ -42,8 +42,7 @@ async def fix(
     )
     job = job.keeping(lambda entry: entry.key.lower() not in skip and (not only or entry.key.lower() in only))
     report = await checker.check(job, timeout)
-    parents = {entry.first("crossref", "xdata").lower() for entry in job.all_entries}
-    plan = _Plan(job.all_entries, parents, accept, may_upgrade=choice.upgrade)
+    plan = _Plan(job.all_entries, accept, may_upgrade=choice.upgrade)
     left = await asyncio.to_thread(plan.make, job.entries, job.references, report)
     for key in sorted(accept - {edit.key.lower() for edit in plan.edits}):
         report.warnings.append(f"There is no suggestion to accept for {shorten(key)}.")
@@ -81,21 +80,15 @@ def _is_kept(entry: Entry) -> bool:
 class _Plan:
     """The edits that findings call for: those that are made, and those that are only suggested."""
 
-    def __init__(
-        self,
-        neighbours: Sequence[Entry],
-        parents: Collection[str],
-        accepted: Collection[str],
-        *,
-        may_upgrade: bool,
-    ) -> None:
-        """Keys are in lower case. `parents` are entries that others inherit from."""
-        self._parents, self._accepted, self._may_upgrade = parents, accepted, may_upgrade
+    def __init__(self, neighbours: Sequence[Entry], accepted: Collection[str], *, may_upgrade: bool) -> None:
+        """`accepted` keys are in lower case."""
+        self._accepted, self._may_upgrade = accepted, may_upgrade
+        self._parents = {entry.parent_key for entry in neighbours}
         self._neighbours = neighbours
         self._habits: dict[BibFile, Habits] = {}
         self.edits: list[Edit] = []
         self.suggestions: list[Edit] = []
-        self._splices: dict[BibFile, list[tuple[Entry, list[Splice]]]] = defaultdict(list)
+        self._changes: dict[BibFile, list[Change]] = defaultdict(list)
 
     def make(self, entries: Sequence[Entry], references: Sequence[Reference], report: Report) -> Report:
         """Returns what remains to be done by hand."""
@@ -114,6 +107,8 @@ class _Plan:
         return self._habits[file]
 
     def _correct(self, entry: Entry, reference: Reference, finding: Finding) -> Finding:
+        if not finding.problems and finding.verdict != "upgradable":
+            return finding
         correction = correction_of(
             entry, reference, finding, self._habits_of(entry.file), may_upgrade=self._may_upgrade
         )
@@ -121,7 +116,7 @@ class _Plan:
         splices = edit_entry(file, block, correction.kind, correction.values) if correction else []
         if not correction or not splices:
             return finding
-        if not file.can_hold("".join(correction.values[name] or "" for name in correction.values)):
+        if not file.can_hold("".join(filter(None, correction.values.values()))):
             return replace(finding, notes=(*finding.notes, "The correction needs a file saved as UTF-8."))
         corrected = file.spliced(splices, block.start, block.end)
         edit = Edit(
@@ -135,7 +130,7 @@ class _Plan:
         if edit.doubt and entry.key.lower() not in self._accepted:
             self.suggestions.append(replace(edit, diff=unified_diff(file, [(block, splices)])))
             return finding
-        self._splices[file].append((entry, splices))
+        self._changes[file].append((block, splices))
         self.edits.append(edit)
         is_stale = (
             reference.is_preprint and not correction.is_upgrade and finding.paper and finding.paper.published
@@ -144,10 +139,10 @@ class _Plan:
         return replace(finding, problems=duplicates, verdict="upgradable" if is_stale else "ok")
 
     def touches(self, file: BibFile) -> bool:
-        return file in self._splices
+        return file in self._changes
 
     def text_of(self, file: BibFile) -> str:
-        return file.spliced(splice for _, splices in self._splices.get(file, ()) for splice in splices)
+        return file.spliced(splice for _, splices in self._changes.get(file, ()) for splice in splices)
 
     def diff_of(self, file: BibFile) -> str:
-        return unified_diff(file, [(entry.block, splices) for entry, splices in self._splices.get(file, ())])
+        return unified_diff(file, self._changes.get(file, ()))

@@ -22,7 +22,7 @@ Verdict = Literal[
     "ok",
 ]
 GRAVEST_FIRST: tuple[Verdict, ...] = get_args(Verdict)
-WRONG = GRAVEST_FIRST[:4]
+WRONG: tuple[Verdict, ...] = ("retracted", "not_found", "mismatch", "malformed")
 
 
 class Finding(Struct, frozen=True):

@@ -16,11 +16,8 @@ from ..papers.paper import Paper
 from ..papers.record import Record
 from ..tex.escaping import LOST_LETTER, UNICODE_ONLY
 from ..text import shorten
-from .bibtex.biblatex import in_biblatex
 from .bibtex.keys import short_venue
 from .bibtex.render import STYLES, RenderedEntry, preprint_year, render
-from .csl import csl_item
-from .ris import ris_record
 
 if TYPE_CHECKING:
     from ..lookup.batch import Batch
@@ -80,12 +77,18 @@ class Citation(Struct, frozen=True):
     @property
     def bibtex(self) -> str:
         """In biblatex's dialect if that is the format, and otherwise in BibTeX's."""
-        entry = in_biblatex(self.entry) if self.format == "biblatex" else self.entry
+        entry = self.entry
+        if self.format == "biblatex":
+            from .bibtex.biblatex import in_biblatex
+
+            entry = in_biblatex(entry)
         return self.layout.write(entry) if self.layout else str(entry)
 
     @property
     def csl(self) -> dict[str, Any]:
         """The CSL-JSON item."""
+        from .csl import csl_item
+
         is_brief = self.style == "short" and self.record.kind == "inproceedings"
         return csl_item(self.record, self.entry, short_venue(self.record) if is_brief else "")
 
@@ -94,7 +97,11 @@ class Citation(Struct, frozen=True):
         """The entry in its format. In CSL-JSON that is an array of one item."""
         if self.format == "csl-json":
             return csl_array([self])
-        return ris_record(self.csl) if self.format == "ris" else self.bibtex
+        if self.format == "ris":
+            from .ris import ris_record
+
+            return ris_record(self.csl)
+        return self.bibtex
 
     @property
     def key(self) -> str:

@@ -35,6 +35,7 @@ def csl_item(record: Record, entry: RenderedEntry, short_venue: str = "") -> dic
         or if_in("booktitle", short_venue or record.booktitle or record.venue)
         or if_in("howpublished", record.venue)
     )
+    publisher = if_in("school", record.school) or if_in("publisher", record.publisher)
     item = {
         "id": entry.key,
         "type": _TYPES.get(entry.kind, "article"),  # CSL's type for a preprint
@@ -48,9 +49,7 @@ def csl_item(record: Record, entry: RenderedEntry, short_venue: str = "") -> dic
         "number": f"arXiv:{eprint}" if eprint else "",
         "page": if_in("pages", re.sub(r"-+", "-", record.pages)),
         "genre": _GENRES.get(entry.kind),
-        "publisher": "arXiv"
-        if eprint
-        else if_in("school", record.school) or if_in("publisher", record.publisher),
+        "publisher": "arXiv" if eprint else publisher,
         "issued": {"date-parts": [[int(fields["year"])]]} if "year" in fields else None,
         "DOI": if_in("doi", record.doi),
         "ISBN": if_in("isbn", record.isbn),

@@ -11,7 +11,7 @@ from ..papers.record import Record
 from ..tex.decoding import untex
 from ..tex.symbols import SCRIPTS, character_of
 from ..text import one_line
-from .bibtex.fields import family_name
+from .bibtex.fields import authors_with_families, family_name, is_tex
 
 _FORMULA = r"(?<!\\)\$+((?:[^$\\]|\\.)+)\$+(?!\d)|\\\((.+?)\\\)"
 """Of two prices, the second sign stands before a digit."""
@@ -35,12 +35,7 @@ class Name(Struct, frozen=True):
 
 
 def authors_of(record: Record) -> list[Name]:
-    families = record.family_names
-    if len(families) != len(record.authors):
-        families = ("",) * len(record.authors)
-    return [
-        _name(name, family) for name, family in zip(record.authors, families, strict=True) if name.strip()
-    ]
+    return [_name(name, family) for name, family in authors_with_families(record) if name.strip()]
 
 
 def editors_of(record: Record) -> list[Name]:
@@ -67,18 +62,9 @@ def title_of(record: Record) -> str:
     if record.title_markup:
         title = re.sub(r"<(su[bp])>([^<>]*)</\1>", _tagged_script, record.title_markup)
         title = html.unescape(re.sub(r"<[^<>]*>", "", title))
-    if _is_tex(title, record):
+    if is_tex(title, is_from_arxiv=record.is_preprint):
         title = _without_tex(title)
     return one_line(unicodedata.normalize("NFC", title))
-
-
-def _is_tex(title: str, record: Record) -> bool:
-    """Authors type TeX for arXiv. Elsewhere a brace, a backslash or a dollar may well be just that."""
-    if not re.search(r"[$\\{~]", title):
-        return False
-    from .bibtex.tex_titles import holds_tex
-
-    return record.is_preprint or holds_tex(title)
 
 
 def _tagged_script(match: re.Match[str]) -> str:

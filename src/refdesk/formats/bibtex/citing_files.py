@@ -10,6 +10,8 @@ from ...workspace.kinds import CITING, TEX_PART, FileKind
 
 _PART = FileKind(TEX_PART.label, (*CITING.suffixes, *TEX_PART.suffixes))
 _AUX_CITATION = r"\\(?:citation|abx@aux@cite(?:\{\d+\}(?=\{))?)\{([^{}]*)\}"
+_CONTROL_KEY = r"(?:biblatex|achemso|rsc)-control|(?:REVTEX|aps|aip|aapm|sor)[a-z]*4\dControl"
+"""Packages cite these to pass options to their style, from a file of their own."""
 
 
 class CitingFiles:
@@ -44,7 +46,6 @@ class CitingFiles:
         texts = [text]
         for each in texts:
             for keys in re.findall(_AUX_CITATION, each):
-                if keys != "biblatex-control" and not keys.endswith("Control"):
-                    self.keys += keys.split(",")
+                self.keys += (key for key in keys.split(",") if not re.fullmatch(_CONTROL_KEY, key))
             for name in re.findall(r"\\@input\{([^{}]+)\}", each):
                 texts.append(self.load(self._folder / name.strip('" '), is_needed=True) or "")

@@ -9,6 +9,7 @@ from .file import BibFile
 from .syntax import Block, Field, parse
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_PREDEFINED = {month: month for month in _MONTHS}
 _INHERITED = (
     "author",
     "booktitle",
@@ -53,7 +54,7 @@ class Entry(Struct):
 
 def read_entries(files: Sequence[BibFile]) -> list[Entry]:
     """A file's own definitions come before those of the other files, whatever their order."""
-    shared = {month: month for month in _MONTHS}
+    shared = dict(_PREDEFINED)
     for file in files:
         for block in file.blocks:
             _define(block, shared)
@@ -74,10 +75,9 @@ def read_entries(files: Sequence[BibFile]) -> list[Entry]:
 
 def select_entries(file: BibFile, blocks: Iterable[Block], is_wanted: Callable[[Entry], bool]) -> list[Entry]:
     """Holds only what is wanted, however large the file. `is_wanted` sees entries before they inherit."""
-    months = {month: month for month in _MONTHS}
     used: set[str] = set()
     chosen = []
-    for entry in _entries_of(file, blocks, dict(months)):
+    for entry in _entries_of(file, blocks, dict(_PREDEFINED)):
         key = entry.key.lower()
         if key not in used and is_wanted(entry):
             chosen.append(entry)
@@ -86,7 +86,7 @@ def select_entries(file: BibFile, blocks: Iterable[Block], is_wanted: Callable[[
     heirs = [entry for entry in chosen if entry.parent_key]
     if heirs:
         keys = {entry.parent_key for entry in heirs}
-        again = _entries_of(file, parse(file.text), months)
+        again = _entries_of(file, parse(file.text), dict(_PREDEFINED))
         parents = _by_key([entry for entry in again if entry.key.lower() in keys])
         for entry in heirs:
             _inherit(entry, parents.get(entry.parent_key))
@@ -98,7 +98,9 @@ def _by_key(entries: list[Entry]) -> dict[str, Entry]:
 
 
 def _define(block: Block, strings: dict[str, str]) -> None:
-    for field in block.fields if block.kind == "string" else ():
+    if block.kind != "string":
+        return
+    for field in block.fields:
         value = _expanded(field, strings)
         if value is not None:
             strings[field.name] = value

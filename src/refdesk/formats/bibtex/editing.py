@@ -5,7 +5,9 @@ from collections.abc import Mapping
 
 from .file import BibFile, Splice
 from .layout import case_of, cased, space_before
-from .syntax import Block, Field
+from .syntax import Block, Field, comma_after
+
+_LINE_END = re.compile(r"[ \t]*[\r\n]")
 
 
 def edit_entry(file: BibFile, block: Block, kind: str, values: Mapping[str, str | None]) -> list[Splice]:
@@ -19,7 +21,7 @@ def edit_entry(file: BibFile, block: Block, kind: str, values: Mapping[str, str 
     for field in block.fields:
         value = values.get(field.name, "")
         if value is None:
-            splices.append(_removal(text, field))
+            splices += _removal(text, field)
         elif value:
             splices.append(Splice(field.value_start, field.end, _delimited(file, field, value)))
     present = {field.name for field in block.fields}
@@ -29,14 +31,19 @@ def edit_entry(file: BibFile, block: Block, kind: str, values: Mapping[str, str 
     return [splice for splice in splices if text[splice.start : splice.end] != splice.text]
 
 
-def _removal(text: str, field: Field) -> Splice:
+def _removal(text: str, field: Field) -> list[Splice]:
     """With its comma and its line, but not a comment on that line."""
-    rest = re.match(r"(\s*,)?([ \t]*[\r\n])?", text[field.end : field.end + 200])
-    assert rest
-    space = space_before(text, field.start)
+    start, end, splices = field.start, field.end, []
+    comma = comma_after(text, field)
+    if comma is not None and "%" in text[end:comma]:
+        splices.append(Splice(comma, comma + 1, ""))
+    elif comma is not None:
+        end = comma + 1
+    space = space_before(text, start)
     # Joining what follows to the line before could put it behind a comment.
-    start = field.start - len(space) if rest[2] or not space.strip(" \t") else field.start
-    return Splice(start, field.end + len(rest[1] or ""), "")
+    if _LINE_END.match(text, end) or not space.strip(" \t"):
+        start -= len(space)
+    return [Splice(start, end, ""), *splices]
 
 
 def _delimited(file: BibFile, model: Field, value: str) -> str:
@@ -56,13 +63,17 @@ def _addition(file: BibFile, block: Block, model: Field, name: str, value: str) 
     if len(widths) == 1 and len({len(field.name) for field in block.fields}) > 1:  # the values line up
         sign = equals.lstrip(" ")
         equals = " " * max(widths.pop() - len(name) - len(sign), 1) + sign
-    elif "%" in equals or len(equals) > 3:
+    elif "%" in equals or len(equals) > len(" = "):
         equals = " = "
     return f",{space}{cased(name, case_of(old_name))}{equals}{_delimited(file, model, value)}"
 
 
 def append_entries(file: BibFile, entries: list[str]) -> str:
     """The text to add at the end, with a blank line before each entry."""
-    tail = file.text[-4:].replace(file.newline, "\n").lstrip("\ufeff")
-    gap = "\n" * max(2 - (len(tail) - len(tail.rstrip("\n"))), 0) if tail else ""
+    if file.text in ("", "\ufeff") or file.text.endswith(file.newline + file.newline):
+        gap = ""
+    elif file.text.endswith(file.newline):
+        gap = "\n"
+    else:
+        gap = "\n\n"
     return (gap + "\n\n".join(entry.strip() for entry in entries) + "\n").replace("\n", file.newline)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from urllib.parse import quote
 
 from ...papers.people import parse_name
+from ...papers.record import Record
 from ...tex.decoding import untex
 from ...tex.escaping import escape, paired
 
@@ -39,6 +40,15 @@ def protected(text: str, *, as_dblp: bool = False, opens: bool = True, closes: b
             pieces += [escape(text[done : word.start()]), "{", escape(word[0]), "}"]
             done = word.end()
     return "".join(pieces) + escape(text[done:])
+
+
+def is_tex(text: str, *, is_from_arxiv: bool = False) -> bool:
+    """Authors type TeX for arXiv. Elsewhere a brace, a backslash or a dollar may well be just that."""
+    if not any(mark in text for mark in "$\\{~"):
+        return False
+    from .tex_titles import holds_tex
+
+    return is_from_arxiv or holds_tex(text)
 
 
 def from_markup(markup: str, convert: Callable[..., str]) -> str:
@@ -92,9 +102,20 @@ def person(name: str, family: str = "", *, as_dblp: bool = False) -> str:
         latex = _name_part(whole, whole=whole == family or _is_indivisible(whole))
         if not as_dblp and not latex.startswith("{" + whole[:1]):
             latex = re.sub(_HYPHEN_BEFORE_SMALL, "{-}", latex)
+    if as_dblp and "(" in latex:
+        latex = re.sub(_NICKNAME, r"\1(\2) ", latex)
+    if "-" not in latex:
+        return latex
     if as_dblp:
-        latex = re.sub(_NICKNAME, r"\1(\2) ", latex).replace("-", "{-}")
+        latex = latex.replace("-", "{-}")
     return re.sub(r"\{-\}(\w)\{-\}", r"{-\1-}", latex)  # biber cannot read "Roe{-}i{-}Poe"
+
+
+def authors_with_families(record: Record) -> list[tuple[str, str]]:
+    """Each name, and the source's own word on its family name, which is empty unless it gives one for all."""
+    if len(record.family_names) != len(record.authors):
+        return [(name, "") for name in record.authors]
+    return list(zip(record.authors, record.family_names, strict=True))
 
 
 def family_name(name: str) -> str:
@@ -116,7 +137,6 @@ def _name_part(text: str, *, whole: bool) -> str:
 
 def address(text: str) -> str:
     """A URL or a DOI, for a field that is read verbatim. Only what could break out of it is encoded."""
-    text = re.sub(
-        r"&#(\d\d|1[01]\d|12[0-6]);", lambda code: chr(int(code[1])), text
-    )  # left in some of dblp's links
+    if "&#" in text:  # left in some of dblp's links
+        text = re.sub(r"&#(\d\d|1[01]\d|12[0-6]);", lambda code: chr(int(code[1])), text)
     return quote(text, safe=":/?#[]@!&'()*+,;=%<>", errors="replace")

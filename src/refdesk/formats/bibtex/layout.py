@@ -1,6 +1,5 @@
 """An entry's looks: indentation, alignment, delimiters and case."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -8,9 +7,10 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from .render import RenderedEntry
-from .syntax import Block
+from .syntax import Block, Field
 
 _DBLPS_WIDTH = 12
+_WIDEST_INDENT = 200  # characters: more is nobody's layout
 
 
 class Layout(Struct, frozen=True):
@@ -67,8 +67,9 @@ def cased(word: str, case: str) -> str:
 
 def space_before(text: str, position: int) -> str:
     """From the last line end, if there is one."""
-    space = re.search(r"(?:\r\n|[\r\n])?[ \t]*\Z", text[max(position - 200, 0) : position])
-    return space[0] if space else ""
+    before = text[max(position - _WIDEST_INDENT, 0) : position]
+    content = before.rstrip(" \t").removesuffix("\n").removesuffix("\r")
+    return before[len(content) :]
 
 
 def learn_layout(text: str, blocks: Sequence[Block]) -> Layout:
@@ -81,21 +82,8 @@ def layout_of(text: str, block: Block) -> Layout:
     """The block has at least one field."""
     fields = block.fields
     shortest = min(fields, key=lambda field: len(field.name))  # it shows any padding
-    longest = max(len(field.name) for field in fields)
-    spaces = [re.sub(r"\r\n?", "\n", space_before(text, field.start)) for field in fields]
-    left, _, right = text[shortest.start + len(shortest.name) : shortest.value_start].partition("=")
-    # Names are set flush right if two of different lengths end in one column.
-    second = min(
-        (f for f in fields if len(f.name) > len(shortest.name)), key=lambda f: len(f.name), default=None
-    )
-    ends = [len(space_before(text, f.start).lstrip("\r\n")) + len(f.name) for f in (shortest, second) if f]
-    alignment = ("", 0)
-    if second and ends[0] == ends[1] and "\n" in spaces[0]:
-        alignment = ("right", ends[0])
-    elif len(left) > 1 or len(right) > 1:
-        room = len(shortest.name) + max(len((left if len(left) > 1 else right).expandtabs()) - 1, 0)
-        is_fitted = room == longest and room != _DBLPS_WIDTH
-        alignment = ("signs" if len(left) > 1 else "values", 0 if is_fitted else room)
+    spaces = [space_before(text, field.start).replace("\r\n", "\n").replace("\r", "\n") for field in fields]
+    left, right = _around_sign(text, shortest)
     openers = [text[field.value_start] for field in fields]
     tail = text[fields[-1].end : block.end]
     comma = "," if tail.lstrip().startswith(",") else ""
@@ -103,9 +91,33 @@ def layout_of(text: str, block: Block) -> Layout:
         kind_case=case_of(text[block.start + 1 : block.end].split(maxsplit=1)[0][: len(block.kind)]),
         name_case=case_of(text[shortest.start : shortest.start + len(shortest.name)]),
         before=Counter(spaces).most_common(1)[0][0],
-        alignment=alignment,
+        alignment=_alignment(text, fields, shortest),
         sign=(" =" if left else "=") + (" " if right else ""),
         delimiters='""' if openers.count('"') > openers.count("{") else "{}",
         has_bare_year=any(field.name == "year" and text[field.value_start].isdigit() for field in fields),
         ending=comma + ("\n}" if "\n" in tail or "\r" in tail else "}"),
     )
+
+
+def _around_sign(text: str, field: Field) -> tuple[str, str]:
+    left, _, right = text[field.start + len(field.name) : field.value_start].partition("=")
+    return left, right
+
+
+def _alignment(text: str, fields: Sequence[Field], shortest: Field) -> tuple[str, int]:
+    def column_after(field: Field) -> int:
+        return len(space_before(text, field.start).lstrip("\r\n")) + len(field.name)
+
+    longer = [field for field in fields if len(field.name) > len(shortest.name)]
+    has_lines = space_before(text, fields[0].start).startswith(("\r", "\n"))
+    if longer and has_lines:
+        second = min(longer, key=lambda field: len(field.name))
+        if column_after(second) == column_after(shortest):
+            return "right", column_after(shortest)
+    left, right = _around_sign(text, shortest)
+    aligned, padding = ("signs", left) if len(left) > 1 else ("values", right)
+    if len(padding) <= 1:
+        return "", 0
+    room = len(shortest.name) + len(padding.expandtabs()) - 1
+    is_fitted = room == max(len(field.name) for field in fields) and room != _DBLPS_WIDTH
+    return aligned, 0 if is_fitted else room

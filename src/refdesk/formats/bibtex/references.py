@@ -33,6 +33,7 @@ UNREGISTERED = r"10\.5555/\d+(\.\d+)?$"
 """ACM's library gives these to works that have no DOI."""
 _LOCATOR_WORD = "preprint|eprint|e|prints?|corr|url|href|https?|org|pdf|available|at|version"
 _OF_ANOTHER_VERSION = r"(?i)^comment:|version|\b(see|also|cf|talk|tutorial|slides|poster)\b|https?:|\\url"
+_SPELLED_SIGNS = {"underscore": "_", "less": "<", "greater": ">"}
 _LONGEST_PLACE = 200
 _LONGEST_TITLE = 1000
 
@@ -42,20 +43,9 @@ def read_reference(entry: Entry) -> Reference:
     ids: dict[Id, str] = {}
     for ref, field in _ids(entry):
         ids.setdefault(ref, field)
-    places = [_text(entry.values[name]) for name in VENUE_FIELDS if name in entry.values]
-    if not places:  # a @misc says where it appeared in free text
-        said = (_text(entry.first(name)) for name in ("howpublished", "note"))
-        places = [text for text in said if _is_a_place(text, kind)][:1]
+    places = _places(entry)
     venues = tuple(place for place in places if words(place) and not is_informal(place))
-    has_arxiv_id = any(isinstance(ref, ArxivRef) for ref in ids)
-    says_arxiv = any(
-        re.search(ON_ARXIV, place) for place in (*places, entry.first("howpublished", "publisher"))
-    )
-    names_publication = bool(entry.undefined) or any(isinstance(ref, DoiRef) for ref in ids)
-    is_preprint = not venues and (
-        says_arxiv
-        or (has_arxiv_id and not names_publication and not re.search("thesis|book|coll|proc", kind))
-    )
+    is_preprint = not venues and _points_to_arxiv(entry, places, ids)
     is_web_page = not places and kind == "article" and bool(entry.first(*LINK_FIELDS, "howpublished"))
     is_elsewhere = not venues and (bool(places) or is_web_page)
     year = re.search(r"(?<!\d)[12]\d{3}(?!\d)", entry.first("year", "date"))
@@ -77,6 +67,24 @@ def read_reference(entry: Entry) -> Reference:
         is_preprint=is_preprint,
         is_paper=is_preprint or (kind in _PAPERS and not is_elsewhere) or _claims_a_venue(entry, venues),
     )
+
+
+def _places(entry: Entry) -> list[str]:
+    places = [_text(entry.values[name]) for name in VENUE_FIELDS if name in entry.values]
+    if places:
+        return places
+    # A @misc says where it appeared in free text.
+    said = (_text(entry.values[name]) for name in ("howpublished", "note") if name in entry.values)
+    return [text for text in said if _is_a_place(text, entry.block.kind)][:1]
+
+
+def _points_to_arxiv(entry: Entry, places: list[str], ids: dict[Id, str]) -> bool:
+    if any(re.search(ON_ARXIV, place) for place in (*places, entry.first("howpublished", "publisher"))):
+        return True
+    names_publication = entry.undefined or any(isinstance(ref, DoiRef) for ref in ids)
+    if names_publication or re.search("thesis|book|coll|proc", entry.block.kind):
+        return False
+    return any(isinstance(ref, ArxivRef) for ref in ids)
 
 
 def _claims_a_venue(entry: Entry, venues: tuple[str, ...]) -> bool:
@@ -113,16 +121,15 @@ def _text(value: str) -> str:
 
 def _link(value: str) -> str:
     """Without the escapes that exports add."""
-    for spelled, character in {"textunderscore": "_", "textless": "<", "textgreater": ">"}.items():
-        value = re.sub(rf"\\{spelled} ?", character, value)
-    return re.sub(r"\\url|\\ensuremath|[\\{}$\s]", "", html.unescape(value) if "&" in value else value)
+    value = re.sub(r"\\text(underscore|less|greater) ?", lambda sign: _SPELLED_SIGNS[sign[1]], value)
+    return re.sub(r"\\url|\\ensuremath|[\\{}$\s]", "", html.unescape(value))
 
 
 def _ids(entry: Entry) -> Iterator[tuple[Id, str]]:
     """Those that name one publication come first."""
     values = entry.values
-    for field in ("doi", *LINK_FIELDS):
-        text = _link(values.get(field, ""))
+    for field in (field for field in ("doi", *LINK_FIELDS) if field in values):
+        text = _link(values[field])
         ref = _doi_in(text) if field == "doi" or "doi.org/" in text else None
         if ref and not re.search(UNREGISTERED, text):
             yield (ArxivRef(ref.id) if isinstance(ref, ArxivRef) else ref), field
@@ -140,7 +147,7 @@ def _ids(entry: Entry) -> Iterator[tuple[Id, str]]:
             if isinstance(ref, ArxivRef):
                 yield ArxivRef(ref.id), field
                 break
-    hint = entry.key[5:] if entry.key.startswith("DBLP:") else _link(entry.first("biburl"))
+    hint = entry.key.removeprefix("DBLP:") if entry.key.startswith("DBLP:") else _link(entry.first("biburl"))
     ref = identifier_in(hint) if hint and not hint.startswith("journals/corr") else None
     if isinstance(ref, DblpRef):
         yield ref, "key"

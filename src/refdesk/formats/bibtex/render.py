@@ -1,7 +1,7 @@
 """A record as a BibTeX entry: dblp's standard form for publications, and `@misc` for arXiv's preprints."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from msgspec import Struct
@@ -9,7 +9,7 @@ from msgspec import Struct
 from ...papers.record import Record
 from ...papers.refs import ArxivRef
 from ...tex.escaping import escape, paired
-from .fields import address, from_markup, person, protected
+from .fields import address, authors_with_families, from_markup, is_tex, person, protected
 from .keys import readable_key, short_venue
 
 STYLES = ("dblp", "short")
@@ -57,13 +57,15 @@ def render(record: Record, style: str = "dblp", *, version: int | None = None) -
 
 def preprint_year(record: Record) -> int:
     """The year of the first version. dblp's mirror may give a later one's, but the id tells."""
-    return (record.is_preprint and record.year) or ArxivRef(record.arxiv_id).year
+    if record.is_preprint and record.year:
+        return record.year
+    return ArxivRef(record.arxiv_id).year
 
 
 def _preprint_fields(record: Record, version: int | None) -> dict[str, str]:
     eprint = address(record.arxiv_id + (f"v{version}" if version else ""))
     return {
-        "author": _people(record.authors),
+        "author": _people((name, "") for name in record.authors),
         "title": _title(record, as_dblp=False),
         "howpublished": f"arXiv:{eprint}",  # the classic styles print neither eprint nor url
         "year": str(preprint_year(record)),
@@ -76,7 +78,7 @@ def _preprint_fields(record: Record, version: int | None) -> dict[str, str]:
 
 def _publication_fields(record: Record, as_dblp: bool) -> dict[str, str]:
     def text(value: str) -> str:
-        return paired(_converter(value, as_dblp)(value))
+        return paired(_converter(value, as_dblp)(value)) if value else ""
 
     def only_for(kind: str, value: str) -> str:
         return value if record.kind == kind else ""
@@ -85,8 +87,8 @@ def _publication_fields(record: Record, as_dblp: bool) -> dict[str, str]:
     booktitle = record.booktitle or only_for("inproceedings", record.venue)
     urns = (link.partition("nbn-resolving.")[2].partition("/")[2] for link in record.links)
     fields = {
-        "author": _people(record.authors, record.family_names, as_dblp),
-        "editor": _people(record.editors, (), as_dblp),
+        "author": _people(authors_with_families(record), as_dblp),
+        "editor": _people(((name, "") for name in record.editors), as_dblp),
         "title": _title(record, as_dblp),
         "booktitle": "" if is_whole_book else text(booktitle),
         "journal": text(record.journal or only_for("article", record.venue)),
@@ -119,30 +121,27 @@ def _shortened(fields: dict[str, str], record: Record) -> dict[str, str]:
     return {name: value for name, value in fields.items() if name not in dropped}
 
 
-def _converter(text: str, as_dblp: bool, *, is_typed_as_tex: bool = False) -> Callable[..., str]:
-    """Authors type TeX for arXiv. Elsewhere a brace, a backslash or a dollar may well be just that."""
-    if re.search(r"[$\\{~]", text):
-        from .tex_titles import from_tex, holds_tex
+def _converter(text: str, as_dblp: bool, *, is_from_arxiv: bool = False) -> Callable[..., str]:
+    if is_tex(text, is_from_arxiv=is_from_arxiv):
+        from .tex_titles import from_tex
 
-        if is_typed_as_tex or holds_tex(text):
-            return from_tex
+        return from_tex
     return partial(protected, as_dblp=as_dblp)
 
 
 def _title(record: Record, as_dblp: bool) -> str:
-    convert = _converter(record.title, as_dblp, is_typed_as_tex=record.is_preprint)
+    convert = _converter(record.title, as_dblp, is_from_arxiv=record.is_preprint)
     latex = paired(
         from_markup(record.title_markup, convert) if record.title_markup else convert(record.title)
     )
     # Styles change the case of all that is in a group like ^{\mbox{…}}, even of a font encoding's name.
-    return (
-        f"{{{{{latex}}}}}" if "{T1}" in latex and re.search(r"\\(emph|text[a-z]+|mbox)\{", latex) else latex
-    )
+    if "{T1}" in latex and re.search(r"\\(emph|text[a-z]+|mbox)\{", latex):
+        return "{{" + latex + "}}"
+    return latex
 
 
-def _people(names: tuple[str, ...], families: tuple[str, ...] = (), as_dblp: bool = False) -> str:
-    families = families if len(families) == len(names) else ("",) * len(names)
-    people = (person(name, family, as_dblp=as_dblp) for name, family in zip(names, families, strict=True))
+def _people(names_and_families: Iterable[tuple[str, str]], as_dblp: bool = False) -> str:
+    people = (person(name, family, as_dblp=as_dblp) for name, family in names_and_families)
     return " and ".join(name for name in people if name.strip("{} "))
 
 

@@ -20,12 +20,12 @@ class BibStorage:
         self._workspace.tidy(path)
 
     def read(self, path: str | Path) -> BibFile:
-        return BibFile(str(path), self._bytes(path))
+        return BibFile(str(path), self.bytes_of(path))
 
     def rewrite(self, file: BibFile, text: str) -> None:
         """Refuses if the file has changed since it was read."""
         with self.alone(file.name):
-            if self._bytes(file.name) != file.data:
+            if self.bytes_of(file.name) != file.data:
                 raise InvalidInputError(
                     f"{file.name} changed while it was being checked, so it was not written. Try again."
                 )
@@ -34,6 +34,6 @@ class BibStorage:
     def alone(self, path: str | Path) -> AbstractContextManager[None]:
         return self._workspace.alone(path)
 
-    def _bytes(self, path: str | Path) -> bytes:
+    def bytes_of(self, path: str | Path) -> bytes:
         limit = self._settings.bib_max_bytes
         return self._workspace.read(path, BIBLIOGRAPHY, max_bytes=limit, setting="bib_max_bytes")

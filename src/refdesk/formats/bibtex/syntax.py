@@ -24,12 +24,13 @@ _PLAIN_FIELD = re.compile(
 )
 """Nearly every field is of this form, which one match reads."""
 _AFTER_PART = re.compile(rf"{_GAP}(?:(#){_GAP})?")
-_COMMAS = re.compile(rf"(?:{_GAP},)*+{_GAP}")
+_COMMAS = re.compile(rf"(?:{_GAP}(?P<comma>,))*{_GAP}")
 _DELIMITER = re.compile(r'[{}"]')
 _BRACKETS = {
     "{": re.compile(r"(?P<opens>\{)|\}|(?P<comment>@[ \t]*(?i:comment|preamble)\s*\{)"),
     "(": re.compile(r"(?P<opens>\()|\)|(?P<comment>@[ \t]*(?i:comment)\s*\()"),
 }
+_LOOK_AHEAD = 200  # characters: enough for a key and a field's name
 _MOST_QUOTED_ENTRIES = 3
 """A value may hold lines that look like the start of an entry. More often, a brace was left open."""
 _MOST_FAULTS_IN_A_ROW = 100
@@ -80,7 +81,8 @@ def parse(text: str, unclosed: set[int] | None = None) -> Iterator[Block]:
     """
     unclosed = set() if unclosed is None else unclosed
     newline = "\n" if "\n" in text else "\r"
-    position, counted, line, horizon, faults = 0, 0, 1, 0, 0
+    position = horizon = faults = 0
+    line, counted = 1, 0  # the line at the position `counted`
     while True:
         opening = _OPENING.search(text, position)
         if not opening:
@@ -100,7 +102,8 @@ def parse(text: str, unclosed: set[int] | None = None) -> Iterator[Block]:
         line += text.count(newline, counted, start)
         counted = start
         block = _block(text, opening, line, horizon)
-        faults += bool(block.fault)
+        if block.fault:
+            faults += 1
         if faults > _MOST_FAULTS_IN_A_ROW:
             rest = "After so many faults, reading goes on at the next entry that starts a line."
             yield Block(kind, block.key, (), line, start, horizon, f"{block.fault} {rest}")
@@ -112,13 +115,20 @@ def parse(text: str, unclosed: set[int] | None = None) -> Iterator[Block]:
             yield block
 
 
+def comma_after(text: str, field: Field) -> int | None:
+    """Its position, which may be behind a comment."""
+    commas = _COMMAS.match(text, field.end)
+    return commas.start("comma") if commas and commas["comma"] else None
+
+
 def _horizon(text: str, position: int) -> int:
+    """Where the next entry starts a line. A broken entry is read no further."""
     following = _NEXT_ENTRY.search(text, position)
     return following.start() if following else len(text)
 
 
 def _lacks_its_brace(text: str, opening: re.Match[str]) -> bool:
-    return bool(re.match(rf"[^\s,]*,\s*{_NAME}\s*=", text[opening.end() : opening.end() + 200]))
+    return bool(re.match(rf"[^\s,]*,\s*{_NAME}\s*=", text[opening.end() : opening.end() + _LOOK_AHEAD]))
 
 
 def _after_comment(text: str, opening: re.Match[str], unclosed: set[int]) -> int:
@@ -151,7 +161,7 @@ def _block(text: str, opening: re.Match[str], line: int, horizon: int) -> Block:
     if kind != "string":
         named = _KEYS[closer].match(text, position, horizon)
         if not named or not named[1].strip():
-            first = re.match(r"\s*([^\s,{}=]+)\s+[^\s=]", text[position : position + 200])
+            first = re.match(r"\s*([^\s,{}=]+)\s+[^\s=]", text[position : position + _LOOK_AHEAD])
             fault = "The comma after the key is missing." if first else "The entry has no key."
             return Block(kind, first[1] if first else "", (), line, start, position, fault)
         key, position = named[1].strip(), named.end()
@@ -188,7 +198,7 @@ def _fields(text: str, position: int, limit: int, closer: str) -> tuple[tuple[Fi
         if position < limit and text[position] == closer:
             return tuple(fields), position + 1
         named = _FIELD.match(text, position, limit)
-        if named and (not fields or "," in commas[0]):
+        if named and (not fields or commas["comma"]):
             fields.append(_field(text, named, limit))
             position = fields[-1].end
             continue
@@ -207,10 +217,8 @@ def _field(text: str, named: re.Match[str], limit: int) -> Field:
     while True:
         simple = _PART.match(text, position, limit)
         if simple:
-            end, word = simple.end(), simple[3]
-            parts.append(
-                Macro(word.lower()) if word and not word.isdigit() else simple[simple.lastindex or 0]
-            )
+            end = simple.end()
+            parts.append(_part(simple))
         elif text[position : position + 1] in ("{", '"'):
             end = _closing(text, position, limit, name)
             parts.append(text[position + 1 : end - 1])
@@ -222,6 +230,13 @@ def _field(text: str, named: re.Match[str], limit: int) -> Field:
         position = after.end()
 
 
+def _part(simple: re.Match[str]) -> str | Macro:
+    braced, quoted, word = simple.groups("")
+    if word and not word.isdigit():
+        return Macro(word.lower())
+    return braced or quoted or word
+
+
 def _closing(text: str, start: int, limit: int, name: str) -> int:
     """The position after the brace or quote that closes the one at `start`. As in BibTeX, `\\{` counts."""
     closer, depth = "}" if text[start] == "{" else '"', 0
@@ -229,7 +244,10 @@ def _closing(text: str, start: int, limit: int, name: str) -> int:
         mark = delimiter[0]
         if mark == closer and not depth:
             return delimiter.end()
-        depth += (mark == "{") - (mark == "}")
+        if mark == "{":
+            depth += 1
+        elif mark == "}":
+            depth -= 1
         if depth < 0:
             break
     raise _BrokenError(
