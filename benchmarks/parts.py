@@ -2,11 +2,11 @@
 
     uv run python benchmarks/parts.py {latex|html|pdf}... [--held-out | --all] [--misses] [--truth DIR]
 
-A third of the papers is held out. `parts_truth.py` finds the truth, with pdflatex and pdftotext; `--truth` keeps
-it for another run. A part is right if it has the words of its caption or statement, the values of its cells or
-the symbols of its formula, and no other part's caption or values. From a PDF, a table must also have rows, the
-values of its HTML twin if there is one, and a figure a picture. As a control, each answer is also judged as
-the next part of its kind, which should fail.
+A third of the papers is held out. `parts_truth.py` finds the truth, with pdflatex and pdftotext; `--truth`
+keeps it for another run. A part is right if it has the words of its caption or statement, the values of its
+cells or the symbols of its formula, and no other part's caption or values. From a PDF, a table must also
+have rows, the values of its HTML twin if there is one, and a figure a picture. As a control, each answer is
+also judged as the next part of its kind, which should fail.
 """
 
 import argparse
@@ -54,7 +54,7 @@ def fault(truth, text, others, is_pdf):
     """Empty if the text is that part."""
     words = " ".join(words_of(text))
     rows = "\n".join(re.findall(r"(?m)^[> ]*\|.*", text))
-    if share(truth["symbols"], symbols_of(text)) < ENOUGH:
+    if share(truth["symbols"], symbols_of(" ".join(text.split("$$")[1::2]))) < ENOUGH:
         return "other symbols"
     letters = words.replace(" ", "")
     if share(truth["words"], [word for word in truth["words"] if word in letters]) < ENOUGH:
@@ -69,9 +69,9 @@ def fault(truth, text, others, is_pdf):
     for other in others:
         opening = " ".join(other["words"][:TELLING_WORDS])
         label = re.escape(other["name"].split()[-1])
-        if other["name"] != truth["name"] and opening and re.search(rf"(?m)^\*\*\w+\.? {label}\W*\*\*", text):
-            if opening in words and opening not in " ".join(truth["words"]):
-                return "another's caption"
+        is_labelled = other["name"] != truth["name"] and re.search(rf"(?m)^\*\*\w+\.? {label}\W*\*\*", text)
+        if is_labelled and opening in words and opening not in " ".join(truth["words"]):
+            return "another's caption"
         foreign = surplus & set(other["values"])
         if truth["values"] and len(foreign) > max(2, (1 - ENOUGH) * len(set(other["values"]))):
             return "another's values"
@@ -103,7 +103,7 @@ def measure(file, parts, counts, show_misses):
                 f"  {file} {truth['name']}: {wrong} | {' '.join(truth['words'][:6])} | {(text or '')[:70]!r}"
             )
         following = next((each for each in parts[index + 1 :] if each["kind"] == truth["kind"]), None)
-        if following and text:
+        if following and text and text != answer(paper, following["name"]):  # rows of one formula
             counts["control", "asked"] += 1
             counts["control", "right"] += not fault(following, text, parts, is_pdf)
 

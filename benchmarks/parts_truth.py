@@ -24,6 +24,18 @@ SILENT = re.compile(
 ROWS = ("align", "eqnarray", "gather", "flalign", "alignat")
 USUAL_STATEMENTS = ("theorem", "lemma", "proposition", "corollary", "definition", "remark", "example")
 MOST_STAND_INS = 40  # packages that this machine lacks
+PATIENCE = 12  # seconds; without its packages, a source may loop
+STAND_INS = {
+    "sty": r"\DeclareOption*{}\ProcessOptions",
+    "cls": r"\DeclareOption*{}\ProcessOptions\LoadClass{article}\RequirePackage{amsmath}",
+    "tex": "",
+}
+# No page is put out, since a missing font would end the run. So labels are written at once.
+NO_PAGES = r"""\PassOptionsToPackage{demo}{graphicx}\makeatletter
+\def\shipout{\deadcycles=0 \setbox0=}
+\long\def\protected@write#1#2#3{\begingroup#2\let\protect\@unexpandable@protect
+\edef\reserved@a{\immediate\write#1{#3}}\let\protect\noexpand\reserved@a\endgroup}\makeatother
+"""
 
 
 def words_of(text):
@@ -178,7 +190,8 @@ def row_ends(body):
 
 
 def prose(tex):
-    maths = r"(?s)\$\$.*?\$\$|\$.*?\$|\\\[.*?\\\]|\\\(.*?\\\)|\\begin\{((?:equation|align|eqn|gather|mult|tikz)[\w*]*)\}"
+    maths = r"(?s)\$\$.*?\$\$|\$.*?\$|\\\[.*?\\\]|\\\(.*?\\\)"
+    maths += r"|\\begin\{((?:equation|align|eqn|gather|mult|tikz)[\w*]*)\}"
     tex = re.sub(maths + r".*?\\end\{\1\}", " ", tex.replace("\\$", ""))
     return words_of(re.sub(r"\\[A-Za-z]+", " ", LENGTH.sub(" ", SILENT.sub(" ", tex))))
 
@@ -194,15 +207,22 @@ def cells_in(body, folder):
 def typeset(main):
     """The numbers by part. A missing package is stood in for by an empty one."""
     command = ["pdflatex", "-draftmode", "-no-shell-escape", "-interaction=nonstopmode", "-jobname=parts"]
-    start = r"\PassOptionsToPackage{demo}{graphicx}\input{" + main.name + "}"
+    (main.parent / "parts-start.tex").write_text(f"{NO_PAGES}\\input{{{main.name}}}")
+    (main.parent / "microtype.sty").write_text(STAND_INS["sty"])
     for _ in range(MOST_STAND_INS):
-        run = subprocess.run(
-            [*command, start], cwd=main.parent, capture_output=True, timeout=120, check=False
-        )
-        missing = re.search(r"File `([\w.-]+\.(sty|cls|tex))' not found", run.stdout.decode(errors="replace"))
-        if not missing or (main.parent / missing[1]).exists():
+        try:
+            output = subprocess.run(
+                [*command, "parts-start"], cwd=main.parent, capture_output=True, timeout=PATIENCE, check=False
+            ).stdout
+        except subprocess.TimeoutExpired:
             break
-        (main.parent / missing[1]).write_text(r"\LoadClass{article}" if missing[2] == "cls" else "")
+        missing = re.search(
+            r"[Ff]ile `([\w-]+)(?:\.(sty|cls|tex))?'(?: not found|\.\n)", output.decode("latin-1")
+        )
+        file = missing and main.parent / f"{missing[1]}.{missing[2] or 'tex'}"
+        if not file or file.exists():
+            break
+        file.write_text(STAND_INS[missing[2] or "tex"])
     aux = "".join(file.read_text(errors="replace") for file in main.parent.rglob("*.aux"))
     found = re.findall(r"\\newlabel\{part:(\d+)\}\{\{(.*?)\}\{", aux)
     return {int(index): re.sub(r"\\[a-zA-Z]+|[{}\s]", "", number) for index, number in found}

@@ -2,7 +2,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from refdesk.convert.document import Caption, Code, Formula, Heading, Items, Labelled, Paragraph, Table
+from refdesk.convert.document import (
+    Caption,
+    Code,
+    Float,
+    Formula,
+    Heading,
+    Items,
+    Labelled,
+    Paragraph,
+    Picture,
+    Statement,
+    Table,
+)
 from refdesk.convert.html.page import read_html
 from refdesk.convert.markdown import to_markdown
 from refdesk.errors import ExtractionError
@@ -82,13 +94,12 @@ def test_rows_of_a_formula_go_with_their_number():
     ]
 
 
-def test_spanning_cells_keep_the_columns_in_line():
+def test_spanning_cells_label_all_that_they_cover():
     assert blocks("""<figure><figcaption><span class="ltx_tag">Table 1: </span>Counts.</figcaption><table>
         <tr><th rowspan="2">Kind</th><th colspan="2">Count</th></tr>
         <tr><td>1</td><td><table><tr><td>2</td></tr><tr><td>or so</td></tr></table></td></tr>
         </table></figure>""") == [
-        Caption("Table 1", "Counts."),
-        Table([["Kind", "Count", ""], ["", "1", "2 or so"]]),
+        Float("Table 1", "Counts.", [Table([["Kind", "Count", "Count"], ["Kind", "1", "2 or so"]])])
     ]
 
 
@@ -96,7 +107,7 @@ def test_theorems_lists_and_listings():
     assert blocks(f"""<div class="ltx_theorem"><h6 class="ltx_title">Lemma 1.</h6><p>It holds.</p></div>
         <ol class="ltx_enumerate"><li><span class="ltx_tag">(a)</span><p>First</p></li></ol>
         <div class="ltx_listing"><div>for {math("i")}</div><div>\u2003stop</div></div>""") == [
-        Paragraph("**Lemma 1.** It holds."),
+        Statement("Lemma 1", "", [Paragraph("It holds.")]),
         Items([[Paragraph("(a) First")]]),
         Code("for $i$\n  stop"),
     ]
@@ -223,3 +234,65 @@ OPENING = st.builds("<{} class=ltx_{}>".format, st.sampled_from(TAGS), st.sample
 @given(st.lists(OPENING | st.sampled_from([*(f"</{tag}>" for tag in TAGS), "x", "$", " "]), max_size=30))
 def test_any_markup_leaves_the_text_before_it(parts):
     assert "We count." in to_markdown(read_html(page(section("".join(parts))).encode()))
+
+
+def figcaption(label, text):
+    return f'<figcaption class="ltx_caption"><span class="ltx_tag">{label}: </span>{text}</figcaption>'
+
+
+def cells(value):
+    return f"<table><tr><td>Kind</td><td>{value}</td></tr></table>"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        cells(1) + figcaption("Table 1", "A") + cells(2) + figcaption("Table 2", "B"),
+        figcaption("Table 1", "A") + cells(1) + figcaption("Table 2", "B") + cells(2),
+        f"""<div class="ltx_minipage">{figcaption("Table 1", "A")}{cells(1)}</div>
+        <div class="ltx_minipage">{cells(2)}{figcaption("Table 2", "B")}</div>""",
+    ],
+)
+def test_tables_side_by_side_keep_their_own_captions(content):
+    assert blocks(f"<figure>{content}</figure>") == [
+        Float("Table 1", "A", [Table([["Kind", "1"]])]),
+        Float("Table 2", "B", [Table([["Kind", "2"]])]),
+    ]
+
+
+def test_a_figure_holds_its_panels_and_the_words_of_its_drawings():
+    assert blocks(f"""<figure><figure><img src="x1.png">{figcaption("(a)", "Left")}</figure>
+        <svg><g><text>Encoder</text><foreignObject>Decoder</foreignObject></g></svg>
+        <img src="data:image/png;base64,AAAA">{figcaption("Figure 2", "Both.")}</figure>""") == [
+        Float(
+            "Figure 2",
+            "Both.",
+            [Picture("x1.png"), Caption("(a)", "Left"), Picture(words="Encoder Decoder"), Picture()],
+        )
+    ]
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "<figcaption><b>Fig. 3.</b> Gadgets.</figcaption>",
+        "<figcaption>Fig. 3 | Gadgets.</figcaption>",
+        "<h4>Fig. 3.</h4><figcaption>Gadgets.</figcaption>",
+    ],
+)
+def test_a_publishers_figure_has_its_label_in_the_text(label):
+    html = f'<p>{SENTENCES}<img src="logo.png"></p><figure><img src="/f3.jpg">{label}</figure>'
+    assert read_html(html.encode()).blocks == [
+        Paragraph(SENTENCES.strip()),
+        Float("Fig. 3", "Gadgets.", [Picture("/f3.jpg")]),
+    ]
+
+
+def test_numbered_rows_of_one_formula_stay_together():
+    rows = "".join(
+        f'<tr><td>{math(left)}</td><td>{math(right)}</td><td class="ltx_eqn_eqno">({number})</td></tr>'
+        for left, right, number in [("a", "=b", 1), ("c", "=d", 2)]
+    )
+    assert blocks(f'<table class="ltx_equationgroup">{rows}</table>') == [
+        Formula(r"\begin{align*} a & =b \tag{1} \\ c & =d \tag{2} \end{align*}")
+    ]

@@ -60,6 +60,10 @@ def escape(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", text)
 
 
+def picture_mark(address: str) -> str:
+    return f"![image]({quote(address, safe='/:#?&=,%')})" if address else "[drawing]"
+
+
 def picture_addresses(markdown: str) -> list[str]:
     """Each once, in the text's order."""
     return list(dict.fromkeys(map(unquote, _PICTURE_MARK.findall(markdown))))
@@ -201,10 +205,6 @@ def _heading(level: int, title: str) -> str:
     first, *overflow = _wrap(_one_line(title))
     heading = first and f"{'#' * level} {first}"
     return f"{heading}\n\n{_prose(' '.join(overflow))}" if overflow else heading
-
-
-def picture_mark(address: str) -> str:
-    return f"![image]({quote(address, safe='/:#?&=,%')})" if address else "[drawing]"
 
 
 def _picture(address: str, words: str) -> str:

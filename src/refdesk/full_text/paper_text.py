@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 _MOST_RIVALS = 5
 _MENTION_CHARS = 2500
+_LABEL_CHARS = 400
+_CAPTION_WIDTHS = (100, 60, 30)  # characters; the widest that fits is taken
 _AUTHOR_AND_YEAR = re.compile(r"[^\d]{2,100}[ ,(\[](?:1[5-9]|20)\d\d[a-z]?[)\]]?")
 
 
@@ -98,7 +100,7 @@ class PaperText:
 
         There are several if the paper has the number twice, or only as 7a and 7b.
         """
-        name = read_name(wanted)
+        name = None if section_number(wanted) else read_name(wanted)
         if _AUTHOR_AND_YEAR.fullmatch(wanted.strip()) or (name and name.kind == "reference"):
             from .cited_parts import cited_parts
 
@@ -132,7 +134,8 @@ class PaperText:
         """The best passages first. None, if no word occurs."""
         if not any(character.isalnum() for character in words):
             raise InvalidInputError("Give at least one word to find.")
-        return self._passages.best(words, limit)
+        name = read_name(words)
+        return self._passages.best(words, limit, self._parts.matching(name) if name else [])
 
     def summary(self, limit: int) -> str:
         """The title, the abstract and the outline in `limit` characters. It says what it leaves out."""
@@ -143,7 +146,12 @@ class PaperText:
             opening = "It begins: " + shorten(self.markdown.removeprefix(f"# {self.title}"), 800)
         title = self.title and f"# {shorten(self.title, 300)}\n\n"
         room = limit - len(title) - 2
-        outline = self._outline_within(room - min(len(opening), room * 2 // 3))
+        for_lists = room - min(len(opening), room * 2 // 3)
+        # The sections matter more, but leave room for the floats' labels.
+        outline = self._outline_within(
+            for_lists - len(self._floats_within(min(for_lists // 4, _LABEL_CHARS)))
+        )
+        outline += self._floats_within(for_lists - len(outline))
         room -= len(outline)
         if len(opening) > room:
             opening = opening[: max(room - 1, 0)] + "…"
@@ -179,6 +187,28 @@ class PaperText:
         ending = [f"({left_out:,} more headings not shown)"] if left_out else []
         return "\n".join([head, *lines[:fitting], *ending])
 
+    def _floats_within(self, limit: int) -> str:
+        """Each with the start of its caption, or else the first and last label of each kind."""
+        floats = self._parts.floats
+        if not floats:
+            return ""
+        pages = [self.page_of(self._parts.span(place)[0]) for place in floats]
+        for width in _CAPTION_WIDTHS:
+            listing = "\n\nTables and figures:" + "".join(
+                f"\n- {place.label}: {shorten(place.caption, width)} (p. {page})"
+                for place, page in zip(floats, pages, strict=True)
+            )
+            if len(listing) <= limit:
+                return listing
+        labels: dict[str, list[str]] = {}
+        for place in floats:
+            labels.setdefault(place.name.kind, []).append(place.label)
+        ranges = (
+            f"{each[0]} to {each[-1]} ({len(each)})" if each[1:] else each[0] for each in labels.values()
+        )
+        listing = f"\n\nTables and figures: {'; '.join(ranges)}"
+        return listing if len(listing) <= limit else ""
+
     @cached_property
     def _page_ends(self) -> list[int]:
         return list(accumulate(map(len, self.pages)))
@@ -191,7 +221,7 @@ class PaperText:
     def _passages(self) -> "Passages":
         from .passages import Passages
 
-        return Passages(self.markdown, self.outline)
+        return Passages(self.markdown, self.outline, self._parts)
 
 
 class Excerpt(Struct, frozen=True):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from itertools import groupby
 
 from selectolax.lexbor import LexborNode
 
@@ -17,57 +16,29 @@ from ..document import (
     Items,
     Labelled,
     Paragraph,
+    Picture,
     Quote,
+    Statement,
     Table,
 )
-from ..markdown import escape
+from ..markdown import picture_mark
 from ..titles import plain_title, title_in_block
-from . import maths, tables
+from . import floats, maths, tables
 from .nodes import MAX_DEPTH, attribute, classes, elements, plain_text
+from .pieces import BOLD, CODE, ITALIC, VERBATIM, Piece, joined
 
-BOLD, ITALIC, CODE = 1, 2, 4
-VERBATIM = 8
-"""The piece is Markdown already, such as a formula."""
-
-Piece = tuple[str, int]
-
-_EMPHASIS = {0: "", BOLD: "**", ITALIC: "*", BOLD | ITALIC: "***"}
 _STYLES = {
     **dict.fromkeys(["b", "strong", "ltx_font_bold"], BOLD),
     **dict.fromkeys(["i", "em", "ltx_font_italic"], ITALIC),
     **dict.fromkeys(["code", "tt", "kbd", "samp", "ltx_font_typewriter"], CODE),
 }
-_BLOCKS = """p div section article main header footer aside figure dl dd li hr address center details summary
+_BLOCKS = """p div section article main header footer aside dl dd li hr address center details summary
     ltx_p ltx_para ltx_block"""
 # LaTeXML's divisions, widest first. Its choice of h1 to h6 has varied.
 _DIVISIONS = ["part", "chapter", "section", "subsection", "subsubsection", "paragraph", "subparagraph"]
 _RANKS = {f"ltx_title_{name}": rank for rank, name in enumerate(_DIVISIONS)}
-_KNOWN_CLASS = re.compile(r"ltx_\w+|mjx-math")
+_KNOWN_CLASS = re.compile(r"ltx_\w+|mjx-math|table-wrap")
 _TEX_IN_TEXT = re.compile(r"\\\(((?:(?!\\\().)+?)\\\)|\\\[((?:(?!\\\[).)+?)\\\]|\$\$([^$]+)\$\$", re.DOTALL)
-
-
-def _joined(pieces: list[Piece]) -> str:
-    parts = []
-    for emphasis, group in groupby(pieces, lambda piece: piece[1] & (BOLD | ITALIC)):
-        text = "".join(
-            _span("".join(piece[0] for piece in same), kind)
-            for kind, same in groupby(group, lambda piece: piece[1] & (CODE | VERBATIM))
-        )
-        parts.append(_between(_EMPHASIS[emphasis], text) if emphasis and re.search(r"\w", text) else text)
-    # Two formulas side by side would read as the start of a displayed one.
-    return " ".join("".join(parts).split()).replace("$$", "$ $")
-
-
-def _span(text: str, kind: int) -> str:
-    if kind & VERBATIM:
-        return text
-    return _between("`", text) if kind and "`" not in text else escape(text)
-
-
-def _between(mark: str, text: str) -> str:
-    """Markdown's marks have to touch the words, so spaces stay outside."""
-    core = text.strip()
-    return text.replace(core, f"{mark}{core}{mark}", 1) if core else text
 
 
 class Flow:
@@ -79,8 +50,9 @@ class Flow:
         self._latexml = latexml
         self._pieces: list[Piece] = []
         self._run_in = ""
-        """A theorem's name or an item's label, waiting for the paragraph that it opens."""
+        """A proof's name or an item's label, waiting for the paragraph that it opens."""
         self._one_line = False
+        self._in_float = False
         self._depth = 0
         self._note_labels: set[str] = set()
         has_chapters = root.css_first(".ltx_title_chapter")
@@ -105,7 +77,7 @@ class Flow:
     def line(self, node: LexborNode, *, styled: bool = True) -> str:
         """An element's content as one line of Markdown."""
         pieces = self._collect(node)
-        return _joined(pieces if styled else [(text, style & VERBATIM) for text, style in pieces])
+        return joined(pieces if styled else [(text, style & VERBATIM) for text, style in pieces])
 
     def _collect(self, node: LexborNode) -> list[Piece]:
         outer = self._pieces, self._one_line
@@ -151,7 +123,7 @@ class Flow:
         if self._one_line:
             self._pieces.append((" ", 0))
             return
-        text = _joined(self._pieces)
+        text = joined(self._pieces)
         if text:
             self.blocks.append(Paragraph(f"{self._run_in} {text}".lstrip()))
             self._run_in = ""
@@ -239,10 +211,20 @@ class Flow:
         if "ltx_role_footnotetext" not in classes(node):
             self._pieces.append((f"[^{label}]", style | VERBATIM))
 
-    def _picture(self, node: LexborNode, style: int) -> None:
-        """Framed boxes, such as prompts and examples, are drawings with the text inside."""
-        if self._latexml:
+    def _drawing(self, node: LexborNode, style: int) -> None:
+        if self._latexml and floats.only_frames_text(node, self._in_float):
             self._children(node, style)
+        elif self._in_float or self._latexml:
+            self._picture(Picture(words=floats.words_drawn(node)))
+
+    def _picture(self, picture: Picture) -> None:
+        if self._in_float and not self._one_line:
+            self._add(picture)
+            return
+        # A title's or an author's icon leaves no mark.
+        if self._in_float or not self._one_line:
+            self._pieces.append((f" {picture_mark(picture.address)} ", VERBATIM))
+        self._pieces.append((picture.words, 0))
 
     def _spaced(self, node: LexborNode, style: int) -> None:
         self._space(node, style)
@@ -252,6 +234,10 @@ class Flow:
     def _image(self, node: LexborNode, style: int) -> None:
         if "ltx_Math" in classes(node):
             self._formula(maths.tidy(attribute(node, "alt")), style, displayed=False)
+        elif node.tag not in ("img", "object"):
+            self._children(node, style)
+        elif self._in_float or "ltx_graphics" in classes(node):  # other images are a site's own
+            self._picture(Picture(floats.address_of(node)))
 
     # Blocks
 
@@ -278,7 +264,7 @@ class Flow:
             self._add(Heading(rank, self.line(node, styled=False).rstrip(".:"), number))
 
     def _term(self, node: LexborNode, style: int) -> None:
-        """A theorem's name or a defined term, which opens the paragraph after it."""
+        """A proof's name or a defined term, which opens the paragraph after it."""
         if self._one_line:
             self._block(node, style | BOLD)
             return
@@ -292,7 +278,38 @@ class Flow:
         self._document.abstract += self.read(node)
 
     def _caption(self, node: LexborNode, style: int) -> None:
-        self._add(Caption(self._take_tag(node).rstrip(".:"), self.line(node)))
+        self._add(self._read_caption(node))
+
+    def _read_caption(self, node: LexborNode) -> Caption:
+        return floats.caption(self._take_tag(node).rstrip(".:"), self.line(node))
+
+    def _float(self, node: LexborNode, style: int) -> None:
+        self._start_block()
+        outer, self._in_float = self._in_float, True
+        self.blocks += floats.gathered(self.read(node, style))
+        self._in_float = outer
+
+    def _panel(self, node: LexborNode, style: int) -> None:
+        """Floats that stand side by side share one element, each in a box of its own."""
+        if node.css_first(".ltx_caption, figcaption"):
+            self._start_block()
+            blocks = self.read(node, style)
+            self.blocks += floats.gathered(blocks) if blocks[1:] else blocks
+        else:
+            self._block(node, style)
+
+    def _statement(self, node: LexborNode, style: int) -> None:
+        self._start_block()
+        label = title = ""
+        for heading in elements(node)[:1]:
+            if "ltx_title" in classes(heading):
+                label, title = self._take_tag(heading), self.line(heading, styled=False).strip(".: ")
+                heading.decompose(recursive=False)
+        if not label:
+            label, _, title = title.replace(" (", "\n(", 1).partition("\n")
+        if title.startswith("(") and title.endswith(")"):
+            title = title[1:-1]
+        self._add(Statement(label.rstrip(".:"), title, self.read(node, style)))
 
     def _quote(self, node: LexborNode, style: int) -> None:
         self._start_block()
@@ -349,24 +366,13 @@ class Flow:
 
     def _table(self, node: LexborNode, style: int) -> None:
         rows = tables.rows_of(node)
-        if _only_lays_out(rows):
+        if tables.only_lays_out(rows):
             self._block(node, style)
             return
-        for child in elements(node):
-            if child.tag == "caption":
-                self._caption(child, style)
-        self._add(Table(tables.grid(rows, self.line)))
-
-
-def _only_lays_out(rows: list[list[LexborNode]]) -> bool:
-    """Whether a table just arranges text or other tables on the page."""
-    if all(len(row) <= 1 for row in rows):
-        return True
-    cells = [cell for row in rows for cell in row]
-    if any(cell.css_first("h1, h2, h3, figcaption") for cell in cells):
-        return True
-    inner = (table for cell in cells for table in cell.css("table, .ltx_tabular"))
-    return any(sum(len(row) > 1 for row in tables.rows_of(table)) > 2 for table in inner)
+        self._start_block()
+        captions = [self._read_caption(each) for each in elements(node) if each.tag == "caption"]
+        blocks: list[Block] = [*captions, Table(tables.grid(rows, self.line))]
+        self.blocks += blocks if self._in_float else floats.gathered(blocks)
 
 
 _KINDS: dict[Callable[[Flow, LexborNode, int], None], str] = {
@@ -379,12 +385,15 @@ _KINDS: dict[Callable[[Flow, LexborNode, int], None], str] = {
     Flow._raised: "sup sub",
     Flow._link: "a",
     Flow._note: "ltx_note ltx_author_notes",
-    Flow._picture: "svg",
-    Flow._image: "img",
+    Flow._drawing: "svg",
+    Flow._image: "img ltx_graphics",
     Flow._heading: "h1 h2 h3 h4 h5 h6 ltx_title",
     Flow._term: "dt",
     Flow._abstract: "ltx_abstract",
     Flow._caption: "figcaption ltx_caption",
+    Flow._float: "figure ltx_figure ltx_table ltx_float table-wrap",
+    Flow._panel: "ltx_minipage",
+    Flow._statement: "ltx_theorem",
     Flow._quote: "blockquote",
     Flow._list: "ul ol ltx_itemize ltx_enumerate",
     Flow._reference: "ltx_bibitem",
@@ -393,7 +402,17 @@ _KINDS: dict[Callable[[Flow, LexborNode, int], None], str] = {
     Flow._equations: "ltx_equation ltx_equationgroup",
     Flow._table: "table ltx_tabular",
 }
-_NEED_OWN_LINES = {Flow._caption, Flow._quote, Flow._list, Flow._listing, Flow._equations, Flow._table}
+_NEED_OWN_LINES = {
+    Flow._caption,
+    Flow._quote,
+    Flow._list,
+    Flow._listing,
+    Flow._equations,
+    Flow._table,
+    Flow._float,
+    Flow._panel,
+    Flow._statement,
+}
 """Inside a cell, caption or note, these only part the words."""
 # By class or by tag; the first class that is listed wins over the tag.
 _HANDLERS = {name: handler for handler, names in _KINDS.items() for name in names.split()}

@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from ...errors import ExtractionError
 from ...text import shorten
-from ..document import Block, Document, Heading, Items, Paragraph, Quote, Table
+from ..document import Block, Document, Float, Heading, Items, Paragraph, Quote, Statement, Table
 from ..markdown import escape
 from .flow import Flow
 from .nodes import attribute, plain_text
@@ -208,7 +208,7 @@ def _prose_words(blocks: list[Block]) -> int:
                 count += max(text.count(" ") + 1, len(text) // _CHARACTERS_PER_WORD)
             case Items(items):
                 count += sum(map(_prose_words, items))
-            case Quote(inner):
+            case Quote(inner) | Float(blocks=inner) | Statement(blocks=inner):
                 count += _prose_words(inner)
             case Table(rows):
                 count += _prose_words([Paragraph(cell) for row in rows for cell in row])

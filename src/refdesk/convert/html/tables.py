@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
+from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
 from ..document import Block, Formula, Paragraph
@@ -15,6 +16,14 @@ ToLine = Callable[[LexborNode], str]
 _ROW_GROUPS = {"thead", "tbody", "tfoot", "ltx_thead", "ltx_tbody", "ltx_tfoot"}
 # Spans are honoured up to this column, so that a few bytes of HTML cannot ask for millions of cells.
 _MAX_SPANNED = 64
+_LONGEST_REPEATED = 200  # characters; a longer cell is a note or a passage, and labels nothing
+
+
+class _Row(Struct):
+    """Of a displayed formula."""
+
+    cells: list[str]
+    number: str = ""
 
 
 def rows_of(table: LexborNode) -> list[list[LexborNode]]:
@@ -35,27 +44,42 @@ def _span(cell: LexborNode, name: str) -> int:
     return max(int(found[0]), 1) if found else 1
 
 
+def only_lays_out(rows: list[list[LexborNode]]) -> bool:
+    """Whether a table just arranges text or other tables on the page."""
+    if all(len(row) <= 1 for row in rows):
+        return True
+    cells = [cell for row in rows for cell in row]
+    if any(cell.css_first("h1, h2, h3, figcaption") for cell in cells):
+        return True
+    inner = (table for cell in cells for table in cell.css("table, .ltx_tabular"))
+    return any(sum(len(row) > 1 for row in rows_of(table)) > 2 for table in inner)
+
+
 def grid(rows: list[list[LexborNode]], line: ToLine) -> list[list[str]]:
-    """Every cell in its own column: the places that a spanning cell covers stay empty."""
-    table = []
-    covered_until: dict[int, int] = {}
-    for number, cells in enumerate(rows):
-        row: list[str] = []
+    """A spanning cell is repeated wherever it spans. Columns that only make space are left out."""
+    table: list[list[str]] = [[] for _ in rows]
+    spanning: dict[int, tuple[int, str]] = {}  # by column: the row before which a cell ends, and its text
+    used = set()
+    for number, (row, cells) in enumerate(zip(table, rows, strict=True)):
+        spanning = {column: span for column, span in spanning.items() if span[0] > number}
         for cell in cells:
-            while covered_until.get(len(row), 0) > number:
-                row.append("")
-            first = len(row)
-            row += [line(cell)] + [""] * (min(_span(cell, "colspan"), _MAX_SPANNED - first) - 1)
+            while len(row) in spanning:
+                row.append(spanning[len(row)][1])
+            first, text = len(row), line(cell)
+            repeated = text if len(text) <= _LONGEST_REPEATED else ""
+            row += [text] + [repeated] * (min(_span(cell, "colspan"), _MAX_SPANNED - first) - 1)
             for column in range(first, min(len(row), _MAX_SPANNED)):
-                covered_until[column] = number + _span(cell, "rowspan")
-        table.append(row)
-    used = {column for row in table for column, text in enumerate(row) if text}
+                spanning[column] = number + _span(cell, "rowspan"), repeated
+            if text:
+                used.add(first)
+        for column in range(len(row), max(spanning, default=-1) + 1):
+            row.append(spanning[column][1] if column in spanning else "")
     return [[text for column, text in enumerate(row) if column in used] for row in table]
 
 
 def equations(table: LexborNode, line: ToLine) -> Iterator[Block]:
-    """One formula for each number, holding the rows that lead up to it."""
-    pending: list[list[str]] = []
+    """Rows that are aligned with each other make one formula, since a row may go on from the one before."""
+    pending: list[_Row] = []
     number, last_row = "", -1
     for index, cells in enumerate(rows_of(table)):
         row = []
@@ -65,17 +89,18 @@ def equations(table: LexborNode, line: ToLine) -> Iterator[Block]:
                 number = line(cell).removeprefix("(").removesuffix(")").replace("$", "")
                 last_row = index + _span(cell, "rowspan") - 1
             elif _is_prose(cell, cells):
-                yield from _aligned(pending, "")
+                yield from _aligned(pending)
                 pending = []
                 yield Paragraph(line(cell))
             elif "_pad" not in names:
                 row.append(_cell_tex(cell))
         if any(row):
-            pending.append(row)
-        if index == last_row:
-            yield from _aligned(pending, number)
-            pending, number = [], ""
-    yield from _aligned(pending, number)
+            pending.append(_Row(row))
+        if index == last_row and pending:
+            pending[-1].number, number = pending[-1].number or number, ""
+    if number and pending:
+        pending[-1].number = number
+    yield from _aligned(pending)
 
 
 def _is_prose(cell: LexborNode, row: list[LexborNode]) -> bool:
@@ -102,9 +127,15 @@ def _cell_tex(cell: LexborNode) -> str:
     return " ".join(filter(None, parts))
 
 
-def _aligned(rows: list[list[str]], number: str) -> Iterator[Formula]:
+def _aligned(rows: list[_Row]) -> Iterator[Formula]:
+    lines = [" & ".join(row.cells).removesuffix(" & ") for row in rows]
     if len(rows) == 1:
-        yield Formula(" ".join(filter(None, rows[0])), number)
+        yield Formula(" ".join(filter(None, rows[0].cells)), rows[0].number)
+    elif any(row.number for row in rows[:-1]):
+        tagged = (
+            f"{tex} \\tag{{{row.number}}}" if row.number else tex
+            for tex, row in zip(lines, rows, strict=True)
+        )
+        yield Formula("\\begin{align*} " + " \\\\ ".join(tagged) + " \\end{align*}")
     elif rows:
-        body = " \\\\ ".join(" & ".join(row).removesuffix(" & ") for row in rows)
-        yield Formula(f"\\begin{{aligned}} {body} \\end{{aligned}}", number)
+        yield Formula("\\begin{aligned} " + " \\\\ ".join(lines) + " \\end{aligned}", rows[-1].number)
