@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from functools import cached_property
 from itertools import pairwise
 
 RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
@@ -119,11 +120,14 @@ class Joiner:
         for token in tokens.keys() - self._counts.keys():
             for word in _WORD.findall(token) + (_PAIR.findall(token) if "-" in token else []):
                 self._counts[word] += tokens[token]
-        self._stems = {word[:-cut] for word in self._counts if len(word) > 5 for cut in (1, 2, 3)}
         ends = [(left, right) for left, right in pairwise(lines) if left.endswith("-")]
         divided = sum(self._seen_whole(*_halves(left, right)) for left, right in ends)
         # Word processors seldom divide words, so there a hyphen is the author's.
         self._divides_words = len(lines) < _TOO_FEW_TO_TELL or 10 * divided >= len(ends) > 0
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        return {word[:-cut] for word in self._counts if len(word) > 5 for cut in (1, 2, 3)}
 
     def join(self, lines: list[str]) -> str:
         parts = lines[:1]

@@ -8,12 +8,11 @@ from . import regions
 from .characters import Joiner
 from .glyphs import WORDY
 from .headings import NUMBER
-from .layout import CAPTION, SENTENCE_END
+from .layout import CAPTION, SENTENCE_END, SUBCAPTION
 from .model import FULL_LINE, Body, Box, Line, Page, Segment, same_size
 from .regions import RULE, grown, holds, holds_middle, hull, share_column
 
 _FIGURE = re.compile(r"fig(?:ure|\.)? ?", re.IGNORECASE)
-_SUBCAPTION = re.compile(r"\(?[a-z]\) ")
 _HEAD_ZONE, _HEAD_RULE_ZONE = 0.07, 0.13  # of the page's height: a logo, and the rule under a running head
 _TABLE_RULES = 0.8  # how far outside its text a table's rules lie
 _MOST_FIGURES = 24  # on a page; more captions are a list of figures
@@ -114,7 +113,7 @@ class _Sheet:
         if segment.role == "table":
             return self._has_table and not self._is_framed(segment)
         first, body = segment.lines[0], self._body
-        if first.turned or _SUBCAPTION.match(first.text):
+        if first.turned or SUBCAPTION.match(first.text):
             return False
         is_heading = first.font.bold and first.size >= body.size and NUMBER.match(first.text)
         is_prose = same_size(segment.size, body.size) and any(
@@ -168,7 +167,7 @@ class _Sheet:
     def _is_text(self, segment: Segment) -> bool:
         """A paragraph's short last line or a heading may be close to a figure, but is in the text's type."""
         first, body = segment.lines[0], self._body
-        if first.turned or _SUBCAPTION.match(first.text):
+        if first.turned or SUBCAPTION.match(first.text):
             return False
         if first.font == body.font:
             return same_size(first.size, body.size) and SENTENCE_END.search(segment.text) is not None

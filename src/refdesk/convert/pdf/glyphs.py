@@ -21,10 +21,23 @@ _BOLD = re.compile(
 _ITALIC = re.compile(r"ital|obli|slant|^(cm|sf|ec)(bx)?(ti|sl|bi)\d|[.-]b?it?$|(?-i:[a-z]T?B?It?$)", re.I)
 _ITALIC_FLAG, _BOLD_FLAG = 1 << 6, 1 << 18
 _SMALLEST_REAL_SIZE = 2  # points; bitmap fonts state about 1
+_LONGEST_NAME = 128  # bytes; the format allows no longer name
 _SLANT = 0.2  # about ten degrees; a scan is less askew
 _X_HEIGHT, _CAP_HEIGHT = 0.45, 0.7  # as in most text faces
 
 Span = tuple[int, int]
+
+
+def _unchecked(function: Any, result: Any = ctypes.c_int) -> Any:
+    """The same function of pdfium without the check of its arguments, which takes longer than the call."""
+    return ctypes.CFUNCTYPE(result)(ctypes.cast(function, ctypes.c_void_p).value or 0)
+
+
+_get_matrix = _unchecked(pdfium.FPDFText_GetMatrix)
+_get_origin = _unchecked(pdfium.FPDFText_GetCharOrigin)
+_get_loose_box = _unchecked(pdfium.FPDFText_GetLooseCharBox)
+_get_font = _unchecked(pdfium.FPDFText_GetFontInfo, ctypes.c_ulong)
+_get_size = _unchecked(pdfium.FPDFText_GetFontSize, ctypes.c_double)
 
 
 @lru_cache(maxsize=1024)
@@ -61,8 +74,13 @@ class Glyphs:
         self._numbers = [ctypes.c_double() for _ in range(4)]
         self._matrix = pdfium.FS_MATRIX()
         self._box = pdfium.FS_RECTF()
-        self._name = ctypes.create_string_buffer(128)
+        self._to_x, self._to_y, self._to_matrix, self._to_box = map(
+            ctypes.byref, (*self._numbers[:2], self._matrix, self._box)
+        )
+        self._name = ctypes.create_string_buffer(_LONGEST_NAME)
+        self._name_size = ctypes.c_ulong(_LONGEST_NAME)
         self._flags = ctypes.c_int()
+        self._to_flags = ctypes.byref(self._flags)
         self._scale = 1.0
         self.text = with_tall_symbols(self.text, self.font)
         self.turn = 0
@@ -71,7 +89,7 @@ class Glyphs:
     def aim(self, index: int) -> None:
         """Take the scale and direction of the text from this character, for the questions that follow."""
         matrix = self._matrix
-        pdfium.FPDFText_GetMatrix(self._page, self._index(index), matrix)
+        _get_matrix(self._page, self._index(index), self._to_matrix)
         if abs(matrix.b) > abs(matrix.a):
             self.turn, self._scale = (1 if matrix.b > 0 else 3), abs(matrix.c)
         else:
@@ -81,23 +99,23 @@ class Glyphs:
     def is_slanted(self) -> bool:
         """Whether the text at which `aim` was last called runs neither along the page nor across it."""
         along, across = sorted((abs(self._matrix.a), abs(self._matrix.b)))
-        return along > _SLANT * across
+        return bool(along > _SLANT * across)
 
     def origin(self, index: int) -> tuple[float, float]:
         """Where the character starts, on its baseline."""
         x, y = self._numbers[:2]
-        pdfium.FPDFText_GetCharOrigin(self._page, self._index(index), x, y)
+        _get_origin(self._page, self._index(index), self._to_x, self._to_y)
         if not self.turn:
             return x.value, self._top - y.value
         return ((y.value, x.value), (-x.value, y.value), (-y.value, -x.value))[self.turn - 1]
 
     def right(self, index: int) -> float:
         box = self._box
-        pdfium.FPDFText_GetLooseCharBox(self._page, self._index(index), box)
+        _get_loose_box(self._page, self._index(index), self._to_box)
         return float((box.top, -box.left, -box.bottom)[self.turn - 1] if self.turn else box.right)
 
     def size(self, index: int) -> float:
-        size: float = abs(pdfium.FPDFText_GetFontSize(self._page, self._index(index))) * self._scale
+        size: float = abs(_get_size(self._page, self._index(index))) * self._scale
         return size if size > _SMALLEST_REAL_SIZE else self._measured_size(index)
 
     def _measured_size(self, index: int) -> float:
@@ -115,5 +133,5 @@ class Glyphs:
 
     def font(self, index: int) -> Font:
         name = self._name
-        known = 0 < pdfium.FPDFText_GetFontInfo(self._page, self._index(index), name, 128, self._flags) <= 128
-        return _font(name.value, self._flags.value) if known else _font(b"", 0)
+        length = _get_font(self._page, self._index(index), name, self._name_size, self._to_flags)
+        return _font(name.value, self._flags.value) if 0 < length <= _LONGEST_NAME else _font(b"", 0)

@@ -12,6 +12,7 @@ CAPTION = re.compile(
     r" ?[A-Z]?\.?(?:\d+(?:\.\d+)?|[IVX]+\b))"
     r"(?:\s*[.:|—–](?!\d)\s*|\s*$|\s+(?=[A-Z]))"
 )
+SUBCAPTION = re.compile(r"\(?[a-z]\) ")
 BULLET = re.compile(r"[•∙◦▪■●‣]\s*")
 SENTENCE_END = re.compile(rf"[.?!:。∎□][)\]”’\"{RAISED_DIGITS}]*$")
 NOTE_MARK = re.compile(rf"([{RAISED_DIGITS}]+|[*∗†‡§¶⋆]+)\s*")

@@ -1,8 +1,10 @@
 """Find a table's columns in the white space between its phrases, and say which each phrase covers."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from itertools import pairwise
+from math import inf
 
 from msgspec import Struct
 
@@ -41,7 +43,7 @@ def by_line(phrases: list[Phrase]) -> list[list[Phrase]]:
 
 
 def join_stretched(phrases: list[Phrase], rules: Rules) -> list[Phrase]:
-    """Join the words of justified text. Unlike a gap between columns, the lines around run over its spaces."""
+    """Join the words of justified text. The lines around run over its spaces, but not between columns."""
     lines = by_line(phrases)
     full = [phrase for phrase in phrases if len(phrase.text) > FULL_LINE and WORDY.search(phrase.text)]
     measures = {(round(phrase.left), round(phrase.right)) for phrase in full}
@@ -70,6 +72,8 @@ def _fills(line: list[Phrase], left: float, right: float) -> bool:
     inside = [phrase for phrase in line if left < phrase.middle < right]
     if not inside or 2 * sum(phrase.is_value for phrase in inside) >= len(inside):
         return False
+    if 2 * sum(phrase.right - phrase.left for phrase in inside) < right - left:
+        return False
     return abs(inside[0].left - left) < _SAME_EDGE and abs(inside[-1].right - right) < _SAME_EDGE
 
 
@@ -94,7 +98,7 @@ def find_columns(head: list[list[Phrase]], body: list[list[Phrase]], rules: Rule
     lines = [line for line in [*head[-1:], *body] if len(line) > 1]
     if not lines:
         return []
-    gaps = [(one.right, other.left) for line in lines for one, other in pairwise(line)]
+    gaps = _narrowest([(one.right, other.left) for line in lines for one, other in pairwise(line)])
     columns = _projected([phrase for line in lines for phrase in line if not _bridges(phrase, gaps)])
     if not columns:
         return []
@@ -117,6 +121,8 @@ def split_at_columns(phrase: Phrase, columns: list[Column], *, could_span: bool)
 
     The words of a heading that spans them may be flush with their edges too, but are hardly centred on each.
     """
+    if not phrase.spaces:
+        return [phrase]
     covered = [columns[index] for index in _covered(phrase, columns)]
     parts = []
     at, left = 0, phrase.left
@@ -150,9 +156,18 @@ def place(head: list[list[Phrase]], body: list[list[Phrase]], columns: list[Colu
         _widen_over_labels(line, [phrase for below in head[index + 1 :] for phrase in below], columns, rules)
 
 
+def _narrowest(gaps: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    """Those that hold no other, from the left."""
+    kept: list[tuple[float, float]] = []
+    for start, end in sorted(gaps, key=lambda gap: (gap[1], -gap[0])):
+        if start <= end and (not kept or start > kept[-1][0]):
+            kept.append((start, end))
+    return kept
+
+
 def _bridges(phrase: Phrase, gaps: list[tuple[float, float]]) -> bool:
-    left, right = phrase.left, phrase.right
-    return any(left < start and end < right for start, end in gaps)
+    index = bisect_right(gaps, (phrase.left, inf))
+    return index < len(gaps) and gaps[index][1] < phrase.right
 
 
 def _projected(phrases: list[Phrase]) -> list[Column]:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from ..document import Block, Float, Paragraph, Picture, Table
 from . import regions
 from .glyphs import WORDY
-from .layout import CAPTION, NOTE_MARK
+from .layout import CAPTION, NOTE_MARK, SUBCAPTION
 from .model import FULL_LINE, Body, Box, Grid, Line, Page, Segment, same_size
 from .regions import hull, line_box, share_column, share_row
 from .table_phrases import with_scripts
@@ -19,7 +19,6 @@ Prose = Callable[[list[str]], str]
 
 _TABLE = re.compile(r"tab(?:le|\.) ?", re.IGNORECASE)
 _NOTE = re.compile(r"(?:notes?|sources?|abbreviations) ?[:.]", re.IGNORECASE)
-SUBCAPTION = re.compile(r"\(?[a-z]\) |panel [A-Z]", re.IGNORECASE)
 _UP, _DOWN = -1, 1
 _WIDEST_GAP = 4  # between a caption and its table, or between two parts of one
 _NOTE_GAP = 1.2  # between a table and its notes
@@ -42,7 +41,7 @@ def is_table_caption(line: Line) -> bool:
 
 
 def table_block(grid: Grid, prose: Prose) -> Table:
-    return Table([[with_scripts(prose(cell)) for cell in row] for row in grid.rows])
+    return Table([[with_scripts(prose(cell)) if cell else "" for cell in row] for row in grid.rows])
 
 
 def take_tables(segments: list[Segment], pages: list[Page], body: Body, prose: Prose) -> list[Segment]:

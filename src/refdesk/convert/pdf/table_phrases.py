@@ -1,6 +1,9 @@
 """Measure a table's lines word by word, and join the words into phrases that no column parts."""
 
 import re
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 
 from msgspec import Struct
 
@@ -70,7 +73,7 @@ def read_phrases(glyphs: Glyphs, lines: list[Line], rules: Rules, turn: int) -> 
     feet: list[tuple[Phrase, float]] = []
     before = None
     for line in lines:
-        for start, printed in line.runs:
+        for start, printed in _by_direction(glyphs, line.runs):
             glyphs.aim(start)
             if glyphs.turn != turn or glyphs.is_slanted:
                 label, foot = _sideways(glyphs, start, printed, turn)
@@ -90,6 +93,23 @@ def read_phrases(glyphs: Glyphs, lines: list[Line], rules: Rules, turn: int) -> 
         if sum(abs(other - foot) < _SCRIPT_SHIFT * label.size for _, other in feet) > 1:
             label.y = foot
     return [phrase for phrase in phrases if phrase.text]
+
+
+def _by_direction(glyphs: Glyphs, runs: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """pdfium goes on from a level word to a turned one that starts on the same line."""
+
+    def direction(index: int) -> tuple[int, bool]:
+        glyphs.aim(index)
+        return glyphs.turn, glyphs.is_slanted
+
+    for start, printed in runs:
+        if " " not in printed or direction(start) == direction(start + len(printed) - 1):
+            yield start, printed
+            continue
+        tokens = [(direction(start + token.start()), token) for token in TOKEN.finditer(printed)]
+        for _, group in groupby(tokens, key=itemgetter(0)):
+            spans = [token.span() for _, token in group]
+            yield start + spans[0][0], printed[spans[0][0] : spans[-1][1]]
 
 
 def _sideways(glyphs: Glyphs, start: int, text: str, turn: int) -> tuple[Phrase, float]:

@@ -16,6 +16,7 @@ from .table_columns import Column, by_line, find_columns, join_stretched, place,
 from .table_phrases import Phrase
 from .table_rules import Rules
 
+_NO_HEADING = "–"
 _MOST_HEAD_LINES = 6  # with those half-way between; what has more before its first rule has no header there
 _SAME_LINE, _NEXT_LINE = 0.3, 1.9  # between baselines
 _LEVEL = 0.45  # a cell this close to a row's baselines is in that row
@@ -75,11 +76,15 @@ def read_rows(phrases: list[Phrase], rules: Rules) -> list[list[CellLines]]:
     _spread_labels(body, body_rows)
     for row in body_rows:
         _start_title_at_left(row, columns)
-    return [
+    rows = [
         [row.cells[column].lines if column in row.cells else [] for column in range(len(columns))]
         for row in head_rows + body_rows
         if row.cells
     ]
+    # Without a header, as on a long table's second page, the first values would be read as one.
+    if not count and 2 * sum(phrase.is_value and "." in phrase.text for phrase in lines[0]) >= len(lines[0]):
+        rows.insert(0, [[_NO_HEADING] for _ in columns])
+    return rows
 
 
 def _head_lines(lines: list[list[Phrase]], rules: Rules) -> int:

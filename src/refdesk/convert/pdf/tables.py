@@ -8,9 +8,9 @@ from statistics import median_low
 
 from .figures import is_figure_caption
 from .glyphs import WORDY, Glyphs
-from .layout import CAPTION
+from .layout import CAPTION, SUBCAPTION
 from .model import FULL_LINE, Box, Grid, Line
-from .table_floats import SUBCAPTION, is_table_caption
+from .table_floats import is_table_caption
 from .table_phrases import read_phrases
 from .table_rows import read_rows
 from .table_rules import Rules, find_rules
@@ -39,19 +39,18 @@ _LEAST_FILLED = 0.5  # of the cells; the labels of a drawing are scattered
 
 def could_have_table(lines: list[Line]) -> bool:
     """A test that spares most pages the reading of their drawings."""
-    return sum(map(_is_row, lines)) > 1
+    return sum(_is_row(line) and not _FORMULA.search(line.text) for line in lines if line.cells) > 1
 
 
 def mark_tables(glyphs: Glyphs, lines: list[Line], drawings: list[Box], page_top: float) -> None:
     """Give the lines of each table their `grid`."""
     if len(lines) > _MOST_LINES:
         return
-    for turn, count in Counter(line.turned for line in lines if _is_row(line)).most_common():
-        if turn and count < _FEWEST_ROWS:
-            continue
+    rows = Counter(line.turned for line in lines if line.cells and _is_row(line))
+    turns = {turn for turn, count in rows.items() if count >= (_FEWEST_ROWS if turn else 1)}
+    turns.update(line.turned for line in lines if is_table_caption(line))
+    for turn in sorted(turns):
         _Finder(glyphs, lines, find_rules(drawings, turn, page_top), turn).mark()
-    if not any(not line.turned and _is_row(line) for line in lines) and any(map(is_table_caption, lines)):
-        _Finder(glyphs, lines, find_rules(drawings, 0, page_top), 0).mark()
 
 
 class _Finder:
@@ -107,7 +106,7 @@ class _Finder:
         if any(below - above > 2 * _PADDING * size for above, below in pairwise(baselines)):
             return False
         full = sum(_is_prose(line) and line.right - line.left > _FULL_WIDTH * band.width for line in lines)
-        if (2 * full >= len(lines) and not any(map(_is_row, lines))) or full > _MOST_BETWEEN:
+        if full > sum(map(_is_row, lines)) and 2 * full >= len(lines):
             return padding < _PROSE_PADDING
         return padding < (_PADDING if len(lines) > 1 or lines[0].cells else _TITLE_PADDING)
 
