@@ -12,6 +12,7 @@ _MARK = re.compile(
     rf"({_NUMBER}(?:(?:, ?|[⁻–]){_NUMBER})*+)(?![\w⁺⁻·])"
 )
 _RAISED_AFTER_VALUE = re.compile(rf"(?<![^\W\d_])\b\d+[%)]? ?[{RAISED_DIGITS}]")
+_RAISED = re.compile(_NUMBER)
 _BRACKETED = re.compile(r"\[\d{1,3}[\],–-]")
 # What takes a power: ten, a lone letter or digit, a unit or a function.
 _BASE = re.compile(r"(?:(?<![\w.-])(?:10|\d)|(?<![^\W\d])(?:[^\W\d]|[cdkmnμµ]m|sin|cos|tan|log|sp))$")
@@ -25,7 +26,13 @@ def bracket_raised_citations(document: Document) -> None:
         return
     passages = list(_passages([*document.abstract, *document.blocks]))
     texts = [passage.caption if isinstance(passage, Float) else passage.text for passage in passages]
-    marks = [mark for text in texts for mark in _MARK.finditer(text) if _cites(mark, labels)]
+    # The pattern of a mark is slow, and most passages have no raised digit.
+    marks = [
+        mark
+        for text in filter(_RAISED.search, texts)
+        for mark in _MARK.finditer(text)
+        if _cites(mark, labels)
+    ]
     cited = {number for mark in marks for number in _numbers(mark)}
     bracketed = sum(len(_BRACKETED.findall(text)) for text in texts)
     if len(marks) <= bracketed or len(cited) < _FEWEST_CITED * len(labels):

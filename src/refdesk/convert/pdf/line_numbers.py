@@ -155,10 +155,15 @@ def _counts_lines(column: list[_Number], glyphs: Glyphs, runs: list[Span], *, is
 
 
 def _without(text: str, runs: list[Span], numbers: list[_Number]) -> list[Span]:
+    if not numbers:
+        return runs
     cuts = sorted(number.span for number in numbers)
     kept = []
     for run_start, run_end in runs:
         inside = cuts[bisect_left(cuts, (run_start, 0)) : bisect_left(cuts, (run_end, 0))]
+        if not inside:
+            kept.append((run_start, run_end))
+            continue
         edges = [run_start, *chain.from_iterable(inside), run_end]
         for start, end in zip(edges[::2], edges[1::2], strict=True):
             rest = text[start:end]
