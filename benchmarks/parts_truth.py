@@ -25,6 +25,14 @@ ROWS = ("align", "eqnarray", "gather", "flalign", "alignat")
 USUAL_STATEMENTS = ("theorem", "lemma", "proposition", "corollary", "definition", "remark", "example")
 MOST_STAND_INS = 40  # packages that this machine lacks
 PATIENCE = 12  # seconds; without its packages, a source may loop
+# So that the numbers do not depend on packages that may be missing.
+PLAINER = {
+    r"(?s)\\begin\{comment\}.*?\\end\{comment\}": "",
+    r"\\begin\{wrap(figure|table)\}(?:\[[^\]]*\]|\{[^{}]*\})*": r"\\begin{\1}",
+    r"\\(begin|end)\{(?:wrap|sideways)(figure|table)": r"\\\1{\2",
+    r"\\begin\{appendices\}": r"\\appendix",
+    r"\\end\{appendices\}": "",
+}
 STAND_INS = {
     "sty": r"\DeclareOption*{}\ProcessOptions",
     "cls": r"\DeclareOption*{}\ProcessOptions\LoadClass{article}\RequirePackage{amsmath}",
@@ -128,6 +136,8 @@ def from_latex(path, main):
 def without_comments(file):
     """And without labels, of which a formula may have only one."""
     source = re.sub(r"(?<!\\)%.*", "%", file.read_text(errors="surrogateescape"))
+    for unusual, usual in PLAINER.items():
+        source = re.sub(unusual, usual, source)
     return re.sub(r"\\label\s*\{[^{}#]*\}", r"\\relax ", source)
 
 
@@ -135,12 +145,12 @@ def labelled(source, statements, parts, folder):
     marks = []
 
     def mark(offset, found):
-        marks.append((offset, f"\\label{{part:{len(parts)}}}"))
+        # Where an environment fails, a label takes the section's number. The counter's name shows that.
+        counter = "" if found["kind"] == "equation" else r"\csname @currentcounter\endcsname"
+        marks.append((offset, f"\\label{{part:{len(parts)}:{counter}}}"))
         parts.append(found)
 
-    for found in re.finditer(
-        r"(?s)\\begin\{((?:wrap|sideways|long)?(table|figure)\*?)\}(.*?)\\end\{\1\}", source
-    ):
+    for found in re.finditer(r"(?s)\\begin\{((?:long)?(table|figure)\*?)\}(.*?)\\end\{\1\}", source):
         body = re.sub(r"(?s)\\begin\{(sub\w+)\}.*?\\end\{\1\}", hide_captions, found[3])
         captions = list(re.finditer(r"\\caption\s*(?:\[[^\]]*\])?\s*\{", body))
         for caption in captions:
@@ -224,5 +234,7 @@ def typeset(main):
             break
         file.write_text(STAND_INS[missing[2] or "tex"])
     aux = "".join(file.read_text(errors="replace") for file in main.parent.rglob("*.aux"))
-    found = re.findall(r"\\newlabel\{part:(\d+)\}\{\{(.*?)\}\{", aux)
+    found = re.findall(
+        r"\\newlabel\{part:(\d+):(?!\w*section|\w*paragraph|chapter|equation|enum)\w*\}\{\{(.*?)\}\{", aux
+    )
     return {int(index): re.sub(r"\\[a-zA-Z]+|[{}\s]", "", number) for index, number in found}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -139,14 +140,7 @@ def places_naming(name: Name, prose: str) -> Iterator[int]:
     if name.kind == "footnote":
         yield from (found.start() for found in re.finditer(rf"(?i)\[\^{re.escape(name.number)}\]", prose))
         return
-    spellings = [spelling for spelling, kind in _KINDS.items() if kind == name.noun]
-    noun = "|".join(spellings or [f"{re.escape(name.noun)}s?"])
-    if name.kind == "equation":
-        noun += rf"|(?:{_BEFORE_BARE_EQUATION})(?= \()"
-    qualifier = "|".join(
-        [*_SUPPLEMENTARY, "extended data", re.escape(name.kind.rpartition(" ")[0] or "supp")]
-    )
-    for found in re.finditer(rf"\b(?i:((?:{qualifier})\.? )?(?:{noun}))\.?\** ?\**({_LIST})", prose):
+    for found in _mention_pattern(name.kind).finditer(prose):
         before = prose[max(found.start() - _LOOK_BACK, 0) : found.start()]
         if _OF_ANOTHER_WORK.match(prose, found.end()) or _INSIDE_CITATION.search(before):
             continue
@@ -155,6 +149,17 @@ def places_naming(name: Name, prose: str) -> Iterator[int]:
             if _covers(named(kind, first), named(kind, last or first), name):
                 yield found.start()
                 break
+
+
+@lru_cache(maxsize=32)
+def _mention_pattern(kind: str) -> re.Pattern[str]:
+    """Group 1 is what qualifies the noun, such as "Supplementary", and group 2 the numbers."""
+    qualifier, _, noun = kind.rpartition(" ")
+    nouns = [spelling for spelling, own in _KINDS.items() if own == noun] or [f"{re.escape(noun)}s?"]
+    if kind == "equation":
+        nouns.append(rf"(?:{_BEFORE_BARE_EQUATION})(?= \()")
+    qualifiers = "|".join(filter(None, [*_SUPPLEMENTARY, "extended data", re.escape(qualifier)]))
+    return re.compile(rf"\b(?i:((?:{qualifiers})\.? )?(?:{'|'.join(nouns)}))\.?\** ?\**({_LIST})")
 
 
 def _covers(first: Name, last: Name, name: Name) -> bool:

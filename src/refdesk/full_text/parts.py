@@ -43,6 +43,7 @@ class Parts:
         self._outline = outline
         self.chunks = list(chunks_of(markdown))
         self.places = places_in(markdown, self.chunks)
+        self._mentioned: dict[Name, list[Mention]] = {}
 
     @cached_property
     def floats(self) -> list[Place]:
@@ -86,13 +87,16 @@ class Parts:
 
     def whole(self, places: Sequence[Place]) -> list[Part]:
         names = dict.fromkeys(place.name for place in places)
-        mentions = {name: list(dict.fromkeys(self._mentions(name))) for name in names}
+        for name in names.keys() - self._mentioned.keys():
+            self._mentioned[name] = list(dict.fromkeys(self._mentions(name)))
         parts = []
         for place in places:
             start, _ = self.span(place)
             section = heading_at(self._outline, start)
             parts.append(
-                Part(place.label, section, start, self.text(place), mentions[place.name], place.is_whole)
+                Part(
+                    place.label, section, start, self.text(place), self._mentioned[place.name], place.is_whole
+                )
             )
         return parts
 

@@ -22,8 +22,7 @@ from ..document import (
     Table,
 )
 from ..markdown import picture_mark
-from ..titles import plain_title, title_in_block
-from . import floats, maths, tables
+from . import citations, floats, maths, tables
 from .nodes import MAX_DEPTH, attribute, classes, elements, plain_text
 from .pieces import BOLD, CODE, ITALIC, VERBATIM, Piece, joined
 
@@ -57,11 +56,7 @@ class Flow:
         self._note_labels: set[str] = set()
         has_chapters = root.css_first(".ltx_title_chapter")
         self._appendix_rank = _DIVISIONS.index("chapter" if has_chapters else "section")
-        # With some styles the text cites by number while the list shows only names.
-        links = ((attribute(link, "href"), plain_text(link)) for link in root.css("cite a"))
-        self._cited_as = {
-            href.rpartition("#")[2]: text for href, text in links if re.fullmatch(r"\d{1,3}", text)
-        }
+        self._cited_as = citations.numbers_shown(root)
 
     def read(self, node: LexborNode, style: int = 0) -> list[Block]:
         """The blocks inside an element."""
@@ -178,7 +173,8 @@ class Flow:
             self._pieces.append((text if text.startswith("[") else f"[{text}]", style | VERBATIM))
         elif re.fullmatch(r"[\w+−.,-]+", text) and text not in ("st", "nd", "rd", "th"):
             script = text if not re.search(r"[^\W\d]{2}", text) else maths.as_text(text)
-            self._formula(f"{{}}{'^' if node.tag == 'sup' else '_'}{{{script}}}", style, displayed=False)
+            sign = "^" if node.tag == "sup" else "_"
+            self._formula(f"{{}}{sign}{{{script}}}", style, displayed=False)
         else:
             self._pieces.append((text, style | VERBATIM))
 
@@ -322,28 +318,16 @@ class Flow:
         counted = labels == [f"{number}." for number in range(1, len(labels) + 1)]
         items = []
         for child, label in zip(children, labels, strict=True):
-            self._run_in = label if not counted and re.search(r"\w", re.sub(r"\\[a-z]+", "", label)) else ""
+            is_bullet = not re.search(r"\w", re.sub(r"\\[a-z]+", "", label))
+            self._run_in = "" if counted or is_bullet else label
             items.append(self.read(child, style))
         self._add(Items(items, ordered=counted or (node.tag == "ol" and not any(labels))))
 
     def _reference(self, node: LexborNode, style: int) -> None:
-        label = self._take_tag(node)
-        if label[:1] in ("[", "("):
-            label = label[1:-1]
-        label = re.sub(r" ?[\[(](\d{4}[a-z]?)[\])]$", r", \1", label)
-        label = self._cited_as.get(node.id or "", label.rstrip("."))
-        text = self.line(node)
-        self._document.references.append(Reference(label=label, text=text, title=self._cited_title(node)))
-
-    def _cited_title(self, node: LexborNode) -> str:
-        # Reading a note twice would list it twice.
-        if node.css_first(".ltx_note"):
-            return ""
-        marked = node.css_first(".ltx_bib_title")
-        if marked:
-            return plain_title(self.line(marked, styled=False))
-        blocks = node.css(".ltx_bibblock")
-        return title_in_block(self.line(blocks[0]), self.line(blocks[1])) if blocks[2:] else ""
+        listed = citations.label_of(self._take_tag(node))
+        label, text = self._cited_as.get(node.id or "", listed), self.line(node)
+        title = citations.cited_title(node, self.line)
+        self._document.references.append(Reference(label=label, text=text, title=title))
 
     def _preformatted(self, node: LexborNode, style: int) -> None:
         if self._one_line or node.tag == "code":

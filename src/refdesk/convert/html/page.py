@@ -9,6 +9,7 @@ from ...errors import ExtractionError
 from ...text import shorten
 from ..document import Block, Document, Float, Heading, Items, Paragraph, Quote, Statement, Table
 from ..markdown import escape
+from .citations import number_citations
 from .flow import Flow
 from .nodes import attribute, plain_text
 
@@ -37,6 +38,9 @@ _FEW_SENTENCES = 40
 """Words, fewer than which are no article."""
 _ONE_PAGE = 3000
 """Characters, fewer than which are at best an article's abstract."""
+_TAIL = 20_000  # bytes: scripts may follow the end of the page
+_MOST_ROOTS = 20  # each costs a pass over its text
+_SENTENCE_END = re.compile(r"[.?!。]\W{0,4}$")
 _SPACES_IN_PROSE = 8  # a menu's items have fewer
 _CHARACTERS_PER_WORD = 12  # for Chinese and Japanese, which have no spaces
 
@@ -91,7 +95,7 @@ def _set_damaged(document: Document, warning: str) -> None:
 
 
 def _is_cut_off(source: bytes) -> bool:
-    if re.search(rb"</(html|body)\s*>", source[-20_000:], re.IGNORECASE):
+    if re.search(rb"</(html|body)\s*>", source[-_TAIL:], re.IGNORECASE):
         return False
     # A fragment has no end of the page to look for, and a page may leave it out, but these come in pairs.
     pairs = [b"article"] if b"<article" in source else [b"section", b"div"]
@@ -112,7 +116,7 @@ def _read_latexml(body: LexborNode, source: bytes) -> Document:
     if missing:
         document.warnings.append(f"Citations that show a key and have no entry in the page: {missing}.")
     _remove(root, _LATEXML_EXTRAS)
-    _number_citations(root)
+    number_citations(root)
     flow = Flow(document, root, latexml=True)
     title = root.css_first(".ltx_title_document")
     if title:
@@ -126,18 +130,6 @@ def _read_latexml(body: LexborNode, source: bytes) -> Document:
     if document.abstract and not _has_text(document.blocks):
         _set_damaged(document, "The page holds only the title and abstract: its conversion to HTML failed.")
     return document
-
-
-def _number_citations(root: LexborNode) -> None:
-    """With some styles the text shows BibTeX's keys, which a list that has only numbers does not explain."""
-    tags = root.css(".ltx_bibitem > .ltx_tag")
-    numbers = {f"#{tag.parent.id}": plain_text(tag) for tag in tags if tag.parent}
-    if not all(number.isdecimal() for number in numbers.values()):
-        return
-    for link in root.css(".ltx_citemacro_cite > a"):
-        number = numbers.get(attribute(link, "href"))
-        if number and re.fullmatch(r"(?!\d{4}[a-z]?$)[\w:./+-]+", plain_text(link)):
-            link.replace_with(number)
 
 
 def _authors(node: LexborNode, flow: Flow) -> list[str]:
@@ -155,7 +147,7 @@ def _read_other(page: LexborHTMLParser, body: LexborNode) -> Document:
     _remove(body, _SITE_EXTRAS)
     size = len(plain_text(body))
     root = body
-    for candidate in body.css("article, main, [role=main], #content, #main-content")[:20]:
+    for candidate in body.css("article, main, [role=main], #content, #main-content")[:_MOST_ROOTS]:
         if 2 * len(plain_text(candidate)) > size:
             root = candidate
     heading = root.css_first("h1") or body.css_first("h1")
@@ -202,9 +194,7 @@ def _prose_words(blocks: list[Block]) -> int:
     count = 0
     for block in blocks:
         match block:
-            case Paragraph(text) if text.count(" ") >= _SPACES_IN_PROSE or re.search(
-                r"[.?!。]\W*$", text[-5:]
-            ):
+            case Paragraph(text) if text.count(" ") >= _SPACES_IN_PROSE or _SENTENCE_END.search(text):
                 count += max(text.count(" ") + 1, len(text) // _CHARACTERS_PER_WORD)
             case Items(items):
                 count += sum(map(_prose_words, items))

@@ -16,6 +16,7 @@ ToLine = Callable[[LexborNode], str]
 _ROW_GROUPS = {"thead", "tbody", "tfoot", "ltx_thead", "ltx_tbody", "ltx_tfoot"}
 # Spans are honoured up to this column, so that a few bytes of HTML cannot ask for millions of cells.
 _MAX_SPANNED = 64
+_ROWS_IN_CELL = 2  # an inner table with no more only breaks a cell's lines
 _LONGEST_REPEATED = 200  # characters; a longer cell is a note or a passage, and labels nothing
 
 
@@ -52,7 +53,7 @@ def only_lays_out(rows: list[list[LexborNode]]) -> bool:
     if any(cell.css_first("h1, h2, h3, figcaption") for cell in cells):
         return True
     inner = (table for cell in cells for table in cell.css("table, .ltx_tabular"))
-    return any(sum(len(row) > 1 for row in rows_of(table)) > 2 for table in inner)
+    return any(sum(len(row) > 1 for row in rows_of(table)) > _ROWS_IN_CELL for table in inner)
 
 
 def grid(rows: list[list[LexborNode]], line: ToLine) -> list[list[str]]:
