@@ -37,6 +37,17 @@ class Withholding(Asker):
         return []
 
 
+def outcome_of(paper, key):
+    """How the paper stands to the publication with that dblp key."""
+    if paper.dblp_key == key and paper.published:
+        return "linked"
+    if any(record.dblp_key == key for record in paper.other_versions):
+        return "linked, another version cited"
+    if paper.published:
+        return "another record"
+    return "offered" if any(record.dblp_key == key for record in paper.candidates) else "missed"
+
+
 async def judge(desk, pair):
     """What the pair's preprint gives, and what it gives with its publication withheld."""
     arxiv_id, key = pair["a"]["arxiv_id"], pair["b"]["dblp_key"]
@@ -44,18 +55,10 @@ async def judge(desk, pair):
         desk.bibtex(arxiv_id), desk.context.one(Dblp).lookup([DblpRef(key)])
     )
     paper, labelled = citation.paper, [record for record in listed.records if record.dblp_key == key]
-    if paper.dblp_key == key and paper.published:
-        outcome = "linked"
-    elif any(record.dblp_key == key for record in paper.other_versions):
-        outcome = "linked, another version cited"
-    elif paper.published:
-        outcome = "another record"
-    else:
-        outcome = "offered" if any(record.dblp_key == key for record in paper.candidates) else "missed"
     without = await by_arxiv_id(Withholding(desk.sources, labelled), ArxivRef(arxiv_id))
     # Crossref's record of the withheld publication itself is no false link.
     is_false = without.published and not any(same_work(without.best, record) for record in labelled)
-    return outcome, paper, without if is_false else None
+    return outcome_of(paper, key), paper, without if is_false else None
 
 
 def labelled_pairs(every):
@@ -83,10 +86,14 @@ async def main(options):
             results = await asyncio.gather(*(judge(desk, pair) for pair in chunk), return_exceptions=True)
             for pair, result in zip(chunk, results, strict=True):
                 tally(counts, pair, result)
+    print_shares(counts)
+    print("requests:", requests_made())
+
+
+def print_shares(counts):
     for (group, outcome), count in sorted(counts.items()):
         whole = sum(n for (other, _), n in counts.items() if other == group)
         print(f"{group:<22} {outcome:<32} {count:>6} of {whole:<6} {count / whole:.2%}")
-    print("requests:", requests_made())
 
 
 def tally(counts, pair, result):

@@ -38,11 +38,12 @@ def with_typo(title, rng):
     return title[:at] + rng.choice(edits) + title[at + 2 :]
 
 
-def cases(count, rng):
-    """Each is a kind, the text typed, and the dblp key meant, if any."""
-    known = [p["b"] for p in rows("pairs.jsonl.gz") if p["label"] == "same" and p["b"].get("available_as")]
+def cases(known, count, rng):
+    """From pairs of a title and its dblp key. Each is a kind, the text typed, and the key meant, if any."""
     accented = [
-        b for b in known if any(mark in unicodedata.normalize("NFD", b["title"]) for mark in TEX_ACCENTS)
+        (title, key)
+        for title, key in known
+        if any(mark in unicodedata.normalize("NFD", title) for mark in TEX_ACCENTS)
     ]
     typings = {
         "case": lambda title: rng.choice([title.lower(), title.upper()]),
@@ -50,20 +51,18 @@ def cases(count, rng):
         "one typo": lambda title: with_typo(title, rng),
     }
     for kind, typed in typings.items():
-        yield from ((kind, typed(b["title"]), b["dblp_key"]) for b in rng.sample(known, count))
-    yield from (("TeX accents", with_tex_accents(b["title"]), b["dblp_key"]) for b in accented[:count])
-    long_titles = [b["title"].split() for b in known if len(b["title"].split()) > 6]
-    for first, second in zip(
-        rng.sample(long_titles, count // 2), rng.sample(long_titles, count // 2), strict=True
-    ):
+        yield from ((kind, typed(title), key) for title, key in rng.sample(known, min(count, len(known))))
+    yield from (("TeX accents", with_tex_accents(title), key) for title, key in accented[:count])
+    long_titles = [title.split() for title, _ in known if len(title.split()) > 6]
+    pairs = min(count // 2, len(long_titles))
+    for first, second in zip(rng.sample(long_titles, pairs), rng.sample(long_titles, pairs), strict=True):
         yield "partial", " ".join(first[: len(first) * 2 // 3]), None
         yield "invented", " ".join(first[:4] + second[4:]), None
 
 
-async def main(options):
-    kinds, texts, keys = zip(*cases(options.count, random.Random(options.seed)), strict=True)
-    async with Desk(home=options.home) as desk:
-        batch = await desk.bibtex_many(texts)
+async def measure(desk, known, count, rng):
+    kinds, texts, keys = zip(*cases(known, count, rng), strict=True)
+    batch = await desk.bibtex_many(texts)
     counts = Counter()
     for kind, key, result in zip(kinds, keys, batch.results, strict=True):
         papers = [result.value.paper] if result.value else result.error.candidates
@@ -78,8 +77,15 @@ async def main(options):
         counts[kind, outcome] += 1
         if outcome not in ("resolved", "no paper"):
             print(f"{outcome}: {result.query!r} -> {papers[0] if result.value else result.error.code}")
-    for (kind, outcome), count in sorted(counts.items()):
-        print(f"{kind:<12} {outcome:<30} {count:>5} of {kinds.count(kind)}")
+    for (kind, outcome), times in sorted(counts.items()):
+        print(f"{kind:<12} {outcome:<30} {times:>5} of {kinds.count(kind)}")
+
+
+async def main(options):
+    held = [p["b"] for p in rows("pairs.jsonl.gz") if p["label"] == "same" and p["b"].get("available_as")]
+    known = [(record["title"], record["dblp_key"]) for record in held]
+    async with Desk(home=options.home) as desk:
+        await measure(desk, known, options.count, random.Random(options.seed))
     print("requests:", requests_made())
 
 
