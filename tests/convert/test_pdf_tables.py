@@ -98,6 +98,13 @@ def test_a_row_of_values_is_no_header():
     assert rows_of(page) == [["–", "–", "–"], *values]
 
 
+def test_a_label_that_is_centred_by_chance_keeps_its_column():
+    page = rule(200) + text(75, 212, "Set") + text(110, 212, "Kind") + text(230, 212, "Old") + rule(216)
+    page += text(75, 228, "A") + text(110, 228, "round red ones") + text(230, 228, "1.5")
+    page += text(110, 240, "dark blue") + text(230, 240, "3.5") + rule(245) + upright(200, 200, 245)
+    assert rows_of(page)[1:] == [["A", "round red ones", "1.5"], ["", "dark blue", "3.5"]]
+
+
 def test_a_wrapped_cell_is_one_cell():
     page = rule(200) + row(212, COUNTS[0]) + rule(216) + column(75, 228, ["red and", "round"])
     page += row(228, ["", "1.5", "2.5"]) + row(252, COUNTS[2]) + rule(257)

@@ -20,6 +20,7 @@ _IN_LINE = 0.12  # between the edges or middles of cells that are aligned
 _STRETCHED = 2.5  # the widest space of a justified line
 _AROUND, _FEWEST_CROSSING = 4, 2  # lines on each side; one that crosses a gap may be a spanning cell
 _SAME_EDGE = 1.5  # points; a hyphen may hang into the margin
+_LINE_BELOW = 0.9  # between baselines, at the least
 _UNIT = re.compile(r"[(\[]")
 
 
@@ -236,15 +237,16 @@ def _widen_between_uprights(line: list[Phrase], columns: list[Column], rules: Ru
     for phrase in line if walls else ():
         left = max((x for x in walls if x < phrase.middle), default=columns[0].left)
         right = min((x for x in walls if x > phrase.middle), default=columns[-1].right)
-        if abs(phrase.middle - (left + right) / 2) < _CENTRED * phrase.size:
-            is_in_one = phrase.first == phrase.last and _is_centred(
-                phrase, columns, phrase.first, phrase.last
-            )
-            is_ruled_below = any(
-                left + phrase.size < rule.left < right - phrase.size for rule in rules.uprights
-            )
-            if is_ruled_below or not is_in_one:
-                _widen(phrase, line, columns, left, right)
+        if abs(phrase.middle - (left + right) / 2) > _CENTRED * phrase.size:
+            continue
+        column = columns[phrase.first]
+        is_in_one = phrase.first == phrase.last and (
+            _is_centred(phrase, columns, phrase.first, phrase.last)
+            or _is_in_line(phrase.left, phrase.right, column, phrase.size, only_centred=False)
+        )
+        is_ruled_below = any(left + phrase.size < rule.left < right - phrase.size for rule in rules.uprights)
+        if is_ruled_below or not is_in_one:
+            _widen(phrase, line, columns, left, right)
 
 
 def _widen(phrase: Phrase, line: list[Phrase], columns: list[Column], left: float, right: float) -> bool:
@@ -264,6 +266,10 @@ def _is_centred(phrase: Phrase, columns: list[Column], first: int, last: int) ->
 def _widen_over_labels(line: list[Phrase], below: list[Phrase], columns: list[Column], rules: Rules) -> None:
     """An upper heading covers the columns that are underlined for it, or else those that it is centred on."""
     labels = {column: phrase.text for phrase in below for column in range(phrase.first, phrase.last + 1)}
+    # A heading half a line lower stands beside this line, not under it.
+    for phrase in below:
+        if phrase.y - line[0].y < _LINE_BELOW * phrase.size:
+            labels.pop(phrase.first, None)
     free_end = len(columns) - 1
     for index in reversed(range(len(line))):
         phrase = line[index]
