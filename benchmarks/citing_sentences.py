@@ -25,7 +25,7 @@ from refdesk.convert.conversion import convert
 from refdesk.convert.latex import citations
 from refdesk.errors import ExtractionError
 from refdesk.full_text.citing import mentions_of
-from refdesk.full_text.local import text_of
+from refdesk.full_text.paper_text import PaperText
 from refdesk.full_text.references import references_in
 from refdesk.settings import Settings
 
@@ -101,7 +101,10 @@ def main():
                 continue
             data = path.read_bytes()
             try:
-                text = text_of(path, data, convert(data, Settings()))
+                conversion = convert(data, Settings())
+                text = PaperText(
+                    conversion.markdown, id=path.name, source="local-file", references=conversion.references
+                )
                 references = references_in(text)
             except ExtractionError as error:
                 print(f"  {path.name}: {error.message[:100]}")

@@ -24,7 +24,7 @@ SILENT = re.compile(
 ROWS = ("align", "eqnarray", "gather", "flalign", "alignat")
 USUAL_STATEMENTS = ("theorem", "lemma", "proposition", "corollary", "definition", "remark", "example")
 MOST_STAND_INS = 40  # packages that this machine lacks
-PATIENCE = 12  # seconds; without its packages, a source may loop
+PATIENCE = 6  # seconds of CPU; without its packages, a source may loop
 # So that the numbers do not depend on packages that may be missing.
 PLAINER = {
     r"(?s)\\begin\{comment\}.*?\\end\{comment\}": "",
@@ -216,16 +216,12 @@ def cells_in(body, folder):
 
 def typeset(main):
     """The numbers by part. A missing package is stood in for by an empty one."""
-    command = ["pdflatex", "-draftmode", "-no-shell-escape", "-interaction=nonstopmode", "-jobname=parts"]
+    command = ["prlimit", f"--cpu={PATIENCE}", "pdflatex", "-draftmode", "-no-shell-escape", "-no-mktex=tfm"]
+    command += ["-interaction=nonstopmode", "-jobname=parts", "parts-start"]
     (main.parent / "parts-start.tex").write_text(f"{NO_PAGES}\\input{{{main.name}}}")
     (main.parent / "microtype.sty").write_text(STAND_INS["sty"])
     for _ in range(MOST_STAND_INS):
-        try:
-            output = subprocess.run(
-                [*command, "parts-start"], cwd=main.parent, capture_output=True, timeout=PATIENCE, check=False
-            ).stdout
-        except subprocess.TimeoutExpired:
-            break
+        output = subprocess.run(command, cwd=main.parent, capture_output=True, check=False).stdout
         missing = re.search(
             r"[Ff]ile `([\w-]+)(?:\.(sty|cls|tex))?'(?: not found|\.\n)", output.decode("latin-1")
         )

@@ -13,8 +13,9 @@ from refdesk.convert.document import (
 )
 from refdesk.convert.markdown import to_markdown
 from refdesk.errors import NotFoundError
+from refdesk.full_text.excerpts import excerpt
 from refdesk.full_text.paging import PAGE_CHARS
-from refdesk.full_text.paper_text import PaperText, excerpt
+from refdesk.full_text.paper_text import PaperText
 from refdesk.papers.reference import Reference
 
 
@@ -80,7 +81,7 @@ def test_no_other_part_stands_in_for_an_absent_one(name):
 def test_a_part_comes_whole_and_alone():
     (figure,) = PAPER.parts("Figure 2")
     assert figure.text == "**Figure 2:** A wick.[^1]\n\n![image](img/a%20wick.png)\n\n[^1]: Of cotton."
-    assert shown(PAPER, "Figure 2").pictures == ["img/a wick.png"]
+    assert shown(PAPER, "Figure 2").pictures == ["img/a%20wick.png"]
     assert PAPER.section("Thm 3.1") == "**Theorem 3.1** (Roe) Wicks burn.\n\n$$\nw=0 \\tag{9a}\n$$\n\nAlways."
     lead_in, formula, lead_out = PAPER.parts("(8)")[0].text.split("\n\n")
     assert (lead_in, lead_out) == ("It obeys", "where $a$ is light.")

@@ -68,7 +68,7 @@ def read(
 
     FILE is a PDF, an HTML page, a .tex or .bbl file, an archive of TeX source, or a LaTeX project's folder.
     """
-    from ..full_text.paper_text import Excerpt, check_choice, excerpt
+    from ..full_text.excerpts import Excerpt, check_choice, excerpt
     from ..full_text.part_names import pdf_page_named
 
     if whole and (section, find, page) != (None, None, None):
@@ -111,7 +111,7 @@ def _save_pictures(ref: str, part: str, target: Path) -> int:
         files = [
             {"path": str(path)} | each.to_json() for path, each in zip(paths, found.pictures, strict=True)
         ]
-        print_json({"part": found.label, "pictures": files, "warnings": found.warnings})
+        print_json(found.to_json() | {"pictures": files})
     else:
         for path in paths:
             out(f"Saved {found.label} as ", (str(path), "bold"))

@@ -8,7 +8,7 @@ too: a float or a statement runs from its label in bold to an `END_MARK` that re
 import re
 from collections.abc import Iterator
 from itertools import takewhile
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from .document import (
     Block,
@@ -50,7 +50,9 @@ _MARKUP = re.compile(
 )
 _BLOCK_START = re.compile(r"(?:[-+*] |\d{1,9}[.)] )*(?=#|```|~~~|>|\$\$|[-=]+$)")
 FOOTNOTE_MARK = re.compile(r"\[\^([^\[\]]+)\]")
-_PICTURE_MARK = re.compile(r"!\[[^\[\]\n]{0,500}\]\(([^()\s]+)")
+IMAGE_OR_CODE = re.compile(
+    r"(?ms)^[ >]*(?P<fence>`{3,}+).*?^[ >]*(?P=fence)|`[^`\n]*`|(?<!\\)!\[image\]\((?P<address>[^\s()]+)\)"
+)
 _LONGEST_LABEL = 100
 _CELL_TOKEN = re.compile(r"\\.|[$|]")
 
@@ -64,9 +66,11 @@ def picture_mark(address: str) -> str:
     return f"![image]({quote(address, safe='/:#?&=,%')})" if address else "[drawing]"
 
 
-def picture_addresses(markdown: str) -> list[str]:
+def image_addresses(markdown: str) -> list[str]:
     """Each once, in the text's order."""
-    return list(dict.fromkeys(map(unquote, _PICTURE_MARK.findall(markdown))))
+    return list(
+        dict.fromkeys(mark["address"] for mark in IMAGE_OR_CODE.finditer(markdown) if mark["address"])
+    )
 
 
 def to_markdown(document: Document) -> str:

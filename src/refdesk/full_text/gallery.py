@@ -3,13 +3,14 @@
 import re
 import time
 from collections.abc import Mapping, Sequence
+from typing import Any
 from urllib.parse import urljoin
 
 from msgspec import Struct
 
 from ..convert.conversion import format_of
 from ..convert.converter import Converter
-from ..convert.markdown import picture_mark
+from ..convert.markdown import image_addresses, picture_mark
 from ..convert.pictures import Drawn, Picture, PictureOrder
 from ..errors import FulltextUnavailableError, NotFoundError, RefdeskError
 from ..settings import Settings
@@ -17,7 +18,7 @@ from .originals import Original, Originals
 from .paper_text import PaperText
 from .part_names import pdf_page_named
 from .parts import Part
-from .saved_images import failures_in, image_addresses
+from .saved_images import failures_in
 
 MOST_PICTURES = 8
 """Of one part. Each costs a model up to 1,600 tokens."""
@@ -32,6 +33,10 @@ class Pictures(Struct, frozen=True):
     """In the paper's order."""
     warnings: list[str]
     """Which are missing, and why."""
+
+    def to_json(self) -> dict[str, Any]:
+        pictures = [picture.to_json() for picture in self.pictures]
+        return {"part": self.label, "pictures": pictures, "warnings": self.warnings}
 
 
 def has_pictures(text: str) -> bool:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from ..convert.markdown import FOOTNOTE_MARK, picture_addresses
+from ..convert.markdown import FOOTNOTE_MARK, image_addresses
 from ..text import shorten
 from .chunks import Chunk, Kind, chunks_of
 from .outline import Section, heading_at
@@ -33,8 +33,8 @@ class Part(Struct, frozen=True):
 
     @property
     def pictures(self) -> list[str]:
-        """The addresses of its images."""
-        return picture_addresses(self.text)
+        """The addresses of its images, as the Markdown has them."""
+        return image_addresses(self.text)
 
 
 class Parts:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-from ..convert.markdown import escape
+from ..convert.markdown import IMAGE_OR_CODE, escape, image_addresses
 from ..convert.pictures import Drawn, Picture, file_beside
 from ..errors import InvalidInputError
 from ..text import shorten
@@ -23,16 +23,6 @@ if TYPE_CHECKING:
 _FOLDER = "images"
 _MOST_IMAGES = 500  # drawing more would pass the time that a conversion has
 _LONGEST_STEM = 60
-_MARK_OR_CODE = re.compile(
-    r"(?ms)^[ >]*(?P<fence>`{3,}+).*?^[ >]*(?P=fence)|`[^`\n]*`|(?<!\\)!\[image\]\((?P<address>[^\s()]+)\)"
-)
-
-
-def image_addresses(markdown: str) -> list[str]:
-    """Each once, in the text's order."""
-    return list(
-        dict.fromkeys(mark["address"] for mark in _MARK_OR_CODE.finditer(markdown) if mark["address"])
-    )
 
 
 async def gather_images(
@@ -116,7 +106,7 @@ def _with_links(markdown: str, names: Mapping[str, str]) -> str:
             return f"![image]({names[address]})"
         return f"[image not saved: {escape(address)}]"
 
-    return _MARK_OR_CODE.sub(linked, markdown)
+    return IMAGE_OR_CODE.sub(linked, markdown)
 
 
 def failures_in(drawn: Mapping[str, Drawn], what: str) -> list[str]:

@@ -12,7 +12,8 @@ from .quoting import quotation
 
 if TYPE_CHECKING:
     from ..convert.pictures import Picture
-    from ..full_text.paper_text import Excerpt, PaperText
+    from ..full_text.excerpts import Excerpt
+    from ..full_text.paper_text import PaperText
     from ..full_text.saving import SavedText
 
 _OUTLINE_CHARS = 8000
@@ -87,8 +88,8 @@ def _file_lines(saved: "SavedText") -> list[str]:
 
 
 async def _read(desk: Desk, arguments: ReadArguments, call: Call) -> Result:
+    from ..full_text.excerpts import Excerpt, check_choice, excerpt
     from ..full_text.gallery import has_pictures
-    from ..full_text.paper_text import Excerpt, check_choice, excerpt
     from ..full_text.part_names import pdf_page_named
 
     section, find, page = arguments.section.strip() or None, arguments.find.strip() or None, arguments.page
