@@ -53,6 +53,12 @@ def test_figures_side_by_side_keep_apart():
     assert figures(read(page)) == {"Figure 1": (72, 100, 280, 200), "Figure 2": (320, 100, 530, 240)}
 
 
+def test_captions_on_one_line_are_parted():
+    captions = text(120, 220, "Figure 1: DPO") + text(370, 220, "Figure 2: SFT")
+    page = block(72, 100, 280, 200) + block(320, 100, 530, 200) + captions + column(72, 260)
+    assert figures(read(page)) == {"Figure 1": (72, 100, 280, 200), "Figure 2": (320, 100, 530, 200)}
+
+
 def test_a_short_caption_has_all_panels_of_a_wide_figure_but_no_running_rule():
     page = (
         block(72, 70, 540, 71)

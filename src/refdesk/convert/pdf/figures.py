@@ -2,10 +2,12 @@
 
 import re
 
+from msgspec.structs import replace
+
 from ..document import Float, Picture
 from ..markdown import escape
 from . import regions
-from .characters import Joiner
+from .characters import Joiner, clean
 from .glyphs import WORDY
 from .headings import NUMBER
 from .layout import CAPTION, SENTENCE_END, SUBCAPTION
@@ -20,6 +22,7 @@ _MOST_FIGURES = 24  # on a page; more captions are a list of figures
 
 def take_figures(segments: list[Segment], page: Page, body: Body, joiner: Joiner) -> list[Segment]:
     """The segments of a page, where a figure's caption now stands for the whole figure."""
+    segments = [part for segment in segments for part in _parted(segment)]
     captions = [segment for segment in segments if _is_caption(segment)]
     if not captions or len(captions) > _MOST_FIGURES:
         return segments
@@ -46,6 +49,19 @@ def is_figure_caption(line: Line) -> bool:
 
 def _is_caption(segment: Segment) -> bool:
     return segment.role == "caption" and is_figure_caption(segment.lines[0])
+
+
+def _parted(segment: Segment) -> list[Segment]:
+    """Short captions that stand side by side are read as one line."""
+    line = segment.lines[0]
+    if len(segment.lines) > 1 or not line.cells or not _is_caption(segment):
+        return [segment]
+    lines = [
+        replace(line, text=clean(c.text), left=c.left, right=c.right, run_in=0, cells=[]) for c in line.cells
+    ]
+    if not all(map(is_figure_caption, lines)):
+        return [segment]
+    return [replace(segment, lines=[caption]) for caption in lines]
 
 
 def _with_whole_caption(segments: list[Segment], caption: Segment) -> list[Segment]:
