@@ -1,7 +1,9 @@
 """Whatever a title or a name holds, the entry goes through real BibTeX and LaTeX."""
 
+import json
 import random
 import shutil
+import subprocess
 
 import pypdfium2
 import pytest
@@ -128,3 +130,12 @@ def test_letters_and_signs_that_biber_would_change(style, tmp_path):
     errors, pages = typeset([str(render(record))], style, tmp_path)
     assert errors == []
     assert faults_in(pages[0], record, style) == []
+
+
+@pytest.mark.skipif(not shutil.which("pandoc"), reason="needs pandoc")
+def test_pandoc_reads_the_letters_that_are_hidden_from_biber():
+    record = Record(source="crossref", title="On thị, ǎn, roę and việt", authors=("Thị Roę",), year=2021)
+    command = ["pandoc", "--from=bibtex", "--to=csljson"]
+    read = subprocess.run(command, input=str(render(record)).encode(), capture_output=True, check=True)
+    (item,) = json.loads(read.stdout)
+    assert (item["title"], item["author"]) == (record.title, [{"family": "Roę", "given": "Thị"}])

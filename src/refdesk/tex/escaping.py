@@ -95,8 +95,9 @@ def _accented(letter: str, marks: list[str]) -> str:
     composed = unicodedata.normalize("NFC", letter + "".join(ACCENTS[accent] for accent in accents))
     loses_dot = letter in "ij" and set(accents) - set("ckdb") and composed not in "ìíîï"
     is_usual = len(composed) == 1 and composed <= _LAST_USUAL_LETTER and not loses_dot
-    latex = rf"\{letter}" if loses_dot else letter
+    latex = plain = rf"\{letter}" if loses_dot else letter
     for accent in accents:
+        plain = rf"\{accent}{{{plain}}}"
         # biber turns accents into Unicode, of which pdfLaTeX knows only the usual letters. These it leaves.
         hidden = rf"\csname\detokenize{{{accent}}}\endcsname"  # with no space, where biber would part a name
         if accent == "k":
@@ -107,6 +108,9 @@ def _accented(letter: str, marks: list[str]) -> str:
             latex = f"{hidden}{{{latex}}}"
         else:
             latex = rf"\{accent}{{{latex}\relax}}"
+    if r"\csname" in latex:
+        # TeX skips the first branch. There biber finds a name's initial, and pandoc an accent it can read.
+        latex = rf"\ifmmode{{{letter}}}{plain}\else{latex}\fi"
     if "k" in accents:  # see `text_symbol`
         return "{{" + latex + "}}"
     return "{" + latex + "}" if accents else latex
