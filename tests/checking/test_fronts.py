@@ -49,6 +49,16 @@ def test_a_file_of_another_kind_is_told_what_can_be_checked(served, folder, caps
     assert "list of references" in said
 
 
+async def test_a_projects_folder_is_checked_as_a_paper(desk, folder):
+    item = "Jane Roe and Max Poe. Sparse Lanterns for Night Vision. In ICLV, 2021."
+    body = f"See \\cite{{roe}}.\\begin{{thebibliography}}{{9}}\\bibitem{{roe}} {item}\\end{{thebibliography}}"
+    (folder / "draft").mkdir()
+    (folder / "draft/main.tex").write_text(
+        f"\\documentclass{{article}}\\begin{{document}}{body}\\end{{document}}", encoding="utf-8"
+    )
+    assert (await desk.check("draft")).counts == {"ok": 1}
+
+
 async def test_bibtex_in_a_txt_file_is_read_once_and_off_the_event_loop(desk, folder, monkeypatch):
     (folder / "a.txt").write_text(entry(), encoding="utf-8")
     threads, read = [], Workspace.read

@@ -101,9 +101,10 @@ def _bibtex_in_text_files(
 def _refuse_mistyped_file(given: StrPath, workspace: Workspace) -> None:
     """Were `refs` taken for a title, a stranger's paper of that name might be checked in its place."""
     text = str(given)
-    if " " in text or text.startswith("title:") or PAPER.includes(given) or workspace.has_file(given):
+    exists = workspace.has_file(given) or workspace.has_folder(given)
+    if exists or " " in text or text.startswith("title:") or PAPER.includes(given):
         return
-    if isinstance(parse_ref(text), TitleRef):
+    if not workspace.has_folder(given) and isinstance(parse_ref(text), TitleRef):
         workspace.locate(given)  # a path that is out of bounds is refused as such
         raise InvalidInputError(f"There is no file {shorten(text)}. {_ACCEPTED}")
 
