@@ -135,11 +135,20 @@ def test_output_is_utf_8_in_any_locale(refdesk, served):
     assert "Jörg Müller".encode() in subprocess.check_output([*MODULE, "get", "2202.00002"], env=latin)
 
 
+FOR_ASKING = {
+    "refdesk.lookup.asking",
+    "refdesk.matching.ranking",
+    "refdesk.sources.arxiv.api",
+    "refdesk.sources.dblp.live",
+}
+
+
 @pytest.mark.parametrize(
     ("words", "unwanted"),
     [
         (["--help"], {"asyncio", "sqlite3"}),
-        (["bibtex", "2101.00001", "2202.00002"], {"pylatexenc"}),
+        (["bibtex", "2101.00001", "2202.00002"], {"pylatexenc", *FOR_ASKING}),
+        (["search", "lanterns"], FOR_ASKING),
     ],
 )
 def test_quick_paths_import_nothing_heavy(refdesk, served, words, unwanted):

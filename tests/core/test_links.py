@@ -247,3 +247,12 @@ async def test_a_namesake_is_sought_only_for_a_title_that_could_have_one(desk, w
         TitleRef(title, authors=("Ana Doe",))
     )
     assert (paper.dblp_key, len(world.asked("crossref"))) == ("conf/c/Roe22", searches)
+
+
+async def test_the_link_to_a_doi_keeps_all_of_it(desk, world):
+    world.other_dois["10.5555/a#1"] = {"title": "Lanterns of the lagoon"}
+    assert (await desk.resolve("10.5555/a#1")).url == "https://doi.org/10.5555/a%231"
+
+
+def test_a_broken_link_holds_no_doi():
+    assert dois_in("https://[press.example/paper") == []

@@ -99,6 +99,8 @@ async def guarded(world):
             "http://192.168.1.1/",
             "http://169.254.0.9/",
             "http://[::ffff:10.0.0.1]/",
+            "http://[::10.0.0.1]/",
+            "http://[fec0::1]/",
             "http://inside.example/",
         ),
         *(
@@ -140,6 +142,13 @@ async def test_a_proxy_from_the_environment_is_used_and_resolves_names(served, m
     async with Desk() as desk:
         assert (await desk.client.follow(Request(url="http://press.invalid/paper"))).body == b"text"
     assert served.calls[0].headers["host"] == "press.invalid"
+
+
+@pytest.mark.parametrize("target", ["http://[b.example/", "http://b.example]/", "//[b]/"])
+async def test_a_redirect_to_no_address_is_the_hosts_failure(guarded, world, target):
+    world.pages["a.example", "/"] = redirect(target)
+    with pytest.raises(ServiceError):
+        await guarded("http://a.example/")
 
 
 async def test_redirects_are_bounded_in_number_and_in_origins(guarded, world):

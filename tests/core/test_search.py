@@ -65,7 +65,8 @@ async def test_every_word_and_phrase_must_match_in_dblp_too(desk, world):
         Listing(f"journals/l/L{n}", t, ROE_POE, 2000 + n, "J. L.") for n, t in enumerate(titles)
     ]
     assert len((await desk.search("Gödel logic")).papers) == 3
-    assert {paper.title for paper in (await desk.search('"Gödel logic"')).papers} == set(titles[:2])
+    for phrase in ('"Gödel logic"', "“Gödel logic”", r'"G\"odel logic"'):
+        assert {paper.title for paper in (await desk.search(phrase)).papers} == set(titles[:2])
 
 
 async def test_a_filter_that_nobody_could_apply_is_not_an_empty_result(desk, world):

@@ -6,7 +6,7 @@ from fakes import Preprint
 from msgspec.structs import replace
 
 from refdesk.desk import Desk
-from refdesk.errors import ServiceError
+from refdesk.errors import InvalidInputError, ServiceError
 from refdesk.matching.ranking import POOL
 from refdesk.papers.intent import FreeQuery
 from refdesk.papers.query import Query
@@ -115,7 +115,7 @@ async def test_todays_index_has_the_news(world, desk, tmp_path):
     build_arxiv(tmp_path, world.preprints, TODAY)
     assert len((await desk.search(category="cs", since="2022-01-05", sources=["arxiv"])).papers) == 1
     assert not world.asked("arxiv_api")
-    assert not desk.notices()
+    assert not desk.context.one(Arxiv).index.trouble
 
 
 async def test_an_old_index_says_so(desk, both):
@@ -183,3 +183,15 @@ def test_the_first_pool_has_the_paper_that_coined_a_name(tmp_path, title):
     pool, deeper = found(FreeQuery(text="KiteNet")), found(FreeQuery(text="KiteNet", limit=2 * POOL))
     assert first.id in pool
     assert (len(pool), len(deeper), deeper[:POOL]) == (POOL, 2 * POOL, pool)
+
+
+def test_the_quotes_of_tex_accents_mark_no_phrase(tmp_path):
+    build_arxiv(tmp_path, [Preprint("2001.00001", "Kites of Gödel and Schrödinger", ["Jane Roe"])])
+    assert found(Query(text=r"Schr\"odinger kites G\"odel")) == ["2001.00001"]
+
+
+@pytest.mark.parametrize("limit", [0, -1, "5"])
+async def test_a_bad_limit_is_not_taken_for_damage(desk, both, limit):
+    with pytest.raises(InvalidInputError, match="limit"):
+        await desk.arxiv_search("lanterns", limit=limit)
+    assert not desk.context.one(Arxiv).index.trouble

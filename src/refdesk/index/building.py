@@ -15,9 +15,10 @@ from msgspec import Struct
 from ..errors import InvalidInputError, ServiceError, UnavailableError
 from ..net.client import Client
 from ..settings import MB
-from .download import COMPRESSED, download, probe, size_on_disk
+from .download import download, probe, size_on_disk
 from .store import (
     BUILD_PREFIX,
+    COMPRESSED,
     Changes,
     DamageError,
     DumpError,

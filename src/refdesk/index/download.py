@@ -11,10 +11,8 @@ from ..net.client import Client
 from ..net.messages import Request, Response
 from ..net.refusals import refusal_in
 from ..settings import mark_of
-from .store import Release
+from .store import GZIP, ZIP, Release
 
-GZIP, ZIP = COMPRESSED = (b"\x1f\x8b", b"PK")
-"""How such files start."""
 _PLAIN = {"Accept-Encoding": "identity"}
 """Offsets and the checksum are those of the file as stored."""
 _RESUMES = " Run the command again to resume the download."

@@ -19,6 +19,8 @@ from ..net.services import Service
 from ..settings import MB, Settings
 
 BUILD_PREFIX = "build-"
+GZIP, ZIP = COMPRESSED = (b"\x1f\x8b", b"PK")
+"""How such files start."""
 
 Part = tuple[str, ...]
 """The categories that an index is confined to. It is empty for a whole one."""

@@ -8,9 +8,11 @@ blocks by their first bits. Hashes collide, so the caller checks the records.
 import os
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from zlib import crc32
+from zlib import compress, crc32, decompress
+
+from msgspec import Struct, json
 
 from .store import DamageError
 
@@ -19,6 +21,8 @@ _OFFSET_BYTES = 8
 _NUMBER_BITS = 32
 _PILE_BITS = 8
 _BLOCK_BITS = 15
+_ROW_BITS = 64
+_NO_HEADER = -15  # zlib's `wbits`; blocks have a checksum of their own
 
 
 def _checksum(block: bytes) -> bytes:
@@ -72,6 +76,17 @@ class BlockReader:
         self._file.close()
 
 
+def packed(records: Sequence[Struct], per_block: int, effort: int) -> list[bytes]:
+    """Compressed blocks, with each record's JSON on a line."""
+    encode = json.Encoder().encode_lines
+    starts = range(0, len(records), per_block)
+    return [compress(encode(records[start : start + per_block]), effort, _NO_HEADER) for start in starts]
+
+
+def line_of(block: bytes, place: int) -> bytes:
+    return decompress(block, _NO_HEADER).split(b"\n")[place]
+
+
 def title_halves(key: str, length: int) -> tuple[str, str]:
     """The two halves that a title key of that length has, if it starts or ends like `key`.
 
@@ -91,7 +106,7 @@ class HashTableBuilder:
         self._piles = [array("Q") for _ in range(1 << _PILE_BITS)]
 
     def add(self, rows: Iterable[int], first_number: int) -> None:
-        piles, shift = self._piles, 64 - _PILE_BITS
+        piles, shift = self._piles, _ROW_BITS - _PILE_BITS
         for value in rows:
             piles[value >> shift].append(value + first_number)
 
@@ -100,9 +115,9 @@ class HashTableBuilder:
         block = 0
         while self._piles:
             rows, start = array("Q", sorted(self._piles.pop(0))), 0
-            for _ in range(1 << _BLOCK_BITS - _PILE_BITS):
+            for _ in range(1 << (_BLOCK_BITS - _PILE_BITS)):
                 block += 1
-                end = bisect_left(rows, block << 64 - _BLOCK_BITS, start)
+                end = bisect_left(rows, block << (_ROW_BITS - _BLOCK_BITS), start)
                 yield rows[start:end].tobytes()
                 start = end
 
@@ -110,6 +125,6 @@ class HashTableBuilder:
 def filed_under(table: BlockReader, term: str) -> list[int]:
     """The numbers of the records that may have the term, in the dump's order."""
     lowest = row(term, 0)
-    rows = array("Q", table[lowest >> 64 - _BLOCK_BITS])
+    rows = array("Q", table[lowest >> (_ROW_BITS - _BLOCK_BITS)])
     found = rows[bisect_left(rows, lowest) : bisect_left(rows, lowest + (1 << _NUMBER_BITS))]
     return [value - lowest for value in found]

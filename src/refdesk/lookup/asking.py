@@ -45,9 +45,8 @@ class Asker:
     def labels(self, *roles: Role, of: Ref) -> str:
         """Such as "dblp, arXiv or Crossref": those that were asked about such a reference."""
         asked = (source for role in roles for source in self.sources.of_role(role))
-        *others, last = [source.label for source in asked if isinstance(of, source.profile.refs)] or [
-            "any source"
-        ]
+        labels = [source.label for source in asked if isinstance(of, source.profile.refs)]
+        *others, last = labels or ["any source"]
         return f"{', '.join(others)} or {last}" if others else last
 
     def merge(self, records: Iterable[Record], *, asked: bool = True, pinned: Record | None = None) -> Paper:

@@ -43,9 +43,8 @@ class TitleLookup:
         if ref.authors and not self._fitting(papers) and not self._is_taken():
             papers = self._fitting(await self._from_publishers()) or papers
         papers = self._fitting(papers) or papers or self._merged(await asker.ask_in_turn(ref, "extra"))
-        if not any(
-            paper.preprint and paper.arxiv_id for paper in papers
-        ):  # a preprint has been followed as far as it leads
+        # A preprint has been followed as far as it leads.
+        if not any(paper.preprint and paper.arxiv_id for paper in papers):
             newer = await asker.newer([self._exact, self._loose], [r for p in papers for r in p.records])
             if newer:
                 self._seen += newer

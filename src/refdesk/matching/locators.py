@@ -59,7 +59,7 @@ def _pages(given: list[int], record: Record) -> Outcome:
     own = _numbers(record.pages)
     if not own:
         return "unconfirmed"
-    if ":" in record.pages:  # pages 1 to 59 of article 5, as "5:1-5:59"
+    if re.search(r"\d:\D?\d", record.pages):  # pages 1 to 59 of article 5, as "5:1-5:59"
         article, own = own[0], own[1::2]
         if given[0] == article and len(given) != 2:
             given = given[1::2] or own

@@ -5,6 +5,7 @@ The origin claims the name, no paper used it in that sense before, and many did 
 
 from collections import Counter
 from collections.abc import Sequence
+from datetime import MAXYEAR
 from itertools import repeat
 from math import fsum, log, sqrt
 
@@ -24,7 +25,6 @@ _CREDIBLE = 2.5
 _SAME_SUBJECT = 0.1  # the cosine of two papers' words from which they surely mean the same by a name
 _UNSEEN_PAPERS = 20  # so that in a small pool, a word that all have still counts
 _FEWEST_AGREEING = 2
-_LAST_YEAR = 9999
 
 
 class _Use(Struct, frozen=True):
@@ -138,7 +138,7 @@ class Origins:
 
 def _first_appearance(record: Record) -> tuple[str, str]:
     """Sorts by month, and within it by id. Where only the year is known, its end."""
-    return record.submitted[: len("2020-01")] or f"{record.year or _LAST_YEAR}-12", record.arxiv_id
+    return record.submitted[: len("2020-01")] or f"{record.year or MAXYEAR}-12", record.arxiv_id
 
 
 def _stemmed(text: str) -> str:

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Literal
 
 from ..papers.people import PARTICLES, parse_name
+from ..papers.words import MOST_REMEMBERED
 
 Leeway = Literal["strict", "initial", "variant", "part"]
 """`strict` joins records. Each other level accepts more: the same family name and first `initial`; a
@@ -111,7 +112,7 @@ def _is_shortened(short: Parts, full: Parts) -> bool:
     return bool(kept and initials) and max(map(len, initials)) <= INITIALS and initials[0][0] == full[0][0]
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=MOST_REMEMBERED)
 def name_keys(name: str) -> Parts:
     """Two names of one person share one of these, which keeps thousands of authors linear."""
     parts = parse_name(name).parts

@@ -108,9 +108,8 @@ class Ranker:
         may_name_author = 1 < len(self._weights) <= MOST_KEYWORDS
         score = 0.0
         for stem, weight in self._weights.items():
-            count = _TITLE_WEIGHT * _count(stem, title, _USUAL_TITLE) + _count(
-                stem, abstract, _USUAL_ABSTRACT
-            )
+            count = _TITLE_WEIGHT * _count(stem, title, _USUAL_TITLE)
+            count += _count(stem, abstract, _USUAL_ABSTRACT)
             if may_name_author and stem in surnames:
                 count += _AUTHOR_WEIGHT
             score += weight * count / (count + _SATURATION)

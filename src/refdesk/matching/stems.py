@@ -5,8 +5,10 @@ from functools import cache, lru_cache
 
 from ..papers.words import words
 
+_MOST_REMEMBERED = 1000  # the titles, abstracts and authors of one search's hits
 
-@lru_cache(maxsize=2000)
+
+@lru_cache(maxsize=_MOST_REMEMBERED)
 def stems(text: str) -> tuple[str, ...]:
     return tuple(_stemmer()(" ".join(words(text))))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from ..papers.record import Record
-from ..papers.words import words
+from ..papers.words import MOST_REMEMBERED, words
 from ..tex.decoding import untex
 
 STOP_WORDS = frozenset(
@@ -38,7 +38,7 @@ def key_of_words(folded: Iterable[str]) -> str:
     return "".join([word for word in folded if word != "and"])
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=MOST_REMEMBERED)
 def title_key(title: str) -> str:
     """Equal for titles that differ only in case, spacing, punctuation, accents, TeX, or "&" for "and"."""
     return key_of_words(words(title)) or title.strip()

@@ -27,7 +27,9 @@ def is_public(address: str) -> bool:
     if isinstance(ip, ipaddress.IPv6Address):
         translated = ipaddress.IPv4Address(ip.packed[12:]) if ip in _NAT64 else None
         ip = ip.ipv4_mapped or ip.sixtofour or translated or ip
-    return ip.is_global and not ip.is_multicast
+    # `is_global` passes IPv6's former private range, and its former way to hold an IPv4 address.
+    is_obsolete = isinstance(ip, ipaddress.IPv6Address) and (ip.is_site_local or ip.is_reserved)
+    return ip.is_global and not ip.is_multicast and not is_obsolete
 
 
 def check_link(url: str, settings: Settings) -> None:

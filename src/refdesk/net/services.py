@@ -52,6 +52,7 @@ class Services:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._changed = settings.changed_endpoints()
         self._configured: list[Service] = []
         self.arxiv_files = self.add("arxiv-files", "arXiv's export host", settings.arxiv_host_url, 1)
         self.arxiv_web = self.add("arxiv-web", "arXiv's main site", settings.arxiv_web_url, 15)
@@ -69,7 +70,7 @@ class Services:
         host = urlsplit(url).hostname or ""
         is_operator = any(_is_under(host.rstrip("."), domain) for domain in _OPERATORS)
         scale = max(self._settings.pace, 1.0 if is_operator else 0.0)
-        changed = [setting for setting, value in self._settings.changed_endpoints().items() if value == url]
+        changed = [setting for setting, value in self._changed.items() if value == url]
         mark = mark_of(url) if changed else ""
         is_usual_host = any(urlsplit(getattr(Settings(), setting)).hostname == host for setting in changed)
         refusal_mark = "" if is_usual_host else mark

@@ -89,14 +89,8 @@ class Wire:
             finally:
                 stamp(sent)
             try:
-                location = answer.headers["location"] if answer.has_redirect_location else ""
-                head = Response(
-                    request.url,
-                    answer.status_code,
-                    dict(answer.headers),
-                    b"",
-                    location and urljoin(request.url, location),
-                )
+                redirect = _target(request, answer)
+                head = Response(request.url, answer.status_code, dict(answer.headers), b"", redirect)
                 yield head, answer.aiter_bytes()
             finally:
                 await answer.aclose()
@@ -137,6 +131,14 @@ class Wire:
         return httpx2.Request(
             method, url, params=request.params, data=request.form, headers=headers, extensions=extensions
         )
+
+
+def _target(request: Request, answer: httpx2.Response) -> str:
+    location = answer.headers["location"] if answer.has_redirect_location else ""
+    try:
+        return urljoin(request.url, location) if location else ""
+    except ValueError:
+        raise SetbackError(Setback("redirected to something that is no address", retry=False)) from None
 
 
 def _goes_through_proxy(url: httpx2.URL) -> bool:

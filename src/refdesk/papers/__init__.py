@@ -1,1 +1,1 @@
-"""Pure logic about papers: references, records, names, titles, matching, merging and ranking."""
+"""Values: references, records, papers, people and searches."""

@@ -127,9 +127,15 @@ def without_preprint_version(doi: str) -> str:
     return found[1] if found else doi
 
 
+def link_to_doi(doi: str) -> str:
+    return "https://doi.org/" + doi.replace("#", "%23").replace("?", "%3F")
+
+
 def dois_in(url: str) -> list[str]:
     """The DOIs that the link may hold or imply, the likeliest first."""
     page = page_of(url)
+    if not page:
+        return []
     for pattern, templates in _IMPLIED_DOIS:
         found = re.match(pattern, page)
         if found:

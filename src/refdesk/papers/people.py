@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from msgspec import Struct
 
-from .words import words
+from .words import MOST_REMEMBERED, words
 
 SUFFIXES = frozenset({"jr", "sr", "ii", "iii", "iv"})  # the dblp index is filed by these
 PARTICLES = frozenset({"van", "von", "der", "den", "del", "della", "dos", "das", "ter", "ten", "bin", "ben"})
@@ -55,7 +55,7 @@ class Person:
         return " ".join(given[:start]), " ".join([*given[start:], last]), suffix
 
 
-parse_name = lru_cache(maxsize=50_000)(Person)
+parse_name = lru_cache(maxsize=MOST_REMEMBERED)(Person)
 
 
 def _is_suffix(word: str) -> bool:

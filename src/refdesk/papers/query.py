@@ -129,12 +129,16 @@ def _phrasings(text: str, also: str | Sequence[str]) -> list[str]:
     return texts or [one_line(text)]
 
 
+def today() -> date:
+    """arXiv's dates are in UTC."""
+    return datetime.now(UTC).date()
+
+
 def _first_day(since: object) -> date:
-    today = datetime.now(UTC).date()
     typed = str(since.date() if isinstance(since, datetime) else since).strip().lower()
     ago = re.fullmatch(r"(?a)(\d{1,4}) ?(d|days?|w|weeks?)", typed)
     if ago:
-        return today - timedelta(days=int(ago[1]) * _DAYS_IN[ago[2][0]])
+        return today() - timedelta(days=int(ago[1]) * _DAYS_IN[ago[2][0]])
     parts = re.fullmatch(r"(?a)(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?", typed)
     day = None
     if parts:
@@ -142,7 +146,7 @@ def _first_day(since: object) -> date:
             day = date(int(parts[1]), int(parts[2] or 1), int(parts[3] or 1))
     if not day:
         raise InvalidInputError(f"Since {shorten(typed)!r} is not a date like 2026-12-25, or an age like 7d.")
-    if day > today + timedelta(days=1):  # east of Greenwich, it may be tomorrow already
+    if day > today() + timedelta(days=1):  # east of Greenwich, it may be tomorrow already
         raise InvalidInputError(f"Since {day} is in the future.")
     return day
 
@@ -158,7 +162,9 @@ def year_range(year: object) -> tuple[int | None, int | None]:
     match = re.fullmatch(r"(?a)(\d{4})?(-+|–|\.\.|:|to)?(\d{4})?", str(year).replace(" ", ""))
     if match and (match[1] or match[3]) and (match[2] or not match[3]):
         first = int(match[1]) if match[1] else None
-        last = (int(match[3]) if match[3] else None) if match[2] else first
+        last = int(match[3]) if match[3] else None
+        if not match[2]:  # one year
+            last = first
         if (first or 0) <= (last or MAXYEAR):
             return first, last
     raise InvalidInputError(f"The year {shorten(str(year))!r} is not like 2020, 2019-2022, 2019- or -2022.")
@@ -166,12 +172,14 @@ def year_range(year: object) -> tuple[int | None, int | None]:
 
 def _category(category: str) -> str:
     match = re.fullmatch(r"([A-Za-z-]+)(?:\.\*|\.([A-Za-z-]+))?", category)
-    if category and not match:
+    if not category:
+        return ""
+    if not match:
         raise InvalidInputError(f"The category {shorten(category)!r} is not like cs.LG, hep-th or math.")
-    if not match or not match[2]:
-        return match[1].lower() if match else ""
-    archive = match[1].lower()
-    return f"{archive}.{match[2].lower() if archive in ('cond-mat', 'physics') else match[2].upper()}"
+    archive, subject = match[1].lower(), match[2]
+    if not subject:
+        return archive
+    return f"{archive}.{subject.lower() if archive in ('cond-mat', 'physics') else subject.upper()}"
 
 
 def _sort(typed: str) -> Sort:

@@ -108,7 +108,7 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def withdrawal(self) -> str:
         """arXiv has no flag for this, so it is read from the comment and may be wrong."""
-        if re.search(_WITHDRAWAL, self.comment):
+        if "withdra" in self.comment.lower() and re.search(_WITHDRAWAL, self.comment):
             return f"Possibly withdrawn from arXiv. Its comment reads: {self.comment}"
         return ""
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ..errors import InvalidInputError
 from ..text import one_line, shorten
-from .links import ANTHOLOGY_ID, arxiv_id_in, dois_in, is_arxiv_mirror, without_preprint_version
+from .links import ANTHOLOGY_ID, arxiv_id_in, is_arxiv_mirror, without_preprint_version
 
 MAX_LENGTH = 2048
 ARXIV_DOI_PREFIX = "10.48550/arxiv."
@@ -153,6 +153,8 @@ def _bare(text: str) -> str:
 
 
 def _identifier(text: str) -> Ref | None:
+    if text[:1].isdigit() and re.fullmatch(_ARXIV_ID, text):  # the commonest needs no other pattern compiled
+        return _arxiv(text)
     prefixed = re.fullmatch(r"(?i)(arxiv|doi|dblp|corr)(?: preprint)?( ?: ?| )(\S+(?: \[\S+\])?)", text)
     if prefixed:
         scheme, separator, rest = prefixed[1].lower(), prefixed[2], prefixed[3]
@@ -204,9 +206,9 @@ def _arxiv(text: str) -> ArxivRef:
         raise InvalidInputError(
             f"{text!r} is not a valid arXiv id: since 2015 they have five digits after the dot."
         )
-    return ArxivRef(
-        f"{month}.{number.removeprefix('0') if month < '1501' and len(number) == 5 else number}", version
-    )
+    if month < "1501" and len(number) == 5:
+        number = number.removeprefix("0")
+    return ArxivRef(f"{month}.{number}", version)
 
 
 def _doi(text: str) -> ArxivRef | DoiRef:
@@ -255,12 +257,6 @@ def identifier_in(text: str) -> ArxivRef | DoiRef | DblpRef | None:
     except InvalidInputError:
         return None
     return ref if isinstance(ref, ArxivRef | DoiRef | DblpRef) else None
-
-
-def doi_in_link(url: str) -> DoiRef | None:
-    """The likeliest DOI of a publisher's link."""
-    ref = identifier_in(next(iter(dois_in(url)), ""))
-    return ref if isinstance(ref, DoiRef) else None
 
 
 def looks_like_citation(text: str) -> bool:

@@ -7,6 +7,10 @@ from functools import lru_cache
 from ..tex.decoding import untex
 from ..tex.symbols import GREEK
 
+MOST_REMEMBERED = 4000
+"""Of the titles or names that each cache keeps: a few searches' worth. A server's caches all fill up."""
+_SHORT = 300  # characters
+_MOST_LONG_REMEMBERED = 100  # an abstract's words take as much memory as those of thirty titles
 _UNDECOMPOSED = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
 _TO_LATIN = str.maketrans({letter: name for name, letter in GREEK.items()} | _UNDECOMPOSED | {"∞": "infty"})
 
@@ -33,10 +37,8 @@ def _words(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(fold(text)))
 
 
-_SHORT = 300  # characters
-_words_of_short = lru_cache(maxsize=20_000)(_words)
-_words_of_long = lru_cache(maxsize=500)(_words)
-"""Enough for a few searches' abstracts. As many as there are titles would fill a server's memory."""
+_words_of_short = lru_cache(maxsize=MOST_REMEMBERED)(_words)
+_words_of_long = lru_cache(maxsize=_MOST_LONG_REMEMBERED)(_words)
 
 
 def typed_words(text: str) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ import msgspec
 from ..cache import DAY, WEEK
 from ..matching.titles import content_words
 from ..net.messages import Request, Response
+from ..papers.links import link_to_doi
 from ..papers.people import SUFFIXES, parse_name
 from ..papers.query import Query
 from ..papers.record import Record
@@ -297,7 +298,7 @@ def _record(work: _Work) -> Record:
         pages=work.page or work.article_number,
         publisher=plain(work.publisher or "") if kind != "article" else "",
         doi=work.doi,
-        links=("https://doi.org/" + work.doi.replace("#", "%23").replace("?", "%3F"),),
+        links=(link_to_doi(work.doi),),
         claimed_dois=_published_as(work) if is_posted else (),
         retraction=_retraction(work),
     )

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from ..cache import DAY, WEEK
 from ..net.messages import Request, Response
 from ..papers.categories import is_one_category
+from ..papers.links import link_to_doi
 from ..papers.query import Direct, Query
 from ..papers.record import Record
 from ..papers.refs import ARXIV_DOI_PREFIX, ArxivRef, DoiRef, TitleRef, claimed_dois, identifier_in
@@ -191,7 +192,7 @@ def _record(attributes: _Attributes) -> Record:
         title=plain(": ".join([common.title, *subtitles[:1]])),
         family_names=tuple(family for _, family in names),
         doi=attributes.doi,
-        links=(f"https://doi.org/{attributes.doi}",),
+        links=(link_to_doi(attributes.doi),),
         formal=general != "Preprint",
         kind=kind if venue or kind == "book" else "misc",
         venue=venue or _publisher(attributes),

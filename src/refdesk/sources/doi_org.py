@@ -10,6 +10,7 @@ import msgspec
 from ..cache import DAY, MONTH, WEEK
 from ..errors import BadAnswerError
 from ..net.messages import Request, Response
+from ..papers.links import link_to_doi
 from ..papers.record import Record
 from ..papers.refs import DoiRef, Ref
 from .batching import Ask, BatchingSource
@@ -233,5 +234,5 @@ def _record(asked: str, item: _Item) -> Record:
         pages=_joined(item.page),
         publisher=_joined(item.publisher) if kind != "article" else "",
         doi=doi,
-        links=(f"https://doi.org/{doi}",),
+        links=(link_to_doi(doi),),
     )

@@ -1,6 +1,5 @@
 """Publishers deposit titles with HTML, JATS or MathML tags in them."""
 
-import html
 import re
 from itertools import pairwise
 
@@ -33,10 +32,12 @@ def plain(text: str) -> str:
 
 def inline_markup(text: str) -> str:
     """For `Record.title_markup`: escaped XML with only the tags that BibTeX can show, or "" without any."""
+    from html import escape
+
     pieces = re.split(_KEPT, _tidied(text))
     if len(pieces) == 1:
         return ""
-    pieces[::2] = (html.escape(_unescaped(re.sub(_TAG, "", piece)), quote=False) for piece in pieces[::2])
+    pieces[::2] = (escape(_unescaped(re.sub(_TAG, "", piece)), quote=False) for piece in pieces[::2])
     return one_line("".join(pieces))
 
 
@@ -47,7 +48,9 @@ def with_tex(text: str) -> str:
 
 def _unescaped(text: str) -> str:
     """Some deposits escape their entities twice."""
-    return html.unescape(html.unescape(text))
+    from html import unescape
+
+    return unescape(unescape(text))
 
 
 def _tidied(text: str) -> str:
@@ -74,10 +77,12 @@ def _tex(source: str, dollars: str) -> str:
 
 
 def _math(match: re.Match[str]) -> str:
+    from html import escape
+
     from .mathml import read_mathml
 
     tex, text = read_mathml(match["mathml"])
-    return f'<math tex="{html.escape(tex)}">{html.escape(text, quote=False)}</math>'
+    return f'<math tex="{escape(tex)}">{escape(text, quote=False)}</math>'
 
 
 def _spaced(text: str) -> str:

@@ -159,11 +159,9 @@ class OpenAlex(BaseSource):
         works += [await self._work(doi) for doi in dois if re.search(_FILTER_SYNTAX, doi)]
         # Only a work's main DOI finds it.
         own = [_record(work) for work in works if _is_version(work, paper)]
-        pages = (
-            []
-            if dois_of(paper)
-            else [link for record in paper.records if record.formal for link in record.links]
-        )
+        pages = []
+        if not dois_of(paper):
+            pages += [link for record in paper.records if record.formal for link in record.links]
         if paper.arxiv_id and not any(record.arxiv_id == paper.arxiv_id for record in own):
             pages += [f"{scheme}://arxiv.org/abs/{paper.arxiv_id}" for scheme in ("http", "https")]
         works += await self._having("locations.landing_page_url", pages)
@@ -232,11 +230,11 @@ def _record(work: _Work) -> Record:
     venue = next((place.venue for place in places if place.venue), "")
     return Record(
         source=OpenAlex.name,
-        title=one_line(plain(work.title or "")),
+        title=plain(work.title or ""),
         authors=tuple(authorship.name for authorship in work.authorships or () if authorship.name),
         year=work.publication_year,
         formal=not is_preprint and bool(doi or venue),
-        venue="" if is_preprint else one_line(plain(venue)),
+        venue="" if is_preprint else plain(venue),
         doi=doi.doi if doi else "",
         arxiv_id=preprint.id if preprint else "",
     )

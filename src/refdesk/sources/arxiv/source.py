@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from ...errors import ServiceError
+from ...errors import InvalidInputError, ServiceError
 from ...matching.works import names
 from ...notes import Note
-from ...papers.query import Direct, Query, make_query
+from ...papers.query import Direct, Query, make_query, today
 from ...papers.record import Record
 from ...papers.refs import ArxivRef, Ref, TitleRef, identifier_in
 from ..batching import Ask
 from ..context import Context
 from ..datacite import DataCite
 from ..protocol import Answer, BaseSource, Profile
-from .index.source import ARXIV_INDEX, LocalArxiv, today
+from .index.source import ARXIV_INDEX, LocalArxiv
 
 if TYPE_CHECKING:
     from .api import ArxivApi
@@ -96,6 +96,8 @@ class Arxiv(BaseSource):
         """A field query goes to arXiv unchanged; plain words must all match. Also returns what was sent."""
         from .queries import is_field_query, search_expression
 
+        if type(limit) is not int or limit < 1:
+            raise InvalidInputError("The limit must be a whole number from 1 up.")
         query, ref = replace(make_query(text), limit=limit), identifier_in(text)
         if isinstance(ref, ArxivRef):
             (answer,) = await self.lookup([ref])

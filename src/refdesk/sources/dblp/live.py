@@ -23,6 +23,10 @@ from .records import worth_keeping
 from .results import read_record, read_rows
 
 SERVER_TIME_LIMIT = 30.0
+_WAIT_FOR_COMPANY = 0.7  # of an interval; a whole one would save nothing
+_LEAST_WAIT = 2  # seconds, for when the pace is scaled down
+_FULL_LOAD = 1.001  # the costs of a full request add up to 1, but for rounding
+_COMPLAINT_BYTES = 2000  # at the end of an answer that was broken off
 _TOO_HEAVY = (b"Operation timed out", b"time estimate exceeded", b"Tried to allocate")
 _BROKE_OFF = b"!!!!>>#"
 
@@ -55,7 +59,7 @@ class LiveDblp(BatchingSource):
 
     def _expects_company(self, waited: float) -> bool:
         """A few seconds spent waiting here save ten at the gate."""
-        longest = max(0.7 * self.service.interval * self.service.scale, 2)
+        longest = max(_WAIT_FOR_COMPANY * self.service.interval * self.service.scale, _LEAST_WAIT)
         if waited >= longest or not any(source.has_lookups() for source in self._leading_here):
             return False
         return all(load < 1 for load in accumulate(map(queries.cost, self._waiting)))
@@ -64,7 +68,7 @@ class LiveDblp(BatchingSource):
         batch, load = [], 0.0
         for ask in asks:
             load += queries.cost(ask)
-            if load > 1.001:
+            if load > _FULL_LOAD:
                 break
             batch.append(ask)
         return batch
@@ -115,7 +119,7 @@ class LiveDblp(BatchingSource):
 def _is_too_heavy(status: int, body: bytes) -> bool:
     """QLever says so in its error, or after the answer if it had already begun to send one."""
     if status == 200:
-        body = body[-2000:].partition(_BROKE_OFF)[2]
+        body = body[-_COMPLAINT_BYTES:].partition(_BROKE_OFF)[2]
     return status in (200, 429, 500) and any(complaint in body for complaint in _TOO_HEAVY)
 
 
@@ -128,8 +132,10 @@ def _cut_off(
         served = counts[number]
         if branch.limit and served.total() >= branch.limit:
             last = max(served)
-            had_its_share = served[last] >= queries.MOST_FOR_ONE_ID
-            (capped if had_its_share else unserved).add(last)
+            if served[last] >= queries.MOST_FOR_ONE_ID:
+                capped.add(last)
+            else:
+                unserved.add(last)
             unserved.update(place for place in branch.places if place > last)
     return capped, unserved
 

@@ -36,7 +36,8 @@ def read_record(iri: str, lines: str) -> Record:
     for line in sorted(lines.split("\n")):
         if line.count("\t") >= 2:
             name, parents_name, value = line.split("\t", 2)
-            (parent[parents_name] if parents_name else own[name]).append(one_line(value))
+            values = parent[parents_name] if parents_name else own[name]
+            values.append(one_line(value))
     key = unquote(iri.removeprefix(RECORD_PREFIX))
     return make_record(_fields(key, own), _fields("", parent) if parent["title"] else None)
 

@@ -13,8 +13,7 @@ from typing import IO
 import msgspec
 
 from .... import progress
-from ....index.download import GZIP, ZIP
-from ....index.store import DumpError
+from ....index.store import GZIP, ZIP, DumpError
 from ....papers.people import SUFFIXES
 from ....text import one_line
 from .layout import StoredRecord

@@ -4,12 +4,12 @@ The snapshot's records are in one file, and each update's in another. The word i
 Text is stored as it came, and is tidied only when it is read. A change to `stems` needs a new format.
 """
 
-import zlib
 from collections.abc import Sequence
 
 import msgspec
 
 from ....index.folding import ASCII_FOLDING, folded
+from ....index.tables import line_of, packed
 from ....matching.stems import stems
 from ....matching.titles import STOP_WORDS
 from ....papers.record import Record
@@ -44,7 +44,6 @@ class StoredRecord(msgspec.Struct, array_like=True, gc=False):
     dois: str
 
 
-_encode = msgspec.json.Encoder().encode_lines
 _decode = msgspec.json.Decoder(StoredRecord).decode
 
 
@@ -53,12 +52,11 @@ def records_file(number: int) -> str:
 
 
 def pack(records: Sequence[StoredRecord]) -> list[bytes]:
-    starts = range(0, len(records), PER_BLOCK)
-    return [zlib.compress(_encode(records[at : at + PER_BLOCK]), _EFFORT, wbits=-15) for at in starts]
+    return packed(records, PER_BLOCK, _EFFORT)
 
 
 def unpack(block: bytes, place: int) -> StoredRecord:
-    return _decode(zlib.decompress(block, wbits=-15).split(b"\n")[place])
+    return _decode(line_of(block, place))
 
 
 def make_record(stored: StoredRecord, as_of: str) -> Record:

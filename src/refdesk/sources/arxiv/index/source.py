@@ -1,7 +1,7 @@
 """arXiv's index as a source, and where its snapshot and its changes come from."""
 
 from collections.abc import Sequence
-from datetime import UTC, date, datetime
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -60,11 +60,6 @@ class LocalArxiv(IndexInService["Reader"]):
         from .searching import look_up_title
 
         return self.read(lambda reader: look_up_title(reader, ref))
-
-
-def today() -> date:
-    """arXiv's dates are in UTC."""
-    return datetime.now(UTC).date()
 
 
 def part_named(typed: Sequence[str]) -> Part:

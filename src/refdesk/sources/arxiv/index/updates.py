@@ -11,9 +11,9 @@ from ....errors import BadAnswerError
 from ....index.store import write_whole
 from ....net.client import Client
 from ....net.messages import Request, Response
+from ....papers.query import today
 from ....text import shorten
 from .dump import Line, Version, moment, parse
-from .source import today
 
 _OAI, _RAW = "{http://www.openarchives.org/OAI/2.0/}", "{http://arxiv.org/OAI/arXivRaw/}"
 _encode_lines = msgspec.json.Encoder().encode_lines

@@ -14,6 +14,7 @@ from ....index.store import DumpError, Part
 from ....index.tables import BlockWriter
 from ....index.word_index import add_numbered, created, unnumbered, writing
 from ....index.workers import worked_on
+from ....papers.query import today
 from .dump import Line, parse, pieces, stored
 from .layout import (
     END,
@@ -29,7 +30,6 @@ from .layout import (
     roughly_stemmed,
     stemmed,
 )
-from .source import today
 from .updates import saved_pages
 
 _WORD_INDEX_MEMORY = 900_000_000

@@ -10,7 +10,7 @@ from io import BufferedReader
 from xml.etree import ElementTree
 
 from .... import progress
-from ....index.store import DumpError
+from ....index.store import GZIP, DumpError
 from ....text import one_line
 from .layout import StoredRecord
 
@@ -30,7 +30,7 @@ _SINGLE = frozenset("year booktitle journal series volume number pages publisher
 
 def pieces(file: BufferedReader, size: int) -> Iterator[bytes]:
     """Each is a small XML document. The dump may be gzipped or not."""
-    stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+    stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP) else file
     try:
         pending = stream.read(PIECE_BYTES)
         prologue = re.match(_PROLOGUE, pending[:_LONGEST_PROLOGUE])

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ....errors import BadAnswerError, ServiceError, UnavailableError
-from ....index.store import IndexInService, IndexKind, Part, Release, date_in
+from ....index.store import GZIP, IndexInService, IndexKind, Part, Release, date_in
 from ....net.client import Client
 from ....net.messages import Request, Response
 from ....papers.query import Query
@@ -105,7 +105,7 @@ DBLP_INDEX = IndexKind(
     format=1,
     size_ratio=1.9,
     plain_size_ratio=0.38,
-    signature=b"\x1f\x8b",
+    signature=GZIP,
     newest_release=_newest_release,
     write=_write,
 )

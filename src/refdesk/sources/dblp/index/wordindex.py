@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import MAXYEAR
 from functools import cached_property
 
 import tantivy
@@ -20,7 +21,6 @@ from .layout import LONGEST_EXACT_WORD, PREPRINT_VENUE
 
 _MOST_WORDS = 40
 _MOST_SURNAMES = 3  # enough to pick out a team
-_LAST_YEAR = 9999
 _USUAL_OUTPUT = 200  # few teams have more papers, and those cost a second query
 _TITLES_PER_SLIP = 500_000  # among millions of titles, a few have the same typo
 _OUTSIDE_THE_TITLE = 0.1
@@ -54,9 +54,11 @@ class WordIndex(BaseWordIndex):
         """
         found, filters = _searched_words(query.text), self._filters(query)
         in_title = any_of(self._term("title", word) for word in found)
-        kinds = [all_of(map(self._perhaps_misspelt, found)), *([] if all_words else [in_title])]
-        # A citation's authors pick it out where its title is short or common.
-        surnames = [] if all_words else self._likely_names(found)
+        kinds, surnames = [all_of(map(self._perhaps_misspelt, found))], []
+        if not all_words:
+            kinds.append(in_title)
+            # A citation's authors pick it out where its title is short or common.
+            surnames = self._likely_names(found)
         if surnames:
             by_them = any_of(self._term("names", name) for name in surnames)
             kinds.append(Clause.boolean_query([(Occur.Must, by_them), (Occur.Should, in_title)]))
@@ -75,7 +77,7 @@ class WordIndex(BaseWordIndex):
             any_of(teams) if len(authors) > 2 else self._term("people", person_term(folded(authors[0])))
         ]
         if since:
-            clauses.append(self._years(since, _LAST_YEAR))
+            clauses.append(self._years(since, MAXYEAR))
         if preprints:
             clauses.append(self._term("venue", PREPRINT_VENUE))
         numbers, total = self._top(all_of(clauses), _USUAL_OUTPUT, count=True)
@@ -113,7 +115,7 @@ class WordIndex(BaseWordIndex):
             venues = self._venues_called(filter_aliases(query.venue))
             clauses.append(Clause.term_set_query(self._schema, "venue", venues))
         if query.first_year or query.last_year or query.sort == "oldest":  # a record without a year has 0
-            clauses.append(self._years(query.first_year or 1, query.last_year or _LAST_YEAR))
+            clauses.append(self._years(query.first_year or 1, query.last_year or MAXYEAR))
         return [Clause.const_score_query(clause, 0.0) for clause in clauses]
 
     @cached_property
@@ -127,8 +129,7 @@ class WordIndex(BaseWordIndex):
         for name in names:
             # `mentions` is too slow for every venue, and few have the first letters that it needs.
             parts = [word for word in content_words(name) if word.isalpha()]
-            rough = re.compile(
-                parts[0] if len(words(name)) == len(parts) == 1 else ".*".join(p[0] for p in parts[:3])
-            )
+            is_one_word = len(words(name)) == len(parts) == 1
+            rough = re.compile(parts[0] if is_one_word else ".*".join(part[0] for part in parts[:3]))
             found += [v for v, plain in self._venues.items() if rough.search(plain) and mentions(v, name)]
         return found
