@@ -82,9 +82,9 @@ def read_phrases(glyphs: Glyphs, lines: list[Line], rules: Rules, turn: int) -> 
                 before = None
                 continue
             for token in TOKEN.finditer(printed):
-                for word in _pieces(glyphs, start + token.start(), token[0]):
+                for index, word in enumerate(_pieces(glyphs, start + token.start(), token[0])):
                     if before and _goes_on(phrases[-1], before, word, rules):
-                        _add(phrases[-1], word)
+                        _add(phrases[-1], word, after_space=index == 0 and token.start() > 0)
                     else:
                         phrases.append(Phrase(word.text, word.left, word.right, word.y, word.size))
                     before = word
@@ -170,9 +170,11 @@ def _is_sign(word: Phrase) -> bool:
     return not any(map(str.isalnum, word.text))
 
 
-def _add(phrase: Phrase, word: Phrase) -> None:
+def _add(phrase: Phrase, word: Phrase, *, after_space: bool) -> None:
     size = max(phrase.size, word.size)
-    space = " " if word.left - phrase.right > WORD_GAP * size else ""
+    # An "f" leans over the space after it.
+    parts_words = after_space and phrase.text[-1:].isalpha() and word.text[:1].isalpha()
+    space = " " if parts_words or word.left - phrase.right > WORD_GAP * size else ""
     is_shifted = abs(word.y - phrase.y) > _SHIFT * size
     if is_shifted and word.size < _SCRIPT_SIZE * phrase.size:
         mark = _ABOVE if word.y < phrase.y else _BELOW
