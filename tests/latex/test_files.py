@@ -47,7 +47,10 @@ def test_with_a_main_file_only_names_inside_the_folder_are_asked_for():
     asked = []
 
     class Folder(Mapping):
-        __iter__ = __len__ = None
+        __len__ = None
+
+        def __iter__(self):
+            return iter(["a.tex"])
 
         def __getitem__(self, name):
             asked.append(name)
@@ -82,3 +85,8 @@ def test_nothing_to_show_is_an_error(files):
 
 def test_another_copy_is_not_taken_for_a_supplement():
     assert prose(read_files({"a.tex": source("Main"), "a_with_appendix.tex": source("Main")})) == "Main"
+
+
+def test_an_included_file_is_found_in_another_case_and_on_the_input_path():
+    main = source(r"\input{One} \input{two}", r"\def\input@path{{parts/}}")
+    assert prose(read_files({"main.tex": main, "oNe.tex": "A", "parts/Two.tex": "B"})) == "A B"

@@ -97,7 +97,9 @@ def test_a_table_keeps_its_shape_and_waits_for_the_paragraph():
     )
     assert document.blocks == [
         Paragraph("See Table 1."),
-        Float("Table 1", "T", [Table([["A", "", "B C"], ["**x**", "$a^2$", "2"], ["[y]", "$3$", "[4, 5]"]])]),
+        Float(
+            "Table 1", "T", [Table([["A", "A", "B C"], ["**x**", "$a^2$", "2"], ["[y]", "$3$", "[4, 5]"]])]
+        ),
     ]
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -36,6 +37,8 @@ _MAX_TITLE_LINES = 3  # More in the same font are the authors.
 _MAX_HEADING = 120  # A bold line that is longer is a sentence.
 _MIN_ABSTRACT = 100  # A shorter paragraph that starts with "Abstract" is only its heading.
 _MAX_ABSTRACT_BLOCKS = 6  # If no heading comes within these, the abstract is one paragraph.
+_NAME = re.compile(r"[^\d]{1,60}")
+_MAX_NAME_PARTS, _FIRST_NAME_PARTS, _LAST_NAME_PARTS = 60, 10, 6  # Between commas: "Roe, J." is two.
 _NAMES_SHOWN, _NAME_LENGTH = 8, 60  # Keeps a warning short.
 
 
@@ -52,17 +55,26 @@ def assemble(tex: Engine) -> Document:
         if isinstance(block, Heading):
             block.level = max(block.level + paper.has_chapters, 1)
     notes = dict.fromkeys(filter(None, map(pieces.markdown, paper.author_notes)))
+    among_references = {note.label for key, note in paper.cited_notes.items() if key in paper.references}
     document = Document(
         title=pieces.markdown(paper.title),
         authors=list(dict.fromkeys(map(pieces.markdown, paper.authors))),
         abstract=_finish(pieces, paper.abstract),
         blocks=_finish(pieces, blocks),
-        footnotes=[Labelled(note.label, pieces.markdown(note.text)) for note in paper.footnotes if note.text],
+        footnotes=[
+            Labelled(note.label, pieces.markdown(note.text))
+            for note in paper.footnotes
+            if note.text and note.label not in among_references
+        ],
         references=list(_references(paper, pieces)),
     )
     if notes:
         document.footnotes.insert(0, Labelled("authors", "; ".join(note.rstrip(",;") for note in notes)))
-    unlisted = [key for key in paper.cited if key not in paper.references and key != "*"]
+    unlisted = [
+        key
+        for key in paper.cited
+        if key not in paper.references and key not in paper.cited_notes and key != "*"
+    ]
     if unlisted:
         tex.warn(f"Cited, but not in the reference list, so shown by key: {_some(unlisted)}.")
     if paper.undefined_labels:
@@ -75,7 +87,7 @@ def assemble(tex: Engine) -> Document:
 
 def _references(paper: Paper, pieces: Pieces) -> Iterator[Reference]:
     for item in paper.references.values():
-        label, text = pieces.plain(label_of(paper, item)), pieces.markdown(item.text)
+        label, text = pieces.plain(label_of(paper, item)), _with_fewer_names(pieces.markdown(item.text))
         title = plain_title(pieces.markdown(item.title))
         if not title and len(item.blocks) == BLOCKS_KEPT:
             title = title_in_block(*map(pieces.markdown, item.blocks))
@@ -88,6 +100,15 @@ def _references(paper: Paper, pieces: Pieces) -> Iterator[Reference]:
         yield replace(
             fields, label=label, text=text, title=title if _is_unread(fields.title) else fields.title
         )
+
+
+def _with_fewer_names(entry: str) -> str:
+    """Leaves out the middle of a huge list of authors, since where it ends is not certain."""
+    parts = entry.split(", ")
+    names = len(list(takewhile(_NAME.fullmatch, parts)))
+    if names <= _MAX_NAME_PARTS:
+        return entry
+    return ", ".join([*parts[:_FIRST_NAME_PARTS], "… (more authors) …", *parts[names - _LAST_NAME_PARTS :]])
 
 
 def _is_unread(title: str) -> bool:
@@ -177,7 +198,7 @@ def _finish_block(pieces: Pieces, block: Block) -> Block:
         case Items(items, ordered):
             return Items([_finish(pieces, item) for item in items], ordered)
         case Picture(address, words):
-            return Picture(address, pieces.plain(words).replace("$", ""))
+            return Picture(address, pieces.plain(words))
         case Float(label, caption, blocks):
             return Float(pieces.plain(label), pieces.markdown(caption), _finish(pieces, blocks))
         case Statement(label, title, blocks):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from ...papers.people import parse_name, split_outside_braces
+from ...tex.symbols import LETTERS, named_texts
 from .citations import add_reference, drop_references_heading
 from .counters import spell, step
 from .engine import Engine, command
@@ -23,6 +24,9 @@ _IN_ORDER_OF_CITATION = (
     r"(?i)unsrt|ieee(?!trans)|aps|aip|elsarticle-num|jhep|utphys|nature|science|vancouver|iopart"
 )
 _NUMERIC_STYLES = r"(?i)(?:plain|abbrv|unsrt|alpha)(?:url)?$|ieee|splncs|siam|ams|numeric"
+_SORTED_AS = named_texts("o o l l i i j j aa a ae ae oe oe ss ss")
+_SPELT_OUT = {ord(letter): f"\\{name} " for name, letter in LETTERS.items()}
+_MAX_NAMES, _NAMES_KEPT = 30, 10  # A collaboration's list would fill pages.
 _FIELDS = (
     "title", "journal", "journaltitle", "booktitle", "volume", "pages", "publisher", "school", "institution",
     "howpublished", "note", "year",
@@ -155,9 +159,7 @@ def _read_bib_files(tex: Engine) -> None:
     found: dict[str, _Entry] = {}
     report = {}
     for name in dict.fromkeys(paper.bib_files):
-        # Authors' own systems often ignore case, and arXiv never looks for the file if there is a `.bbl`.
-        spellings = (name, name.lower(), name.capitalize())
-        path = next(filter(None, (tex.sources.find(spelling, ".bib", "") for spelling in spellings)), None)
+        path = tex.sources.find(name, ".bib", "")
         entries = _cited_entries(tex.load(path), paper.cited) if path else []
         found = {entry.key.lower(): entry for entry in entries} | found
         report[name] = f"{len(entries)} cited entries" if path else "missing"
@@ -171,6 +173,8 @@ def _read_bib_files(tex: Engine) -> None:
         if entry:
             entry.key = key
             entries.append(entry)
+        elif key in paper.cited_notes:
+            entries.append(_Entry(key, [], {}))
     entries += found.values()
     options = paper.packages.get("biblatex")
     style = paper.bibliography_style or options or ""
@@ -186,12 +190,19 @@ def _read_bib_files(tex: Engine) -> None:
 
 
 def _sort_key(tex: Engine, entry: _Entry) -> tuple[list[str], str, str]:
-    names = [
-        unicodedata.normalize("NFD", _plain(tex, f"{family} {given}")).lower()
-        for given, family in entry.names
-    ]
-    title = entry.fields.get("title", "").lower()
-    return names or [entry.fields.get("key", title).lower()], entry.fields.get("year", ""), title
+    def purified(source: str) -> str:
+        """BibTeX keeps letters, digits and spaces. Unlike Biber, it sorts what is not ASCII after z."""
+        if "biblatex" in tex.paper.packages:
+            source = unicodedata.normalize("NFD", source).translate(_SPELT_OUT)
+        source = re.sub(
+            r"\\([A-Za-z]+) *|\\.", lambda name: _SORTED_AS.get((name[1] or "").lower(), ""), source
+        )
+        return " ".join(re.sub(r"[^\w\s~-]", "", source).replace("-", " ").replace("~", " ").lower().split())
+
+    names = [f"{purified(family)}  {purified(given)}" for given, family in entry.names]
+    title = re.sub("^(?:a|an|the) ", "", purified(entry.fields.get("title", "")))
+    names = [name.replace("others  ", "et al") for name in names]
+    return names or [purified(entry.fields.get("key", title))], entry.fields.get("year", ""), title
 
 
 def _cited_entries(source: str, cited: dict[str, None]) -> list[_Entry]:
@@ -232,20 +243,23 @@ def _add_entries(tex: Engine, entries: list[_Entry]) -> None:
     letters: Counter[tuple[str, str]] = Counter()
     for reference in references:
         label = (reference.authors, reference.year)
-        if namesakes[label] > 1:
+        if namesakes[label] > 1 and reference.year:
             letters[label] += 1
             reference.year += spell(letters[label], "alph")
         add_reference(tex, reference)
 
 
 def _reference(tex: Engine, entry: _Entry) -> Reference:
+    if entry.key in tex.paper.cited_notes:
+        return Reference(entry.key, text=tex.paper.cited_notes[entry.key].text)
     fields = entry.fields
     fields.setdefault("year", fields.get("date", "")[:4])
     families = [_plain(tex, family) for _, family in entry.names[:3]]
     short = (
         " and ".join(families) if len(families) < 3 and "others" not in families else f"{families[0]} et al."
     )
-    people = ", ".join(" ".join(name).strip() for name in entry.names).replace(", others", " et al.")
+    names = [*entry.names[:_NAMES_KEPT], ("", "others")] if len(entry.names) > _MAX_NAMES else entry.names
+    people = ", ".join(" ".join(name).strip() for name in names).replace(", others", " et al.")
     title, *details = (
         fields.get(name, "").strip().replace("%", "\\%").replace("\\\\%", "\\%") for name in _FIELDS
     )

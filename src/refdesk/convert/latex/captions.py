@@ -12,7 +12,7 @@ def _is_content(block: Block) -> bool:
 
 
 def _is_table_caption(block: Block) -> bool:
-    return isinstance(block, Caption) and block.label.lower().rstrip("0123456789. ").startswith("tab")
+    return isinstance(block, Caption) and block.label.lower().startswith("tab")
 
 
 def gather_float(blocks: list[Block]) -> list[Block]:
@@ -42,7 +42,20 @@ def gather_float(blocks: list[Block]) -> list[Block]:
     if not floats:
         return blocks
     floats[-1].blocks += waiting
+    _deal_out(floats)
     return [*floats]
+
+
+def _deal_out(floats: list[Float]) -> None:
+    """A row of captions above or below a row of as many tables or pictures pairs up with it."""
+    holders = [whole for whole in floats if whole.blocks]
+    if (
+        len(holders) == 1
+        and len(holders[0].blocks) == len(floats)
+        and all(map(_is_content, holders[0].blocks))
+    ):
+        for whole, block in zip(floats, holders[0].blocks, strict=True):
+            whole.blocks = [block]
 
 
 def _share_of_earlier(between: list[Block], above: Caption | None, following: Caption) -> int:

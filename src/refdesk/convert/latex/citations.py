@@ -24,7 +24,7 @@ def label_of(paper: Paper, reference: Reference) -> str:
     return reference.label or str(reference.number)
 
 
-def _citation(paper: Paper, name: str, keys: list[str], before: str, after: str) -> str:
+def citation(paper: Paper, name: str, keys: list[str], before: str = "", after: str = "") -> str:
     references = [paper.references.get(key) or Reference(key, key) for key in keys]
     if name.lower() == "citeauthor" and all(reference.authors for reference in references):
         return ", ".join(reference.authors for reference in references)
@@ -58,7 +58,7 @@ def _cite(tex: Engine, token: str) -> None:
     tex.paper.cited.update(dict.fromkeys(keys))
     if token != "\\nocite":
         before, after = (tex.render_plain(note) if note else "" for note in notes)
-        tex.text.append(tex.pieces.late(lambda: _citation(tex.paper, token[1:], keys, before, after)))
+        tex.text.append(tex.pieces.late(lambda: citation(tex.paper, token[1:], keys, before, after)))
 
 
 @command("setcitestyle citestyle biboptions bibpunct")

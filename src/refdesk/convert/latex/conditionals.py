@@ -247,9 +247,10 @@ def _repeat(tex: Engine, token: str, rounds: list[Tokens], body: Tokens) -> None
 @assignment("foreach @for @tfor")
 def _for(tex: Engine, token: str) -> None:
     tex.skip_spaces()
-    variable = tex.token()
+    variables = [tex.token()]
     if token == "\\foreach":
-        tex.until(["i", "n"], limit=AN_OPTION)
+        others = split(tex.until(["i", "n"], limit=AN_OPTION) or [], "[")[0]
+        variables += (name for name in others if name[0] == "\\")
         items = tex.argument()
     else:
         tex.until(["="], limit=_BEFORE_EQUALS)
@@ -263,7 +264,14 @@ def _for(tex: Engine, token: str) -> None:
                 values.append(tex.argument())
     else:
         values = _values(items)
-    _repeat(tex, token, [["\\def", variable, "{", *value, "}"] for value in values], tex.argument())
+    is_drawing_step = token == "\\foreach" and tex.upcoming() != "{"
+    body = [*(tex.until([";"], limit=A_PAGE) or []), ";"] if is_drawing_step else tex.argument()
+    _repeat(tex, token, [_definitions(variables, value) for value in values], body)
+
+
+def _definitions(variables: Tokens, value: Tokens) -> Tokens:
+    parts = zip(variables, split(value, "/") if len(variables) > 1 else [value], strict=False)
+    return [token for name, part in parts for token in ("\\def", name, "{", *part, "}")]
 
 
 @assignment("forcsvlist docsvlist")

@@ -46,10 +46,17 @@ def _shown(anchor: Anchor) -> str:
     return anchor.number or (f"“{anchor.title}”" if anchor.title else "??")
 
 
-@command("ref nameref pageref cpageref")
+@command("noeqref")
+def _noeqref(tex: Engine, _: str) -> None:
+    tex.paper.referred.update(tex.names())
+
+
+@command("ref refeq nameref pageref cpageref")
 def _ref(tex: Engine, token: str) -> None:
     tex.take("*")
     label = tex.name()
+    if token == "\\refeq" or "autonum" in tex.paper.packages:
+        tex.paper.referred.add(label)
 
     def produce() -> str:
         anchor = _find(tex.paper, label)
@@ -64,6 +71,8 @@ def _ref(tex: Engine, token: str) -> None:
 def _cref(tex: Engine, token: str) -> None:
     tex.take("*")
     labels = [tex.name()] if token == "\\autoref" else tex.names()
+    if "autonum" in tex.paper.packages:
+        tex.paper.referred.update(labels)
 
     def produce() -> str:
         anchors = [_find(tex.paper, label) for label in labels]

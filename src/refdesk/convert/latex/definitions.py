@@ -3,6 +3,8 @@ r"""Commands that define macros and environments: TeX's, LaTeX's, xparse's and e
 import re
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from .engine import Engine, assignment, expandable
 from .macros import MANDATORY, NO_VALUE, Macro, Parameter
 from .stream import A_FEW_TOKENS, A_NAME
@@ -26,6 +28,9 @@ def install(tex: Engine, name: str, macro: Macro, *, everywhere: bool = False) -
     macro.draws = not DRAWING.isdisjoint(macro.body)
     if name.startswith(("\\begin{", "\\end{")):
         macro.draws, macro.internals = False, []
+    elif "\\tikz" in macro.body or "\\end{tikzpicture}" in macro.body:
+        arguments = [token for index in range(len(macro.parameters)) for token in (" ", f"#{index + 1}")]
+        macro = replace(macro, body=["\\@drawnsymbol", "{", name[1:] or " ", *arguments, "}", *macro.body])
     tex.define(name, macro, everywhere=everywhere)
     return True
 
@@ -104,7 +109,7 @@ def _futurelet(tex: Engine, _: str) -> None:
     tex.push([action, following])
 
 
-def _latex_parameters(tex: Engine) -> list[Parameter]:
+def latex_parameters(tex: Engine) -> list[Parameter]:
     given = tex.optional()
     count = tex.evaluate(given) if given else 0
     parameters = [MANDATORY] * min(count, _MAX_PARAMETERS)
@@ -114,7 +119,7 @@ def _latex_parameters(tex: Engine) -> list[Parameter]:
     return parameters
 
 
-def _xparse_parameters(tex: Engine, environment: str = "") -> list[Parameter]:
+def xparse_parameters(tex: Engine, environment: str = "") -> list[Parameter]:
     parameters = []
     with tex.reading(tex.argument()):
         while tex.skip_spaces():
@@ -145,7 +150,7 @@ def _xparse_parameters(tex: Engine, environment: str = "") -> list[Parameter]:
 def _newcommand(tex: Engine, token: str) -> None:
     tex.take("*")
     name = _defined_name(tex)
-    parameters = _xparse_parameters(tex) if "Document" in token else _latex_parameters(tex)
+    parameters = xparse_parameters(tex) if "Document" in token else latex_parameters(tex)
     protected = "obust" in token or any(parameter is not MANDATORY for parameter in parameters)
     macro = Macro(tex.argument(), parameters, protected)
     if "renew" in token and name not in tex.macros and not DRAWING.isdisjoint(macro.body):
@@ -172,7 +177,7 @@ def define_environment(
 def _newenvironment(tex: Engine, token: str) -> None:
     tex.take("*")
     name = tex.name()
-    parameters = _xparse_parameters(tex, name) if "Document" in token else _latex_parameters(tex)
+    parameters = xparse_parameters(tex, name) if "Document" in token else latex_parameters(tex)
     opening, closing = tex.argument(), tex.argument()
     if "\\comment" in opening or ("\\setbox" in opening and not {"\\box", "\\unvbox"} & set(closing)):
         parameters, opening, closing = [Parameter("b", [name])], [], []
@@ -184,18 +189,9 @@ def _newenvironment(tex: Engine, token: str) -> None:
 @assignment("NewEnviron RenewEnviron")
 def _new_environ(tex: Engine, _: str) -> None:
     name = tex.name()
-    parameters = [*_latex_parameters(tex)[: _MAX_PARAMETERS - 1], Parameter("b", [name])]
+    parameters = [*latex_parameters(tex)[: _MAX_PARAMETERS - 1], Parameter("b", [name])]
     body = [f"#{len(parameters)}" if token == "\\BODY" else token for token in tex.argument()]
     define_environment(tex, name, parameters, body, [])
-
-
-@assignment("newtcolorbox renewtcolorbox NewTColorBox DeclareTColorBox")
-def _newtcolorbox(tex: Engine, token: str) -> None:
-    tex.optional()
-    name = tex.name()
-    parameters = _xparse_parameters(tex) if "TColor" in token else _latex_parameters(tex)
-    opening = ["\\begin{tcolorbox}", "[", "{", *tex.argument(), "}", "]"]
-    define_environment(tex, name, parameters, opening, ["\\end{tcolorbox}"])
 
 
 @assignment("lstnewenvironment DefineVerbatimEnvironment newtcblisting NewTCBListing excludecomment")
@@ -206,7 +202,7 @@ def _new_verbatim(tex: Engine, token: str) -> None:
     if token == "\\excludecomment":
         tex.sources.hidden.add(name)
     else:
-        _latex_parameters(tex)
+        latex_parameters(tex)
         for _ in range(1 if token == "\\newtcblisting" else 2):
             tex.argument()
 
@@ -232,7 +228,7 @@ def _math_operator(tex: Engine, _: str) -> None:
 @assignment("DeclarePairedDelimiter DeclarePairedDelimiterX")
 def _paired_delimiter(tex: Engine, token: str) -> None:
     name = _defined_name(tex)
-    parameters = _latex_parameters(tex) or [MANDATORY]
+    parameters = latex_parameters(tex) or [MANDATORY]
     left, right = tex.argument() or ["."], tex.argument() or ["."]
     inner = tex.argument() if token.endswith("X") else ["#1"]
     tex.define(name + "@inner", Macro(["\\left", *left, *inner, "\\right", *right], parameters))

@@ -27,12 +27,13 @@ from ..document import (
 )
 from ..markdown import picture_mark
 from .expander import Expander
-from .inline import FONT_MARKS, INDENT, SHAPE, Pieces, code_span, is_blank, without_fonts
+from .inline import FONT_MARKS, INDENT, SEAM, SHAPE, Pieces, code_span, is_blank, without_fonts
 from .macros import compile_rule
 from .paper import Anchor, Paper
 from .sources import Sources
+from .symbols import SYMBOLS
 from .tokens import FROZEN, Tokens, lex, tokenize
-from .vocabulary import PRINTING, REGISTERS, RULES, SYMBOLS, TEXT_RULES
+from .vocabulary import PRINTING, REGISTERS, RULES, TEXT_RULES
 
 Handler = Callable[["Engine", str], None]
 """Called with the token that it is registered for, or an environment's name."""
@@ -77,10 +78,10 @@ def text_of(block: Block) -> str:
 
 
 class Grid(Protocol):
-    span: int
+    unknown_command: str
+    """The last in the present cell. It may be a symbol."""
 
     def end_cell(self) -> None: ...
-    def end_row(self) -> None: ...
 
 
 class OpenFloat(Struct):
@@ -110,6 +111,7 @@ class Context(Struct):
     """What a group restores at its end."""
 
     font: int = 0
+    resizings: int = 0
     anchor: Anchor = field(default_factory=Anchor)
     start_item: Callable[[], None] | None = None
     enumerations: int = 0
@@ -222,7 +224,8 @@ class Engine(Expander):
         self.groups.append(Group(name, self.context, len(self.undo), on_close))
 
     def on_close(self, action: Callable[[], None]) -> None:
-        self.groups[-1].on_close = action
+        if self.groups:
+            self.groups[-1].on_close = action
 
     def close_group(self, name: str = "{") -> None:
         """Closes the innermost group of this name. A stray brace never closes a cell or an entry."""
@@ -240,6 +243,8 @@ class Engine(Expander):
                 group.on_close()
             if group.context.font != self.context.font:
                 self.text.append(FONT_MARKS[group.context.font])
+            if group.context.resizings != self.context.resizings:
+                self.text.append(SEAM)
             self.context = group.context
             if len(self.undo) > group.undo_mark:
                 self.restore(group.undo_mark)

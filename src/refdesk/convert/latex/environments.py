@@ -2,21 +2,20 @@
 
 import re
 
-from ...tex.symbols import character_of
-from ..document import Paragraph, Quote
 from .conditionals import is_foreign_conditional, skip_branch
 from .counters import assign
 from .engine import ENVIRONMENTS, Engine, command, environment
 from .floats import open_box
 from .includes import end_document
-from .inline import BOLD, FONT_MARKS
 from .macros import compile_rule
-from .structure import is_usual_theorem, open_theorem
-from .tokens import by_name, pairs, tokenize
+from .stream import A_FEW_TOKENS
+from .symbols import symbol_of
+from .theorems import is_usual_theorem, open_theorem
+from .tokens import by_name, tokenize
 
 _LAYOUT = {
     "center flushleft flushright centering titlepage frontmatter widetext landscape small footnotesize "
-    "sloppypar threeparttable ruledtabular mdframed framed shaded tablenotes singlespace": "o",
+    "sloppypar threeparttable ruledtabular mdframed framed floatrow shaded tablenotes singlespace": "o",
     "minipage boxedminipage varwidth": "ooom",
     "adjustbox spacing otherlanguage otherlanguage* turn rotate lrbox": "m",
     "multicols multicols*": "mo",
@@ -24,6 +23,7 @@ _LAYOUT = {
     "addmargin": "om",
 }
 _LAYOUT_ARGUMENTS = by_name(_LAYOUT)
+_LENGTH_ARGUMENT = re.compile(r"\{[-\d. ]*(?:\d *(?:pt|em|ex)|\\[a-z]+(?:width|height|skip)|\\[hv]size) *\}")
 
 
 def unknown(tex: Engine, token: str) -> None:
@@ -77,7 +77,9 @@ def _unknown_in_text(tex: Engine, token: str) -> None:
     if tex.peek() == "[":
         _skip_options(tex)
     if tex.peek() != "{" or tex.stack[-2:-1] == ["}"]:
-        tex.text.append(character_of(token[1:]) or character_of(token[1:].removeprefix("text")))
+        tex.text.append(symbol_of(token[1:]))
+        if tex.context.grid:
+            tex.context.grid.unknown_command = token[1:]
     else:
         _separate_arguments(tex, token)
 
@@ -88,7 +90,17 @@ def _separate_arguments(tex: Engine, _: str) -> None:
         if tex.peek() == "{":
             tex.push([" ", "\\@arguments"])
 
-    tex.open_argument(before_next)
+    _skip_lengths(tex)
+    if tex.peek() == "{":
+        tex.open_argument(before_next)
+
+
+def _skip_lengths(tex: Engine) -> None:
+    """An argument such as `{0.5\\textwidth}` or `{3pt}` only steers the layout."""
+    while tex.peek() == "{":
+        if not _LENGTH_ARGUMENT.match("".join(tex.stack[:-A_FEW_TOKENS:-1])):
+            return
+        tex.argument()
 
 
 def _skip_options(tex: Engine) -> None:
@@ -113,6 +125,7 @@ def begin(tex: Engine, name: str) -> None:
             tex.stack.append("\\" + name)
         elif tex.upcoming() == "[":
             _skip_options(tex)
+        _skip_lengths(tex)
 
 
 def end(tex: Engine, name: str) -> None:
@@ -146,21 +159,10 @@ def _close_scope(tex: Engine, _: str) -> None:
 @environment(" ".join(_LAYOUT))
 def _layout(tex: Engine, name: str) -> None:
     tex.call(name, compile_rule(_LAYOUT_ARGUMENTS[name]))
-    if name.endswith(("minipage", "varwidth", "threeparttable")):
+    if name.endswith(("minipage", "varwidth", "threeparttable", "center")):
         open_box(tex)
     elif not name.startswith(("CJK", "otherlanguage")):
         tex.set_apart()
-
-
-@environment("quote quotation verse displayquote tcolorbox")
-def _quote(tex: Engine, name: str) -> None:
-    options = tex.optional() if name in ("tcolorbox", "displayquote") else None
-    title = dict(pairs(tex.expanded(options or []))).get("title")
-    tex.end_paragraph()
-    tex.divert()
-    if title:
-        tex.add(Paragraph(FONT_MARKS[BOLD] + tex.render_plain(title)))
-    tex.on_close(lambda: tex.add(Quote(tex.collect())))
 
 
 @environment("tabbing")

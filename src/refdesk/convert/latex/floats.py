@@ -4,11 +4,12 @@ from msgspec.structs import replace
 
 from ..document import Caption
 from .captions import gather_box, gather_float
-from .counters import printed, spell, step_anchor
-from .engine import Engine, OpenFloat, command, environment
-from .macros import compile_rule
+from .counters import new_counter, printed, spell, step_anchor
+from .definitions import define_environment
+from .engine import ENVIRONMENTS, Engine, OpenFloat, command, environment
+from .macros import Macro, compile_rule
 from .paper import Anchor
-from .tokens import Tokens
+from .tokens import Tokens, pairs
 
 _TEXT_BEFORE_FLOAT = 50  # Pieces. Each float in a row leaves blank ones behind.
 
@@ -36,6 +37,16 @@ def open_box(tex: Engine) -> None:
         blocks[start:] = gather_box(blocks[start:])
 
     tex.on_close(close)
+
+
+@command("parbox")
+def _parbox(tex: Engine, token: str) -> None:
+    tex.call(token, compile_rule("ooom"))
+    tex.open_argument()
+    if tex.context.float:
+        open_box(tex)
+    else:
+        tex.text.append(" ")
 
 
 @environment(
@@ -112,6 +123,37 @@ def _subfloat(tex: Engine, token: str) -> None:
     if token != "\\subcaption":
         tex.open_argument()
     _part_caption(tex, place.parent or place, caption)
+
+
+@command("captionsetup")
+def _captionsetup(tex: Engine, _: str) -> None:
+    tex.take("*")
+    tex.optional()
+    kind = dict(pairs(tex.argument())).get("type")
+    if kind:
+        tex.define("\\@captype", Macro(kind))
+
+
+@command("newfloat DeclareFloatingEnvironment")
+def _new_float(tex: Engine, token: str) -> None:
+    settings, kind = dict(pairs(tex.optional() or [])), tex.name()
+    within = settings.get("within", [])
+    if token == "\\newfloat":
+        tex.argument()
+        tex.argument()
+        within = tex.optional() or []
+    if kind in ENVIRONMENTS or not kind.isalpha():
+        return
+    new_counter(tex, kind, tex.string(within).removeprefix("none"), prefixed=True)
+    if "name" in settings:
+        tex.define(f"\\{kind}name", Macro(settings["name"]))
+    for name in (kind, kind + "*"):
+        define_environment(tex, name, compile_rule("o").parameters, ["\\@openfloat", "{", kind, "}"], [])
+
+
+@command("@openfloat")
+def _open_named_float(tex: Engine, _: str) -> None:
+    open_float(tex, tex.name())
 
 
 @command("ContinuedFloat")

@@ -9,7 +9,7 @@ from .counters import set_format
 from .definitions import take_file_name
 from .engine import Engine, assignment, command, environment
 from .pictures import show_image
-from .sources import NAME_SHOWN
+from .sources import NAME_SHOWN, folder_list
 from .stream import BudgetError
 from .tokens import VERBATIM, Tokens, tokenize
 
@@ -48,6 +48,12 @@ def _set_up(tex: Engine, name: str, options: str) -> None:
         paper.numeric_citations = not flags & {"authoryear", "rmp", "author-year"}
     elif flags & {"numbers", "super", "authoryear"} and (name == "natbib" or name == paper.document_class):
         paper.numeric_citations = "authoryear" not in flags
+    if lower.startswith("revtex4"):
+        paper.notes_are_references = not flags & {"nofootinbib", "rmp", "author-year"}
+    if name == "autonum" or (name == "mathtools" and "showonlyrefs" in flags):
+        tex.run_preset("\\mathtoolsset{showonlyrefs}")
+    if name == "siunitx":
+        tex.run_preset(f"\\sisetup{{{options}}}\\let\\tablenum\\num")
     for start, preset in presets.BY_NAME.items():
         is_ieee_package = start == "ieee" and (name != paper.document_class or "compsoc" in flags)
         if lower.startswith(start) and not is_ieee_package:
@@ -182,7 +188,8 @@ def _include(tex: Engine, name: str, *, optional: bool = False) -> None:
         return
     if suffix == ".aux" or (stem in _PLAIN_LIBRARIES and not tex.paper.began):
         return
-    path = sources.find(name, ".tex", "")
+    folders = folder_list(tex.string(["\\input@path"])) if "\\input@path" in tex.macros else []
+    path = sources.find(name, ".tex", "", folders=folders)
     if path is None:
         if not optional:
             tex.warn(f"The included file {name[:NAME_SHOWN]} is missing.")

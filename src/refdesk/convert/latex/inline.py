@@ -22,13 +22,19 @@ RUN_IN = "\x07"
 BREAK = "\x0e"
 """A forced line break."""
 INDENT = "\x0f"
+SEAM = "\x11"
+"""A change of size or a box's edge, which in print keeps two numbers apart."""
+TINT = "\x12"
+"""A change of colour, which may also pick out some digits of one number."""
 _DOLLAR = "\x06"
 
 _FONT = re.compile("([\x10\x80-\x9f])")
 _SHAPED = re.compile(f"[{''.join(mark for font, mark in enumerate(FONT_MARKS) if font & SHAPE)}]")
 _LATE = re.compile("\x01(\\d+)\x02")
 _FINISHED = re.compile("\x03(\\d+)\x02")
-_VISIBLE = re.compile("[^ \x07\x0e\x0f\x10\x80-\x9f]")
+_VISIBLE = re.compile("[^ \x07\x0e-\x12\x80-\x9f]")
+_UNSEEN = "[\x10-\x12\x80-\x9f]++"
+_BETWEEN_NUMBERS = re.compile(rf"(\.\d++|[\d\x02])({_UNSEEN})(?=(\d*\.\d)|[\d\x03])")
 _BOXES = {BOLD: "\\textbf", ITALIC: "\\textit", CODE: "\\texttt"}
 _LIGATURES = (("---", "—"), ("--", "–"), ("``", "“"), ("''", "”"), ("`", "‘"))
 
@@ -37,8 +43,31 @@ def is_blank(text: str) -> bool:
     return not _VISIBLE.search(text)
 
 
+def trimmed(text: str) -> str:
+    """Without the spaces at its ends, but with the marks among them."""
+    shown = [match.start() for match in _VISIBLE.finditer(text)] or [0]
+    start, end = shown[0], shown[-1] + 1
+    return text[:start].replace(" ", "") + text[start:end] + text[end:].replace(" ", "")
+
+
+def by_its_name(name: str) -> str:
+    """Stands for a symbol that we have no character for."""
+    return f"⟨{name}⟩"
+
+
+def _without_seams(text: str) -> str:
+    def part(match: re.Match[str]) -> str:
+        are_two_decimals = match[1].startswith(".") and match[3]
+        is_apart = SEAM in match[2] or (TINT in match[2] and are_two_decimals)
+        return f"{match[1]} {match[2]}" if is_apart else match[0]
+
+    if SEAM not in text and TINT not in text:
+        return text
+    return _BETWEEN_NUMBERS.sub(part, text).replace(SEAM, "").replace(TINT, "")
+
+
 def without_fonts(text: str) -> str:
-    return " ".join(_FONT.sub("", text).replace(BREAK, " ").replace(RUN_IN, " ").split())
+    return " ".join(_FONT.sub("", _without_seams(text)).replace(BREAK, " ").replace(RUN_IN, " ").split())
 
 
 def font_runs(text: str) -> list[tuple[int, str]]:
@@ -82,7 +111,7 @@ class Pieces:
     def as_tex(self, text: str, box: str) -> str:
         """Text for use inside a formula, with its own formulas lifted out: `$` cannot nest in Markdown."""
         parts = []
-        for font, run in font_runs(text.replace(BREAK, " ").replace(RUN_IN, " ")):
+        for font, run in font_runs(_without_seams(text).replace(BREAK, " ").replace(RUN_IN, " ")):
             shape = _BOXES.get(font & BOLD or font & SHAPE, box)
             for index, part in enumerate(_FINISHED.sub(self._piece, _typeset(run)).split(_DOLLAR)):
                 if part:
@@ -109,7 +138,7 @@ class Pieces:
         return self._insert(_FONT.sub("", self._resolve(text)), inside_formula=True)
 
     def _resolve(self, text: str) -> str:
-        return _LATE.sub(self._produce, text) if "\x01" in text else text
+        return _without_seams(_LATE.sub(self._produce, text) if "\x01" in text else text)
 
     def _produce(self, mark: re.Match[str]) -> str:
         index = int(mark[1])

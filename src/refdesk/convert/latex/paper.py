@@ -68,6 +68,8 @@ class Paper(Struct):
     footnotes: list[Labelled] = []
     note_prefix: str = ""
     unfilled_footnotes: list[Labelled] = []
+    notes_are_references: bool = False
+    cited_notes: dict[str, Labelled] = {}
 
     counters_within: dict[str, list[str]] = {}
     in_appendix: bool = False
@@ -76,11 +78,19 @@ class Paper(Struct):
     labels: dict[str, Anchor] = {}
     kind_names: dict[str, str] = {}
     undefined_labels: list[str] = []
+    referred: set[str] = set()
+    """The labels that earn an equation its number, where only those that are referred to have one."""
+    referred_before: set[str] | None = None
+    """The same from a first reading, if there was one."""
+    hides_numbers: bool = False
     terms: dict[str, Term] = {}
     boxes: dict[str, Tokens] = {}
     maths_symbols: set[str] = set()
     """Commands that have been seen to need no work in a formula."""
-    maths_column_types: set[str] = set()
+    proof_trees: list[Tokens] = []
+    proof_label: Tokens = []
+    drawn_symbol: str = ""
+    """The macro that makes the next drawing."""
     missing_files: int = 0
 
     references: dict[str, Reference] = {}

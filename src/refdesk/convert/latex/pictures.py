@@ -4,47 +4,64 @@ import posixpath
 import re
 
 from ..document import Block, Paragraph, Picture
-from .engine import ASSIGNMENTS, Engine, command, environment
-from .inline import is_blank
-from .macros import Macro
-from .stream import A_PARAGRAPH, SLOW_STEP
-from .tokens import Tokens, control_words, pairs, split, unbrace
+from .engine import ASSIGNMENTS, Engine, assignment, command, environment
+from .inline import by_its_name, is_blank
+from .sources import folder_list
+from .stream import A_PARAGRAPH
+from .tokens import Tokens, control_words, pairs, split
 
-_SUFFIXES = ("", ".pdf", ".png", ".jpg", ".jpeg", ".PDF", ".PNG", ".JPG", ".JPEG", ".eps", ".ps", ".svg")
+_SUFFIXES = (".pdf", ".png", ".jpg", ".jpeg", ".PDF", ".PNG", ".JPG", ".eps", ".ps", ".svg")
 """In the order in which pdfTeX tries them."""
 _NODES = control_words("node matrix pgftext put rput uput")
 _LEGENDS = control_words("addlegendentry addlegendentryexpanded legend")
 _PRINTED_OPTION = re.compile(r"title|[xyz]?label|pin|[xyz]ticklabels|symbolic [xy] coords|legend entries")
 _LABEL_POSITION = re.compile(r"^(?:above|below|left|right|center|north|south|east|west|[-\d. ])*:")
-_MAX_LOOP = 30  # Turns of a `\foreach`. More draw a pattern, not words.
+
+
+def _is_in_sentence(tex: Engine) -> bool:
+    return tex.has_text() and not tex.context.float
 
 
 def _show(tex: Engine, picture: Picture) -> None:
-    if tex.has_text() and not tex.context.float:
+    if _is_in_sentence(tex):
         tex.text.append(tex.flatten([picture]))  # An icon does not end its sentence.
     else:
         tex.add(picture)
 
 
-def show_image(tex: Engine, name: str) -> None:
+def _image_named(tex: Engine, name: str) -> Picture:
     name = re.sub(r'[{}"]|\\(?:detokenize|string) ?|\\(?=_)', "", name).strip()
-    candidates = (posixpath.join(folder, name) for folder in ("", *tex.sources.image_folders))
-    found = (tex.sources.find(candidate, *_SUFFIXES) for candidate in candidates)
+    suffixes = [""] if posixpath.splitext(name)[1].lower() in _SUFFIXES else [*_SUFFIXES, ""]
+    return Picture(tex.sources.find(name, *suffixes, folders=tex.sources.image_folders) or name)
+
+
+def show_image(tex: Engine, name: str, page: str = "") -> None:
     if name:
-        _show(tex, Picture(next(filter(None, found), name)))
+        picture = _image_named(tex, name)
+        if page.isdigit():
+            picture.address += f"#page={page}"
+        _show(tex, picture)
+
+
+@assignment("@mathsimage")
+def _image_in_formula(tex: Engine, _: str) -> None:
+    """A formula cannot hold the image's mark, so that follows the paragraph."""
+    tex.floats.append(_image_named(tex, tex.name()))
 
 
 @command("graphicspath")
 def _graphicspath(tex: Engine, _: str) -> None:
-    tex.sources.image_folders = re.findall(r"[^{},\s][^{}]*", tex.name())
+    tex.sources.image_folders = folder_list(tex.name())
 
 
-@command("includegraphics includesvg includestandalone epsfbox epsffile plotone pgfimage @image")
+@command(
+    "includegraphics adjincludegraphics includesvg includestandalone epsfbox epsffile plotone pgfimage @image"
+)
 def _image(tex: Engine, _: str) -> None:
     tex.take("*")
+    page = dict(pairs(tex.optional() or [])).get("page", [])
     tex.optional()
-    tex.optional()
-    show_image(tex, tex.name())
+    show_image(tex, tex.name(), tex.string(page).strip())
 
 
 @command("epsfig psfig")
@@ -69,9 +86,16 @@ def _drawing(tex: Engine, name: str) -> None:
 def _inline_drawing(tex: Engine, _: str) -> None:
     tex.optional()
     body = tex.argument() if tex.upcoming() == "{" else tex.until([";"], limit=A_PARAGRAPH)
-    tex.open_group()
-    tex.push(["}"])
     _show_drawing(tex, body or [])
+
+
+@command("line vector")
+def _stroke(tex: Engine, _: str) -> None:
+    """Without a slope, `\\line` is plain TeX's line of text."""
+    if tex.optional("(", ")") is None:
+        tex.stack.append("\\centerline")
+    else:
+        tex.argument()
 
 
 @environment("forest")
@@ -81,11 +105,21 @@ def _forest(tex: Engine, name: str) -> None:
     _draw(tex, [split(split(node, "]")[0], ",")[0] for node in nodes])
 
 
+@command("@drawnsymbol")
+def _drawn_symbol(tex: Engine, _: str) -> None:
+    tex.paper.drawn_symbol = " ".join(
+        token for token in tex.argument() if token.strip().replace(".", "").isalnum()
+    )
+
+
 def _show_drawing(tex: Engine, body: Tokens) -> None:
+    symbol, tex.paper.drawn_symbol = tex.paper.drawn_symbol, ""
     texts = _Drawing(tex, body).texts
     is_figure = tex.context.float and not tex.context.grid and not tex.has_text()
     if len(texts) == 1 and not is_figure:
         tex.push(["{", *texts[0], "}"])  # A circled number, or a box around a paragraph.
+    elif symbol and not (texts or is_figure):
+        tex.text.append(by_its_name(symbol))
     else:
         _draw(tex, texts)
 
@@ -100,8 +134,11 @@ def _draw(tex: Engine, texts: list[Tokens], *, on_image: bool = False) -> None:
     words = [word.strip() for word in words if not is_blank(word)]
     if others:
         tex.add(*others)
-    if words or not (others or on_image):
-        _show(tex, Picture(words="; ".join(words)))
+    line = "; ".join(words)
+    if tex.pieces.drop_formulas(line, "") != line and not _is_in_sentence(tex):
+        tex.add(Picture(), Paragraph(line))  # A picture's own words are plain text.
+    elif words or not (others or on_image):
+        _show(tex, Picture(words=line))
 
 
 class _Drawing:
@@ -134,8 +171,6 @@ class _Drawing:
             self._options(tex.optional() or [])
         elif token in ("\\tikzset", "\\pgfplotsset"):
             tex.argument()
-        elif token == "\\foreach":
-            self._loop()
         elif token == "\\label":
             tex.paper.labels.setdefault(tex.name(), tex.context.anchor)
 
@@ -153,13 +188,21 @@ class _Drawing:
                 break
         if tex.upcoming() != "{":
             return
-        text = tex.argument()
+        text = [part for token in tex.argument() for part in self._value(token)]
         if not _NODES.isdisjoint(text):
             tex.push(text)  # A matrix of nodes.
         elif "".join(text).strip():
             self.texts.append(
                 [" " if token == "&" and "\\begin{tabular}" not in text else token for token in text]
             )
+
+    def _value(self, token: str) -> Tokens:
+        """A loop's variable will have changed by the time that the text is set."""
+        macro = self.tex.macros.get(token)
+        if not macro or macro.parameters:
+            return [token]
+        self.tex.charge(len(macro.body))
+        return macro.body
 
     def _skip_parentheses(self) -> None:
         depth = 0
@@ -179,19 +222,3 @@ class _Drawing:
                     self.tex.take_pattern(_LABEL_POSITION.pattern)
                     value = self.tex.stack[::-1]
             self.texts.append(value)
-
-    def _loop(self) -> None:
-        tex = self.tex
-        head = tex.until(["in"], limit=A_PARAGRAPH) or []
-        variables = [token for token in split(head, "[")[0] if token[0] == "\\"]
-        items = split(tex.argument(), ",")
-        body = tex.argument() if tex.upcoming() == "{" else tex.until([";"], limit=A_PARAGRAPH) or []
-        tex.charge(SLOW_STEP * len(body))
-        for variable in variables:
-            tex.define(variable, Macro([]))
-        if any("..." in token for item in items for token in item) or len(items) > _MAX_LOOP:
-            return
-        for item in reversed(items):
-            values = dict(zip(variables, split(unbrace(item), "/"), strict=False))
-            tex.charge(len(body) * len(item))
-            tex.push([part for token in body for part in values.get(token, [token])])

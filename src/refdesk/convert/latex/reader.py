@@ -6,10 +6,23 @@ from ...errors import ExtractionError
 from ..document import SUPPLEMENT_REFERENCES, Document, Heading, Paragraph
 
 # Imported for the commands that they register.
-from . import algorithms, crossrefs, floats, front, maths, pictures, presets, tables, text, units  # noqa: F401
+from . import (  # noqa: F401
+    algorithms,
+    crossrefs,
+    equations,
+    floats,
+    footnotes,
+    front,
+    inference,
+    listings,
+    presets,
+    tables,
+    text,
+    units,
+)
 from .assemble import assemble
 from .bibliography import read_bbl, read_references
-from .engine import Engine
+from .engine import Engine, text_of
 from .environments import unknown
 from .includes import NewVerbatimError, run_postponed
 from .paper import Paper
@@ -25,7 +38,7 @@ _OVER_BUDGET = "passes the budget for macro expansion and nesting"
 def read_latex(files: Mapping[str, bytes], main: str | None = None) -> Document:
     """Reads a paper from its files, by relative POSIX name.
 
-    With `main` given, `files` is only asked for names and never listed. What was lost is told in
+    `files` may hold more than it lists, if `main` is given. What was lost is told in
     `warnings`. Raises `ExtractionError` if there is nothing to show.
     """
     main, *supplements = [main] if main else find_documents(files)
@@ -49,6 +62,10 @@ def _read(files: Mapping[str, bytes], main: str, note_prefix: str = "") -> Docum
     except NewVerbatimError:
         tex = Engine(Sources(files, main, tex.sources.verbatim), unknown, Paper(note_prefix=note_prefix))
         _run(tex)
+    if tex.paper.hides_numbers:
+        paper = Paper(note_prefix=note_prefix, referred_before=tex.paper.referred)
+        tex = Engine(Sources(files, main, tex.sources.verbatim), unknown, paper)
+        _run(tex)
     paper = tex.paper
     try:
         document = assemble(tex)
@@ -59,7 +76,7 @@ def _read(files: Mapping[str, bytes], main: str, note_prefix: str = "") -> Docum
     if paper.document_class and not paper.ended and not document.damaged:
         document.warnings.append(f"{main} ends before \\end{{document}}: the text may be cut off.")
         document.damaged = True
-    if paper.missing_files and sum(len(getattr(block, "text", "")) for block in document.blocks) < _MIN_BODY:
+    if paper.missing_files and sum(len(text_of(block)) for block in document.blocks) < _MIN_BODY:
         document.damaged = True
     return document
 

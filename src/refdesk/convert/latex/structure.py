@@ -1,23 +1,17 @@
-"""Sections, lists and theorems."""
+"""Sections and lists."""
 
 import re
 
-from ..document import Block, Heading, Items, Paragraph, Statement
+from ..document import Block, Heading, Items, Paragraph
 from . import presets
-from .counters import new_counter, printed, set_format, spell, step_anchor
-from .definitions import define_environment
+from .counters import printed, set_format, spell, step_anchor
 from .engine import Engine, command, environment
-from .inline import BOLD, ITALIC, RUN_IN, is_blank, without_fonts
-from .macros import Macro, compile_rule
-from .paper import Anchor, Theorem
-from .stream import A_FEW_TOKENS
-from .tokens import Tokens, control_words, pairs, tokenize, untokenize
+from .inline import BOLD, RUN_IN, is_blank, without_fonts
+from .macros import Macro
+from .paper import Anchor
+from .tokens import Tokens, pairs, tokenize, untokenize
 
 _LEVELS = {"part": -1, "chapter": 0, "section": 1, "subsection": 2, "subsubsection": 3}
-_USUAL_THEOREMS = control_words("""
-    theorem lemma corollary proposition definition remark example conjecture claim observation assumption
-    problem exercise question property note case solution fact
-""")
 _MAX_SAMPLE = 40  # Characters of a sample label, such as "Step 1:". Its pattern is slow on long text.
 _STYLES = {"a": "alph", "A": "Alph", "i": "roman", "I": "Roman", "1": "arabic"}
 
@@ -53,10 +47,10 @@ def _paragraph(tex: Engine, _: str) -> None:
     tex.update(anchor=Anchor(anchor.kind, anchor.number, anchor.title))
     title = tex.render_plain(tex.argument())
     tex.context.anchor.title = title
-    _run_in(tex, title)
+    run_in(tex, title)
 
 
-def _run_in(tex: Engine, title: str, font: int = BOLD) -> None:
+def run_in(tex: Engine, title: str, font: int = BOLD) -> None:
     tex.end_paragraph()
     tex.write(title, font)
     tex.text.append(RUN_IN)
@@ -66,7 +60,7 @@ def _run_in(tex: Engine, title: str, font: int = BOLD) -> None:
 def _titled(tex: Engine, _: str) -> None:
     title, tokens = tex.name(), tex.argument()
     if not tex.muted:
-        _run_in(tex, title + ":")
+        run_in(tex, title + ":")
         tex.push([*tokens, "\\par"])
     else:
         tex.paper.postponed.append(lambda: tex.execute(["\\@titled", "{", title, "}", "{", *tokens, "}"]))
@@ -183,108 +177,3 @@ def _item(tex: Engine, _: str) -> None:
     else:
         tex.end_paragraph()
         tex.push([*(tex.optional() or (tex.argument() if tex.upcoming() == "{" else [])), " "])
-
-
-@command("newtheorem spnewtheorem newmdtheoremenv newdefinition newproof newsiamthm newsiamremark")
-def _newtheorem(tex: Engine, token: str) -> None:
-    unnumbered = tex.take("*") or token == "\\newproof"
-    tex.optional()
-    name, shared = tex.name(), tex.string(tex.optional() or [])
-    title, within = tex.argument(), tex.string(tex.optional() or [])
-    if token == "\\spnewtheorem":
-        tex.argument()
-        tex.argument()
-    counter = "theorem" if "siam" in token else shared or name
-    _declare(tex, name, title, "" if unnumbered else counter, within)
-
-
-@command("newtcbtheorem")
-def _newtcbtheorem(tex: Engine, _: str) -> None:
-    settings = dict(pairs(tex.optional() or []))
-    name, title, _style, prefix = tex.name(), tex.argument(), tex.argument(), tex.name()
-    _declare(tex, name + "@box", title, name + "@box", tex.string(settings.get("number within", [])))
-    opening = tokenize(f"\\begin{{{name}@box}}[{{#2}}]\\label{{{prefix}:#3}}")
-    define_environment(tex, name, compile_rule("omm").parameters, opening, [f"\\end{{{name}@box}}"])
-
-
-@command("declaretheorem")
-def _declaretheorem(tex: Engine, _: str) -> None:
-    options, name = tex.optional(), tex.name()
-    settings = dict(pairs(options or tex.optional() or []))
-
-    def setting(*keys: str) -> Tokens:
-        return next((settings[key] for key in keys if key in settings), [])
-
-    counter = tex.string(setting("sibling", "numberlike", "sharenumber")) or name
-    title = setting("name", "title", "heading") or tokenize(name.capitalize())
-    within = tex.string(setting("numberwithin", "within", "parent"))
-    _declare(tex, name, title, "" if tex.string(setting("numbered")) == "no" else counter, within)
-
-
-def _declare(tex: Engine, name: str, title: Tokens, counter: str, within: str = "") -> None:
-    counter = tex.registers.get("\\c@" + counter, counter)
-    other = tex.paper.theorems.get(counter if counter != name else "")
-    if other:
-        counter = other.counter
-    tex.paper.theorems[name] = Theorem(title, counter)
-    for token in (f"\\begin{{{name}}}", f"\\end{{{name}}}"):
-        tex.define(token, None, everywhere=True)
-    if counter == name:
-        new_counter(tex, name, within, prefixed=True)
-    elif counter:
-        set_format(tex, name, "\\the" + counter)
-
-
-def is_usual_theorem(name: str) -> bool:
-    """Many classes define these themselves."""
-    return "\\" + name.rstrip("*").lower() in _USUAL_THEOREMS
-
-
-def open_theorem(tex: Engine, name: str) -> None:
-    if name not in tex.paper.theorems:
-        _declare(tex, name, [name.rstrip("*").capitalize()], "" if "*" in name else name)
-    theorem = tex.paper.theorems[name]
-    note = tex.optional()
-    title = head = tex.render_plain(theorem.title)
-    if theorem.counter:
-        step_anchor(tex, theorem.counter, name)
-        tex.paper.kind_names.setdefault(name, title)
-        tex.context.anchor.number = number = printed(tex, name)
-        head = f"{title} {number}".strip()
-    remark = tex.render_plain(note or [])
-    if theorem.counter:
-        tex.context.anchor.title = remark
-    elif "proof" in name.lower() or name == "pf":
-        _run_in(tex, f"{head} ({remark})." if remark else head + ".")
-        tex.on_close(tex.end_paragraph)
-        return
-    tex.end_paragraph()
-    tex.divert()
-    tex.on_close(lambda: tex.add(Statement(head, remark, tex.collect())))
-
-
-@environment("restatable restatable*")
-def _restatable(tex: Engine, name: str) -> None:
-    note, kind, macro = tex.optional(), tex.name(), tex.name()
-    body = tex.environment_body(name)
-    # The statement keeps its first number when it is repeated.
-    label = ["{", f"restated {macro}", "}"]
-    title = tex.paper.theorems[kind].title if kind in tex.paper.theorems else [kind.capitalize() or " "]
-    again = ["\\paragraph", "{", *title, " ", "\\ref", *label, " (restated).", "}"]
-    again += *tokenize("{\\def\\@unnumbered@equations{}"), *body, "}", "\\par"
-    tex.define("\\" + macro, Macro(again, compile_rule("s").parameters), everywhere=True)
-    opening = [f"\\begin{{{kind}}}", *(["[", "{", *note, "}", "]"] if note else [])]
-    tex.push([*opening, "\\label", *label, *body, f"\\end{{{kind}}}"])
-
-
-@environment("proof IEEEproof pf claimproof")
-def _proof(tex: Engine, _: str) -> None:
-    title = tex.render_plain(tex.optional() or ["\\proofname"])
-    _run_in(tex, title if title.endswith((".", ":")) else title + ".", ITALIC)
-
-    def close() -> None:
-        if "∎" not in tex.text[-A_FEW_TOKENS:]:
-            tex.text.append(" ∎")
-        tex.end_paragraph()
-
-    tex.on_close(close)

@@ -1,52 +1,96 @@
-"""Tables."""
+"""Reading a table's cells."""
 
 import re
 
 from ..document import Block, Caption, Float, Table
-from .captions import gather_float
+from .captions import gather_float, is_numbered_caption
+from .columns import MAX_COLUMNS, Column, Preamble, read_preamble
+from .counters import step
 from .engine import CELL, Engine, OpenFloat, character, command, environment
 from .floats import open_float
-from .inline import BREAK, is_blank
+from .grid import Cell, Row, lay_out
+from .inline import BREAK, by_its_name, is_blank, trimmed, without_fonts
 from .macros import compile_rule
-from .tokens import Tokens, by_name, split, tokenize
+from .numbers import NUMBER
+from .stream import A_TABLE
+from .tokens import Tokens, by_name, control_words, pairs, split, tokenize
 
 _ARGUMENTS = {
-    "tabular longtable longtable* supertabular xtabular tblr longtblr tabu array": "o",
-    "tabular* tabularx tabulary xltabular NiceTabular*": "mo",
-    "NiceTabular": "o",
+    "tabular longtable longtable* supertabular xtabular tabu longtabu array NiceTabular": "o",
+    "tabular* tabularx tabulary xltabular supertabular* NiceTabular* NiceTabularX": "mo",
 }
 """What comes before the columns."""
 _SIGNATURES = by_name(_ARGUMENTS)
 _LENGTH = r"[-+\d., ]*(?:[a-z]{2}|\\(?!cite|ref)[a-zA-Z@]+) *(?:plus.*)?"
 _LONGEST_HEAD = 1000  # Tokens. An end marker further on belongs to the next table.
-_MAX_SPAN = 50  # Columns: more than fit on a page.
+_ROW_ENDS = control_words("\\ tabularnewline cr crcr")
+_LAYOUT_NAME = re.compile(
+    r"(?i)^.{0,2}$|rule|line|strut|skip|space|font|size|colou?r|style|row|col|cell|box|cent|ragged|fil|break|page|"
+    r"indent|stretch|series|shape|family|table|head|foot|end|width|sep|top|bot"
+)
+"""An unknown command with such a name is no symbol."""
 
 
 class _Grid:
-    def __init__(self, tex: Engine, maths_columns: set[int], *, is_float: bool) -> None:
+    def __init__(self, tex: Engine, preamble: Preamble) -> None:
         self.tex = tex
-        self.is_float = is_float
-        self.maths_columns = maths_columns
-        self.rows: list[list[str]] = [[]]
+        self.preamble = preamble
+        self.rows = [Row()]
+        self.cell = Cell()
+        self.is_multicolumn = False
+        self.unknown_command = ""
+        self.spans: dict[tuple[int, int], tuple[int, int]] = {}
+        """Rows and columns, by the row and column from 1 at which tabularray's preamble sets them."""
+        self.head_size = 0
+        self.foot: list[Row] = []
         self.lifted: list[Block] = []
         """Captions, and whole tables that this one merely arranges."""
-        self.span = 1
         self.depth = len(tex.groups)
 
+    @property
+    def column(self) -> Column:
+        columns, index = self.preamble.columns, len(self.rows[-1].cells)
+        return columns[index] if index < len(columns) else Column()
+
     def start_cell(self) -> None:
-        tex = self.tex
+        tex, column = self.tex, self.column
+        self.cell, self.is_multicolumn, self.unknown_command = Cell(), False, ""
         tex.divert()
         tex.open_group(CELL, self._store_cell)
-        if len(self.rows[-1]) in self.maths_columns:
-            tex.stack.append("\\@mathscell")
+        if column.in_maths or column.number_options is not None:
+            tex.stack.append("\\@typedcell")
 
     def _store_cell(self) -> None:
+        tex, cell, cells = self.tex, self.cell, self.rows[-1].cells
         inside: list[Block] = []
-        for block in self.tex.collect():
-            is_table = isinstance(block, Table) and len(block.rows) > 2 and max(map(len, block.rows)) > 1
+        for block in tex.collect():
+            is_table = isinstance(block, Table) and len(block.rows) > 2 and len(block.rows[0]) > 1
             (self.lifted if is_table or isinstance(block, Caption | Float) else inside).append(block)
-        self.rows[-1] += [self.tex.flatten(inside), *[""] * (self.span - 1)]
-        self.span = 1
+        cell.text = tex.flatten(inside)
+        if is_blank(cell.text) and not _LAYOUT_NAME.search(self.unknown_command):
+            cell.text = by_its_name(self.unknown_command)
+        if not self.is_multicolumn:
+            cell.text = self._as_its_column_prints(cell.text)
+        cell.rows, cell.columns = self.spans.get((len(self.rows), len(cells) + 1), (cell.rows, cell.columns))
+        cell.shown = tex.pieces.peek(cell.text)
+        cells.append(cell)
+        if self.is_multicolumn:
+            cells += (Cell() for _ in range(cell.columns - 1))
+
+    def _as_its_column_prints(self, text: str) -> str:
+        tex, column, joints = self.tex, self.column, self.preamble.joints
+        index = len(self.rows[-1].cells)
+        if column.hidden or is_blank(text):
+            return ""
+        if column.separator and column.separator[0] not in ("", tex.pieces.peek(column.separator[1])[1:-1]):
+            text = text.replace(*column.separator, 1)
+        if (column.before or column.after) and not column.in_maths:
+            text = tex.render(column.before) + trimmed(text) + tex.render(column.after)
+        if index == 0:
+            text = joints.get(-1, "") + text
+        if index == len(self.preamble.columns) - 1:
+            text += joints.get(index, "")
+        return text
 
     def end_cell(self) -> None:
         self.tex.close_groups(self.depth)
@@ -54,60 +98,87 @@ class _Grid:
 
     def end_row(self) -> None:
         self.tex.close_groups(self.depth)
-        self.rows.append([])
+        self.rows.append(Row())
         self.start_cell()
 
     def close(self) -> None:
-        rows = [row for row in self.rows if not all(map(is_blank, row))]
-        # Columns that only hold rules or space would hide the table's shape.
-        used = {index for row in rows for index, cell in enumerate(row) if not is_blank(cell)}
-        rows = [[cell for index, cell in enumerate(row) if index in used] for row in rows]
-        blocks = [*self.lifted, *([Table(rows)] if rows else [])]
-        self.tex.add(*(gather_float(blocks) if self.is_float else blocks))
+        joints = {column: text for column, text in self.preamble.joints.items() if column >= 0}
+        rows = self.rows + self.foot
+        self.tex.charge(len(rows) * max(len(row.cells) for row in rows))
+        table = lay_out(rows, joints)
+        self.tex.charge(sum(len(text) for row in table for text in row))
+        self.tex.add(*self.lifted, *([Table(table)] if table else []))
 
 
-def _columns(tex: Engine, tokens: Tokens) -> list[bool]:
-    """For each column, whether `>{$}` sets it in maths."""
-    columns: list[bool] = []
-    in_maths = False
-    with tex.reading(tokens):
-        while tex.skip_spaces() and len(columns) < _MAX_SPAN:
-            if tex.peek() == "{":
-                tex.argument()
-                continue
-            letter = tex.token()
-            if letter == "*":
-                count = min(tex.evaluate(tex.argument()), _MAX_SPAN)
-                columns += _columns(tex, tex.argument()) * count
-            elif letter == ">":
-                in_maths = not {"$", "\\("}.isdisjoint(tex.argument())
-            elif letter.isalpha():
-                columns.append(in_maths or letter in tex.paper.maths_column_types)
-                in_maths = False
-    return columns
-
-
-@command("newcolumntype")
-def _newcolumntype(tex: Engine, _: str) -> None:
-    letter, _count, columns = tex.name(), tex.optional(), tex.argument()
-    if _columns(tex, columns) == [True]:
-        tex.paper.maths_column_types.add(letter)
+def _grid(tex: Engine) -> _Grid | None:
+    return tex.context.grid if isinstance(tex.context.grid, _Grid) else None
 
 
 @environment(" ".join(_ARGUMENTS))
 def _tabular(tex: Engine, name: str) -> None:
     tex.call(name, compile_rule(_SIGNATURES[name]))
-    tex.skip_size()
+    tex.skip_size("to|spread")
     columns = tex.argument()
-    is_float = "long" in name or name == "xltabular"
-    if is_float:
-        tex.update(float=OpenFloat("table"))
+    if name.startswith("Nice"):
+        _caption_from(tex, dict(pairs(tex.optional() or [])))
+    elif "long" in name or name == "xltabular":
+        _open_long_table(tex, name)
+    elif name.startswith(("supertabular", "xtabular")):
+        tex.push(["\\@tablehead"])
+    _open_grid(tex, read_preamble(tex, columns))
+
+
+def _open_long_table(tex: Engine, name: str) -> None:
+    """It is a float that stays in its place, and takes a number even without a caption."""
     tex.end_paragraph()
-    maths_columns = {index for index, in_maths in enumerate(_columns(tex, columns)) if in_maths}
-    grid = _Grid(tex, maths_columns, is_float=is_float)
+    blocks, start = tex.blocks, len(tex.blocks)
+
+    def close() -> None:
+        if not (name.endswith("*") or any(map(is_numbered_caption, blocks[start:]))):
+            step(tex, "table")
+        blocks[start:] = gather_float(blocks[start:])
+
+    tex.update(float=OpenFloat("table"))
+    tex.on_close(close)
+    tex.open_group(name + " cells")
+
+
+def _open_grid(tex: Engine, preamble: Preamble) -> _Grid:
+    tex.end_paragraph()
+    grid = _Grid(tex, preamble)
     tex.update(grid=grid, start_item=None)
     tex.on_close(grid.close)
     grid.start_cell()
+    return grid
+
+
+def _caption_from(tex: Engine, settings: dict[str, Tokens]) -> None:
+    if "caption" in settings:
+        label = ["\\label", "{", *settings.get("label", []), "}"]
+        tex.add(
+            *tex.render_blocks(["\\captionof", "{", "table", "}", "{", *settings["caption"], "}", *label])
+        )
+
+
+@environment("tblr longtblr talltblr booktabs longtabs talltabs")
+def _tabularray(tex: Engine, name: str) -> None:
+    outer, inner = dict(pairs(tex.optional() or [])), tex.argument()
+    if "caption" in outer:
+        _open_long_table(tex, name)
+        _caption_from(tex, outer)
+    entries = pairs(inner)
+    has_keys = any(value for _, value in entries)
+    grid = _open_grid(tex, read_preamble(tex, dict(entries).get("colspec", []) if has_keys else inner))
+    for key, value in entries:
+        place = re.fullmatch(r"cell *\{([\d, ]+)\} *\{([\d, ]+)\}", key)
+        if place:
+            rows, columns = (re.findall(r"\d{1,4}", numbers)[:MAX_COLUMNS] for numbers in place.groups())
+            grid.spans |= {(int(row), int(column)): _span(value) for row in rows for column in columns}
+
+
+def _span(options: Tokens) -> tuple[int, int]:
+    counts = dict(re.findall(r"\b([rc]) *= *(\d{1,3})", "".join(options)))
+    return int(counts.get("r", 1)), int(counts.get("c", 1))
 
 
 @command("halign")
@@ -120,26 +191,45 @@ def _halign(tex: Engine, _: str) -> None:
 
 
 @environment("deluxetable deluxetable* splitdeluxetable splitdeluxetable* planotable")
-def _deluxetable(tex: Engine, _: str) -> None:
-    tex.optional()
-    tex.argument()
-    tex.optional()
+def _deluxetable(tex: Engine, name: str) -> None:
+    tex.call(name, compile_rule("omo"))
     open_float(tex, "table")
 
 
-@command("@mathscell")
-def _maths_cell(tex: Engine, _: str) -> None:
+@command("@typedcell")
+def _typed_cell(tex: Engine, _: str) -> None:
+    """A cell of a column that holds formulas or numbers."""
+    grid = _grid(tex)
+    if not grid:
+        return
     cell = []
     depth = 0
     for token in iter(tex.peek, ""):
-        if depth <= 0 and token in ("&", "\\\\", "\\cr", "\\end{tabular}"):
+        if depth <= 0 and (token == "&" or token in _ROW_ENDS or token.startswith("\\end{")):
             break
-        depth += (token == "{") - (token == "}")
+        depth += (token == "{" or token.startswith("\\begin{")) - (token == "}" or token.startswith("\\end{"))
         cell.append(tex.stack.pop())
     tex.charge(len(cell))
-    start = max((i + 1 for i, token in enumerate(cell) if token.endswith(("hline", "rule"))), default=0)
-    is_text = "\\multicolumn" in cell or "$" in cell
-    tex.push(cell if is_text else [*cell[:start], "\\ensuremath", "{", *cell[start:], "}"])
+    options = grid.column.number_options
+    if options is not None:
+        cell = _with_numbers_marked(cell, options)
+    elif not ("\\multicolumn" in cell or "$" in cell):
+        start = max((i + 1 for i, token in enumerate(cell) if token.endswith(("hline", "rule"))), default=0)
+        cell = [*cell[:start], "\\ensuremath", "{", *cell[start:], "}"]
+    tex.push(cell)
+
+
+def _with_numbers_marked(cell: Tokens, options: Tokens) -> Tokens:
+    """siunitx leaves alone what stands in braces or in a formula."""
+    marked: Tokens = []
+    depth = 0
+    for token in cell:
+        depth += (token == "{") - (token == "}")
+        if not depth and "$" not in cell and NUMBER.fullmatch(token.strip()):
+            marked += "\\num", "[", *options, "]", "{", token, "}"
+        else:
+            marked.append(token)
+    return marked
 
 
 @character("&")
@@ -150,14 +240,14 @@ def _next_cell(tex: Engine, _: str) -> None:
         tex.text.append(" " if tex.context.listing else "&")
 
 
-@command("\\ tabularnewline cr crcr")
+@character(" ".join(_ROW_ENDS))
 def _next_row(tex: Engine, token: str) -> None:
     tex.take_pattern(r"\*")
     gap = tex.optional()
     if gap and not re.fullmatch(_LENGTH, "".join(gap)):
         tex.push(["[", *gap, "]"])
-    grid = tex.context.grid
-    if grid and (token != "\\\\" or (isinstance(grid, _Grid) and len(tex.groups) == grid.depth + 1)):
+    grid = _grid(tex)
+    if grid and (token != "\\\\" or len(tex.groups) == grid.depth + 1):
         grid.end_row()
     elif tex.context.listing:
         tex.end_paragraph()
@@ -165,16 +255,66 @@ def _next_row(tex: Engine, token: str) -> None:
         tex.text.append(BREAK)
 
 
+@command("@rule")
+def _rule(tex: Engine, _: str) -> None:
+    grid = _grid(tex)
+    if grid:
+        grid.rows[-1].below_rule = True
+
+
 @command("multicolumn")
 def _multicolumn(tex: Engine, _: str) -> None:
-    span = tex.evaluate(tex.argument())
+    span, grid = tex.evaluate(tex.argument()), _grid(tex)
     tex.argument()
-    if tex.context.grid:
-        tex.context.grid.span = min(span, _MAX_SPAN)
+    if grid:
+        grid.cell.columns, grid.is_multicolumn = min(max(span, 1), MAX_COLUMNS), True
 
 
-@command("endfirsthead")
-def _skip_repeated_head(tex: Engine, _: str) -> None:
-    """A long table repeats its head and foot on every page."""
-    for marker in ("\\endhead", "\\endfoot"):
-        tex.until([marker], limit=_LONGEST_HEAD)
+@command("@multirow")
+def _multirow(tex: Engine, _: str) -> None:
+    span, grid = tex.evaluate(tex.argument()), _grid(tex)
+    if grid:
+        grid.cell.rows = span or 1
+
+
+@command("SetCell Block")
+def _spanning_cell(tex: Engine, token: str) -> None:
+    """With tabularray and nicematrix, the cells that are covered keep their `&`."""
+    options, argument, grid = tex.optional() or [], tex.argument(), _grid(tex)
+    span = _span(options)
+    if token == "\\Block":
+        tex.optional("<", ">")
+        rows, _, columns = without_fonts("".join(argument)).partition("-")
+        span = _block_size(rows), _block_size(columns)
+    if grid:
+        grid.cell.rows, grid.cell.columns = span
+
+
+def _block_size(count: str) -> int:
+    if count.strip() == "*":
+        return A_TABLE  # To the table's edge.
+    return int(count) if re.fullmatch(r" *[1-9]\d{0,3} *", count) else 1
+
+
+@command("CodeBefore CodeAfter")
+def _skip_decoration(tex: Engine, token: str) -> None:
+    while tex.stack and not tex.peek().startswith(("\\Body", "\\end{Nice")):
+        tex.stack.pop()
+
+
+@command("endfirsthead endhead endfoot endlastfoot")
+def _end_of_part(tex: Engine, token: str) -> None:
+    """A long table's source starts with its heads and feet. Only the first head and the last foot count."""
+    grid = _grid(tex)
+    if not grid:
+        return
+    if token == "\\endfirsthead":
+        tex.until(["\\endhead"], limit=_LONGEST_HEAD)
+    if grid.rows[-1].cells or tex.has_text():
+        grid.end_row()
+    if token.endswith("head"):
+        grid.head_size = len(grid.rows) - 1
+    else:
+        grid.foot = grid.rows[grid.head_size : -1]
+        del grid.rows[grid.head_size : -1]
+    grid.rows[-1].below_rule = True

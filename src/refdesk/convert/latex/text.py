@@ -1,17 +1,29 @@
-"""Running text: groups, paragraphs, fonts, accents, links, notes, boxes and verbatim text."""
+"""Running text: groups, paragraphs, fonts, accents, links and boxes."""
 
 import re
-import textwrap
+import sys
 import unicodedata
 
-from ...tex.symbols import ACCENTS, named_texts
-from ..document import Code, Labelled
+from ...tex.symbols import ACCENTS
 from .counters import spell
 from .engine import Engine, character, command
-from .inline import BOLD, BREAK, CODE, FONT_MARKS, ITALIC, RUN_IN, SHAPE, SIZE_STEP, code_span, is_blank
-from .sources import NAME_SHOWN
+from .inline import (
+    BOLD,
+    BREAK,
+    CODE,
+    FONT_MARKS,
+    ITALIC,
+    RUN_IN,
+    SEAM,
+    SHAPE,
+    SIZE_STEP,
+    TINT,
+    by_its_name,
+    is_blank,
+)
 from .stream import A_FEW_TOKENS
-from .tokens import Tokens, by_name, pairs, tokenize, without_marks
+from .symbols import dingbat
+from .tokens import Tokens, by_name
 
 _SIZE = 3 * SIZE_STEP
 _FONTS = {
@@ -30,10 +42,6 @@ _FONTS = {
 """The bits that each command clears and sets."""
 _FONT_CHANGES = by_name(_FONTS)
 _ACCENTS = ACCENTS | {"t": "\u0361"}  # The tie spans two letters, so it is no letter's accent.
-_DINGBATS = named_texts("51 ✓ 52 ✔ 53 ✕ 54 ✖ 55 ✗ 56 ✘ 72 ★ 73 ☆ 108 ● 109 ❍ 110 ■")
-_CIRCLED_NUMBERS = range(172, 212)  # Four sets of dingbats, each from one to ten.
-_FIRST_SURROGATE = 0xD800
-_MAX_UNFILLED_NOTES = 20  # Marks further back will never get their text.
 
 
 @character("{ \\bgroup \\begingroup")
@@ -78,7 +86,21 @@ def _font(tex: Engine, token: str) -> None:
     if token.startswith(("\\text", "\\emph")):
         tex.open_argument()
     cleared, added = _FONT_CHANGES[token[1:]]
+    if cleared == _SIZE:
+        _resize(tex, token)
     tex.set_font(tex.context.font & ~cleared | added)
+
+
+@command("@resized")
+def _resize(tex: Engine, _: str) -> None:
+    """What is left of the group stands apart from its neighbours."""
+    tex.update(resizings=tex.context.resizings + 1)
+    tex.text.append(SEAM)
+
+
+@command("@tint")
+def _tint(tex: Engine, _: str) -> None:
+    tex.text.append(TINT)
 
 
 @command("font")
@@ -113,15 +135,25 @@ def _accent(tex: Engine, token: str) -> None:
     tex.text.append(base or (token[1] if token[1] in "^~" else ""))
 
 
-@command("char symbol ding")
+@command("char symbol usym")
 def _character(tex: Engine, token: str) -> None:
-    code = tex.number() if token == "\\char" else tex.evaluate(tex.argument())
-    if token != "\\ding":
-        tex.text.append(chr(code) if 0 < code < _FIRST_SURROGATE and chr(code).isprintable() else "")
-    elif code in _CIRCLED_NUMBERS:
-        tex.text.append(f"({_CIRCLED_NUMBERS.index(code) % 10 + 1})")
+    if token == "\\usym":
+        code = tex.evaluate(['"' + tex.name()])
     else:
-        tex.text.append(_DINGBATS.get(str(code), "•"))
+        code = tex.number() if token == "\\char" else tex.evaluate(tex.argument())
+    tex.text.append(chr(code) if 0 < code <= sys.maxunicode and chr(code).isprintable() else "")
+
+
+@command("ding")
+def _ding(tex: Engine, _: str) -> None:
+    tex.text.append(dingbat(tex.evaluate(tex.argument())))
+
+
+@command("faIcon emoji twemoji")
+def _icon(tex: Engine, _: str) -> None:
+    tex.take("*")
+    tex.optional()
+    tex.text.append(by_its_name(tex.name()))
 
 
 @command("xspace")
@@ -146,10 +178,11 @@ def _ion(tex: Engine, _: str) -> None:
 @command("textsuperscript textsubscript")
 def _script(tex: Engine, token: str) -> None:
     text = tex.render_plain(tex.argument())
-    if text in ("st", "nd", "rd", "th", "®", "™", "") or re.search(r"[\x00-\x0f\\{}$%#&_^]", text):
-        tex.text.append(text)
+    holds_reference = re.search(r"\x01|\[\^", tex.pieces.peek(text))
+    if text in ("st", "nd", "rd", "th", "®", "™", "") or holds_reference:
+        tex.text += SEAM, text
     else:
-        script = f"\\text{{{text}}}" if re.search("[^0-9,*+-]", text) else text
+        script = tex.pieces.as_tex(text, "\\text") if re.search("[^0-9,*+-]", text) else text
         tex.text.append(tex.pieces.formula(f"{'^' if 'super' in token else '_'}{{{script}}}"))
 
 
@@ -176,27 +209,6 @@ def _href(tex: Engine, _: str) -> None:
     else:
         target = re.sub(r"[()$`<]", lambda mark: f"%{ord(mark[0]):X}", address)
         tex.write(tex.pieces.finished("[") + text + tex.pieces.finished(f"]({target})") if shown else target)
-
-
-@command("footnote tablefootnote endnote footnotemark footnotetext")
-def _footnote(tex: Engine, token: str) -> None:
-    paper = tex.paper
-    tex.optional()
-    tokens = [] if token == "\\footnotemark" else tex.argument()
-    if token == "\\footnote" and not paper.document_class and tex.upcoming() == "{":
-        tokens = tex.argument()  # Plain TeX names the mark first.
-    if token == "\\footnotetext" and paper.unfilled_footnotes:
-        note = paper.unfilled_footnotes.pop(0)
-    else:
-        note = Labelled(f"{paper.note_prefix}{len(paper.footnotes) + 1}", "")
-        paper.footnotes.append(note)
-        if token != "\\footnotetext" or tex.has_text():
-            mark = tex.pieces.finished(f"[^{note.label}]")
-            tex.text.append(tex.pieces.late(lambda: mark if note.text else ""))
-    if token == "\\footnotemark":
-        paper.unfilled_footnotes[:] = *paper.unfilled_footnotes[-_MAX_UNFILLED_NOTES:], note
-    else:
-        note.text = tex.render(["\\@anchor", "{", "footnote", "}", "{", note.label, "}", *tokens])
 
 
 @command("hbox vbox vtop vcenter")
@@ -234,50 +246,3 @@ def _usebox(tex: Engine, _: str) -> None:
 def _rule(tex: Engine, _: str) -> None:
     while tex.skip_size("height|width|depth"):
         pass
-
-
-@command("@literal")
-def _literal(tex: Engine, _: str) -> None:
-    index = tex.evaluate(tex.argument())
-    if not 0 <= index < len(tex.sources.literals):
-        return
-    literal = tex.sources.literals[index]
-    name, text = literal.environment, literal.text
-    tex.charge(len(text))
-    if not name:
-        tex.text.append(tex.pieces.finished(code_span(text)))
-    elif name not in tex.sources.hidden:
-        header = re.match(r" *(?:\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\])? *(?:\{([^\n]*)\})? *\n?", text)
-        assert header
-        if name.startswith("filecontents"):
-            tex.sources.generated[header[2] or ""] = text[header.end() :]
-        elif name.lower().startswith("verbatim") and name != "Verbatim":
-            _listing(tex, text, [], "")
-        else:
-            options = tokenize(" ".join((header[1] or "").split()))
-            _listing(tex, text[header.end() :], options, (header[2] or "") if name == "minted" else "")
-
-
-@command("lstinputlisting verbatiminput VerbatimInput inputminted")
-def _input_listing(tex: Engine, token: str) -> None:
-    options = tex.optional() or []
-    language = tex.name() if token == "\\inputminted" else ""
-    name = tex.name()
-    path = tex.sources.find(name, "", ".tex")
-    if path:
-        text = tex.load(path)
-        tex.charge(len(text))
-        _listing(tex, without_marks(text), options, language)
-    else:
-        tex.warn(f"The listing {name[:NAME_SHOWN]} is missing.")
-
-
-def _listing(tex: Engine, text: str, options: Tokens, language: str) -> None:
-    settings = dict(pairs(options))
-    language = language or "".join(settings.get("language", [])).strip()
-    lines = textwrap.dedent(text).strip("\n").rstrip()
-    tex.add(Code(tex.pieces.finished(lines), language.lower() if language.isalnum() else ""))
-    caption = settings.get("caption")
-    if caption:
-        label = ["\\label", "{", *settings.get("label", []), "}"]
-        tex.push(["{", "\\captionof", "{", "lstlisting", "}", "{", *caption, "}", *label, "}"])

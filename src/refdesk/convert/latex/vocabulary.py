@@ -1,35 +1,10 @@
-"""Commands that print a fixed text, or that can be told as a rewriting into simpler ones.
+"""Commands that can be told as a rewriting into simpler ones.
 
 `macros.parse_table` gives the notation of the rules.
 """
 
-from ...tex.symbols import LETTERS, SIGNS, named_texts
 from .macros import parse_table
 from .tokens import control_words
-
-_FROM_PACKAGES = named_texts("""
-    checkmark ✓ Checkmark ✓ CheckmarkBold ✓ faCheck ✓ XSolidBrush ✗ XSolid ✗ faTimes ✗ qed ∎ QED ∎ TeX TeX
-    LaTeX LaTeX LaTeXe LaTeX2e BibTeX BibTeX AmS AMS arcdeg ° arcmin ′ arcsec ″ micron µm sun ☉ earth ⊕ degr °
-    farcs .″ farcm .′ fdg .° fs .s bibrangedash – bibinitperiod . bibinithyphendelim .- bibrangessep ,
-    figurename Figure tablename Table appendixname Appendix abstractname Abstract refname References
-    bibname Bibliography proofname Proof bysame ———
-""")
-_JOURNALS = named_texts("""
-    aj AJ apj ApJ apjl ApJL apjs ApJS aap A&A aaps A&AS aapr A&ARv araa ARA&A mnras MNRAS pasp PASP pasj PASJ
-    pasa PASA nat Nature apss Ap&SS ssr SSRv solphys SoPh icarus Icarus jcap JCAP physrep PhR baas BAAS
-    jgr JGR grl GRL actaa AcA nar NewAR planss P&SS procspie Proc.~SPIE pra Phys.~Rev.~A prb Phys.~Rev.~B
-    prc Phys.~Rev.~C prd Phys.~Rev.~D pre Phys.~Rev.~E prl Phys.~Rev.~Lett. rmp Rev.~Mod.~Phys.
-    jcp J.~Chem.~Phys. ao Appl.~Opt.
-""")
-_SPACES = {"\\ ", "~"} | control_words("""
-    , ; : > quad qquad enspace enskip thinspace space nobreakspace hfill hfil hss dotfill hrulefill
-    bibnamedelima bibnamedelimb bibnamedelimc bibnamedelimd bibnamedelimi bibinitdelim addspace
-""")
-SYMBOLS = {
-    **{"\\" + name: text for name, text in (LETTERS | SIGNS | _FROM_PACKAGES).items()},
-    **{"\\" + name: text.replace("~", " ") for name, text in _JOURNALS.items()},
-    **dict.fromkeys(_SPACES, " "),
-}
 
 RULES = parse_table(r"""
 relax protect noexpand long outer protected immediate empty @empty @novalue makeatletter makeatother
@@ -78,37 +53,65 @@ replaced : omm {#2}
 """)
 
 TEXT_RULES = parse_table(r"""
-! maketitle tableofcontents listoffigures listoftables hline endhead endfoot endlastfoot frontmatter
+! maketitle tableofcontents listoffigures listoftables frontmatter
     mainmatter backmatter onecolumn balance flushbottom raggedbottom makeindex printindex displaystyle
-    textstyle FloatBarrier linenumbers nolinenumbers IEEEpeerreviewmaketitle today tableline : -
+    textstyle FloatBarrier linenumbers nolinenumbers IEEEpeerreviewmaketitle today Body : -
 newpage clearpage cleardoublepage medskip bigskip smallskip medbreak bigbreak smallbreak vfill vfil eject
     endgraf goodbreak tcblower : - \par
 newline break : - \@break
 linebreak : o \@break
 hskip hglue mskip : D \space
-kern : D
+kern : D {\@resized}
+color : om \@tint
+textcolor colorbox : omm \@tint{#3}\@tint
+scalebox : smom {\@resized#4}
+resizebox : smmm {\@resized#4}
+raisebox : moom {\@resized#4}
+smaller larger : o \@resized
+relsize relscale : m \@resized
+textsmaller textlarger : om {\@resized#2}
+fontsize : mm \@resized
 vskip : D \par
 centerline leftline rightline : m \par{#1}\par
-line : m \par{#1}\par
+circle : sm
+oval : po
 mbox fbox text underline uline ul hl underbar smash llap rlap shadowbox ovalbox doublebox reflectbox frame
     detokenize lowercase MakeLowercase natexlab bibnamefont bibfnamefont citenamefont : -
 sout st xout : m \textasciitilde\textasciitilde#1\textasciitilde\textasciitilde
-makebox framebox : poo
-parbox : ooom
+makebox framebox : poo {\@resized}
+ffigbox : ooomm \begin{minipage}{}\def\@captype{figure}#4#5\end{minipage}
+ttabbox capbtabbox : ooomm \begin{minipage}{}\def\@captype{table}#4#5\end{minipage}
 shortstack makecell thead Centerstack rotcell : so
-multirow : omomo
+multirow : omomo \@multirow{#2}
+multirowcell multirowthead : moo \@multirow{#1}
+twocolhead : - \multicolumn{2}{c}
+nocolhead : m
+SetRow SetColumn SetCells RowStyle rowfont tabucline extracolsep SetTblrInner SetTblrOuter UseTblrLibrary
+    NiceMatrixOptions tablelasttail tabletail tablelasthead : om
+SetHline SetVline : omm
+bigstrut : o
+TblrNote : m \textsuperscript{#1}
+tabularnote : - \footnote
+adjustimage : m \@image
+floatname : mm \csdef{#1name}{#2}
+floatstyle restylefloat : sm
+floatconts : mmm #2\label{#1}#3
 diagbox backslashbox slashbox : omm #2 / #3
-toprule midrule bottomrule addlinespace : o
-cline hhline Xhline noalign : m
+toprule midrule bottomrule : o \@rule
+hline Hline tableline colrule botrule : - \@rule
+Xhline : m \@rule
+addlinespace : o
+cline hhline : om
+noalign : m
 cmidrule : opm
 cdashline : mo
 hdashline : o
-specialrule : mmm
+specialrule : mmm \@rule
 Xcline : mm
 rowcolors : sommm
 rule : omm
 phantom hphantom vphantom pagestyle thispagestyle pagenumbering markright geometry newgeometry
-    hypersetup usetikzlibrary usepgfplotslibrary tikzset pgfplotsset tcbset tcbuselibrary lstset sisetup
+    hypersetup usetikzlibrary usepgfplotslibrary tikzset pgfplotsset tcbset tcbuselibrary lstset
     theoremstyle urlstyle linespread setstretch selectlanguage fontfamily fontseries fontshape fontencoding
     includeonly pdfinfo DeclareGraphicsExtensions externaldocument
     shorttitle shortauthors titlerunning authorrunning runningtitle runningauthor icmltitlerunning runtitle
@@ -116,13 +119,13 @@ phantom hphantom vphantom pagestyle thispagestyle pagenumbering markright geomet
     submitjournal copyrightyear acmYear setcopyright acmDOI acmISBN acmPrice acmBooktitle acmJournal
     acmVolume acmNumber acmArticle acmMonth acmSubmissionID settopmatter orcid orcidlink orcidID inst
     IEEEauthorrefmark IEEEmembership IEEEpubid thanksref corref fnref tnoteref altaffilmark arxivnumber
-    tablewidth tabletypesize tablecolumns epsscale figurenum BibitemShut setcounterref
+    tablewidth tabletypesize tablecolumns epsscale BibitemShut setcounterref
     printAffiliationsAndNotice addvspace needspace Needspace SetKwSty SetCommentSty SetAlFnt
     RequirePackageWithOptions ExecuteOptions AtEndDocument AtEndOfPackage bstctlcite pgfmathparse pgfkeys
-    pgfplotstableset fancyhf setminted usemintedstyle everymath everypar everydisplay : om
+    pgfplotstableset fancyhf setminted usemintedstyle everymath everypar everydisplay : som
 BibitemOpen EOS bibitemStop bibitemNoStop BIBentryALTinterwordspacing BIBentrySTDinterwordspacing urlprefix
     BIBdecl : -
-markboth fontsize addtocontents DeclareUnicodeCharacter icmlsetsymbol
+markboth addtocontents DeclareUnicodeCharacter icmlsetsymbol
     lstdefinestyle newdateformat PackageWarning PackageInfo AtBeginEnvironment AtEndEnvironment
     pgfmathsetmacro fancypagestyle : smm
 addcontentsline PackageError : mmm
@@ -136,7 +139,7 @@ DeclareFontShape SetMathAlphabet SetSymbolFont : mmmmmm
 newtheoremstyle : mmmmmmmmm
 patchcmd : ommmmm
 apptocmd pretocmd : mmmm
-captionsetup setlist lhead chead rhead lfoot cfoot rfoot fancyhead fancyfoot date Description ccsdesc
+setlist lhead chead rhead lfoot cfoot rfoot fancyhead fancyfoot date Description ccsdesc
     marginpar marginnote todo missingfigure : som
 pdfbookmark lstdefinelanguage : omm
 acmConference : ommm
@@ -150,7 +153,7 @@ tikzstyle : mmo
 twocolumn : o #1
 enquote textquote blockquote : sm “#2”
 say : m “#1”
-nicefrac sfrac : mm #1/#2
+nicefrac sfrac : mm {\@resized#1/#2}
 foreignlanguage BIBforeignlanguage bibfield href@noop : mm {#2}
 APACrefatitle APACrefbtitle : mm {\@bibtitle#2}
 textcircled : m (#1)
@@ -172,13 +175,14 @@ tablenotetext tablefoottext : mm \par\textsuperscript{#1} #2\par
 tnote tablenotemark tablefootmark : om \textsuperscript{#2}
 colhead : -
 nodata : - …
-tablehead : m \def\@tablehead{#1\\}
+tablehead tablefirsthead : m \def\@tablehead{#1\\\@rule}
 startdata : - \begin{tabular}{}\@tablehead
 enddata : - \end{tabular}
 @tablehead : -
-cutinhead sidehead : m #1\\
+cutinhead sidehead : m \multicolumn{99}{c}{#1}\\
 tablecaption topcaption bottomcaption tbl : - \caption
-tablenum : m \def\thetable{#1}
+tablenum : m \def\thetable{#1}\addtocounter{table}{-1}
+figurenum : m \def\thefigure{#1}\addtocounter{figure}{-1}
 doi : m doi: \nolinkurl{#1}
 doibase : - https://doi.org/
 eprint : om \nolinkurl{#2}
@@ -192,7 +196,7 @@ path : - \nolinkurl
 lstinline verb Verb : o \texttt
 mintinline : om \texttt
 hyperref : o
-eqref : sm \textup{(\ref{#2})}
+eqref : sm \textup{(\refeq{#2})}
 subref : sm \ref{#2}
 vref Vref : - \cref
 crefrange Crefrange : smm \cref{#2}–\ref{#3}
@@ -210,7 +214,7 @@ protected@write : mmm
 multispan : m \multicolumn{#1}{}
 ] ) narrower bsp omit offinterlineskip nobreakdash midinsert topinsert endinsert endpgfgraphicnamed
     UseRawInputEncoding : -
-beginpgfgraphicnamed APACinsertmetastar PrintBackRefs printead mathtoolsset algsetup
+beginpgfgraphicnamed APACinsertmetastar PrintBackRefs printead algsetup
     pgfplotscreateplotcyclelist algtext SetAlCapFnt IncMargin DecMargin tablefontsize : som
 printbibheading printglossary printglossaries printnomenclature : o
 nomenclature : omm
@@ -239,7 +243,7 @@ APACjournalVolNumPages : mmmm #1, #2\ifblank{#3}{}{(#3)}, #4
 """)
 
 MATHS_RULES = parse_table(r"""
-xspace tiny scriptsize footnotesize small normalsize large Large hfill hfil par normalfont upshape newpage
+xspace hfill hfil par normalfont upshape newpage
     medskip smallskip bigskip : -
 ensuremath lefteqn : m #1
 mathchoice : mmmm #1
@@ -265,8 +269,11 @@ arcmin : - ^{\prime}
 arcsec : - ^{\prime\prime}
 farcs : - .\!\!^{\prime\prime}
 micron : - \mu\mathrm{m}
-includegraphics : soom \text{[image]}
+includegraphics : soom \@mathsimage{#4}\text{[image]}
+slabel : - \label
+IEEEyesnumber : s
 tikz : om \text{[diagram]}
+@drawnsymbol : m
 """)
 
 REGISTERS = control_words("""
