@@ -67,6 +67,8 @@ def fault(truth, text, others, is_pdf):
         return "values missing"
     surplus = set(DECIMAL.findall(rows)) - set(truth["values"])
     for other in others:
+        if (truth["kind"], other["kind"]) == ("equation", "theorem"):
+            continue  # a theorem's first sentence may be the one that introduces the equation
         opening = " ".join(other["words"][:TELLING_WORDS])
         label = re.escape(other["name"].split()[-1])
         is_labelled = other["name"] != truth["name"] and re.search(rf"(?m)^\*\*\w+\.? {label}\W*\*\*", text)

@@ -21,12 +21,17 @@ SILENT = re.compile(
     r"|scalebox|resizebox|setlength|rule|cline|cmidrule|multirow|renewcommand\s*\{?\\\w+\}?)"
     r"\*?\s*(?:\[[^\]]*\])*(?:\{[^{}]*\})"
 )
+ALIAS = re.compile(
+    r"\\(?:(?:re)?newcommand|def)\s*\{?\\([A-Za-z]+)\}?\s*\{\s*(\\(?:begin|end)\{[\w*]+\})\s*\}"
+)
 ROWS = ("align", "eqnarray", "gather", "flalign", "alignat")
 USUAL_STATEMENTS = ("theorem", "lemma", "proposition", "corollary", "definition", "remark", "example")
 MOST_STAND_INS = 40  # packages that this machine lacks
 PATIENCE = 6  # seconds of CPU; without its packages, a source may loop
 # So that the numbers do not depend on packages that may be missing.
 PLAINER = {
+    r"(?s)\\begin\{tikzpicture\}.*?\\end\{tikzpicture\}": r"\\mbox{}",
+    r"(?s)\\begin\{subfigure\}.*?\\end\{subfigure\}": r"\\mbox{}",
     r"(?s)\\begin\{comment\}.*?\\end\{comment\}": "",
     r"\\begin\{wrap(figure|table)\}(?:\[[^\]]*\]|\{[^{}]*\})*": r"\\begin{\1}",
     r"\\(begin|end)\{(?:wrap|sideways)(figure|table)": r"\\\1{\2",
@@ -67,7 +72,7 @@ def part(kind, name, words=(), values=(), symbols=()):
 
 def from_html(path):
     page = LexborHTMLParser(path.read_bytes())
-    for note in page.css(".ltx_note, .ltx_ERROR, .ltx_phantom, annotation, annotation-xml"):
+    for note in page.css("button, .ltx_note, .ltx_ERROR, .ltx_phantom, annotation, annotation-xml"):
         note.decompose(recursive=False)
     parts = []
     for tag in page.css(".ltx_tag_table, .ltx_tag_figure, .ltx_tag_equation, .ltx_tag_theorem"):
@@ -123,6 +128,9 @@ def from_latex(path, main):
             main = "main.tex"
             (folder / main).write_bytes(gzip.decompress(path.read_bytes()))
         sources = {file: without_comments(file) for file in folder.rglob("*.tex")}
+        for alias, meaning in ALIAS.findall("\n".join(sources.values())):
+            for file, source in sources.items():
+                sources[file] = meaning.join(re.split(rf"\\{alias}(?![A-Za-z])", ALIAS.sub("", source)))
         statements = {name: name.title() for name in USUAL_STATEMENTS}
         declared = r"\\(?:sp)?newtheorem\s*\{(\w+)\}\s*(?:\[\w+\])?\s*\{(?:\\\w+\s*)?([A-Z][\w ]*)\}"
         statements |= dict(re.findall(declared, "\n".join(sources.values())))
