@@ -27,12 +27,11 @@ def doubts_about_upgrade(entry: Entry, finding: Finding, paper: Paper) -> Iterat
     ids = " ".join(entry.first(name) for name in (*ARXIV_FIELDS, "doi"))
     if re.search(_AT_A_VERSION, ids) or entry.first("version"):
         yield "The entry cites one version of the preprint."
+    pages, note = entry.first("pages"), entry.first("note")
     # Some exports put the id itself there.
-    if re.search(r"\d", entry.first("pages")) and not re.search(
-        r"(?i)arxiv|\d\.\d{4}|/", entry.first("pages")
-    ):
+    if re.search(r"\d", pages) and not re.search(r"(?i)arxiv|\d\.\d{4}|/", pages):
         yield "The entry cites pages of the preprint."
-    if re.search(_POINTS_INSIDE, entry.first("note")) and not entry.first("note").startswith("Comment:"):
+    if re.search(_POINTS_INSIDE, note) and not note.startswith("Comment:"):
         yield "The entry's note points into the preprint."
     if paper.retraction_unchecked:
         yield "Whether the publication was retracted could not be checked."
@@ -95,9 +94,8 @@ def unconfirmed_changes(
 ) -> Iterator[str]:
     """Publishers cut author lists short and misprint titles, and dblp reorders names."""
     others = [other for other in known if other.origin != record.origin]
-    if not {"title", "author"}.isdisjoint(changed) and LOST_LETTER in " ".join(
-        (record.title, *record.authors)
-    ):
+    has_lost_letters = LOST_LETTER in " ".join((record.title, *record.authors))
+    if has_lost_letters and ("title" in changed or "author" in changed):
         yield "The record has lost some of its letters."
     if "title" in changed and not any(same_title(record.title, other.title) for other in others):
         yield f"Only {record.origin} has that title."

@@ -8,6 +8,7 @@ from .file import BibFile, Splice
 from .syntax import Block
 
 _CONTEXT = 3
+_HEADER_LINES = 3  # ---, +++ and @@, which difflib would number from 1
 
 Change = tuple[Block, Sequence[Splice]]
 
@@ -23,7 +24,7 @@ def unified_diff(file: BibFile, changes: Sequence[Change]) -> str:
         texts = (file.readable(file.text[start:end]), file.spliced(splices, start, end))
         old, new = (re.findall(f"[^{end_of_line}]*{end_of_line}|[^{end_of_line}]+", text) for text in texts)
         lines.append(f"@@ -{line},{len(old)} +{line + shift},{len(new)} @@\n")
-        for changed in list(line_diff(old, new, n=len(old) + len(new)))[3:]:
+        for changed in list(line_diff(old, new, n=len(old) + len(new)))[_HEADER_LINES:]:
             is_whole = changed.endswith(end_of_line)
             lines.append(changed[:-1] + "\n" if is_whole else changed + "\n\\ No newline at end of file\n")
         shift += len(new) - len(old)
@@ -43,7 +44,9 @@ def _stretches(
         if gathered and first > end:
             yield start, end, gathered
             gathered = []
-        start, end = start if gathered else first, last
+        if not gathered:
+            start = first
+        end = last
         gathered += splices
     if gathered:
         yield start, end, gathered

@@ -51,8 +51,9 @@ class Layout(Struct, frozen=True):
     def _delimited(self, name: str, value: str) -> str:
         if self.has_bare_year and name == "year" and value.isdigit():
             return value
-        opener, closer = "{}" if '"' in value else (self.delimiters[0], self.delimiters[1])
-        return opener + value + closer
+        if self.delimiters == '""' and '"' not in value:
+            return f'"{value}"'
+        return f"{{{value}}}"
 
 
 def case_of(word: str) -> str:

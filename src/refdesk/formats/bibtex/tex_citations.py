@@ -28,6 +28,8 @@ _PACKAGES = {"usepackage": ".sty", "RequirePackage": ".sty", "documentclass": ".
 _HIDERS = ("excludecomment", "excludeversion", "lstnewenvironment", "DefineVerbatimEnvironment")
 _TEX_OWN_FILES = r"glyphtounicode|epsf|xy|xypic|amssym|insbox|pdfcolor|colordvi|binhex|random|pdf-trans"
 _NOT_CONDITIONALS = ("iff", "ifthenelse")
+_COMMANDS_TESTED = {"ifx": 2, "ifdefined": 1, "unless": 1}
+"""How many commands follow a conditional without being run."""
 _DEEPEST = 40  # files and macros inside each other; TeX itself opens only 15 files
 _WORK_PER_CHARACTER = 20  # with the allowance, far more than real documents need; it keeps the time linear
 _WORK_ALLOWANCE = 2_000_000
@@ -45,6 +47,10 @@ def _is_citation(name: str) -> bool:
 
 def _is_inclusion(name: str) -> bool:
     return name in _FILE or name in _FIGURE or name in _FOLDER_AND_FILE
+
+
+def _commands_in(text: str) -> list[str]:
+    return re.findall(r"\\([A-Za-z@]+)", text)
 
 
 class TexCitations:
@@ -231,7 +237,7 @@ class TexCitations:
             self._depth += 1
             self._spend(len(body))
             self._mattering[name] = any(
-                self._matters(used) or DEFINER.fullmatch(used) for used in re.findall(r"\\([A-Za-z@]+)", body)
+                self._matters(used) or DEFINER.fullmatch(used) for used in _commands_in(body)
             )
             self._depth -= 1
         return self._mattering[name]
@@ -241,7 +247,7 @@ class TexCitations:
         if not self._matters(name) and not macro.drops_an_argument():
             return
         if macro.parameters is None:
-            if any(map(self._matters, re.findall(r"\\([A-Za-z@]+)", macro.body))):
+            if any(map(self._matters, _commands_in(macro.body))):
                 self._warn(f"The arguments of \\{name} cannot be followed")
             return
         arguments = macro.arguments(cursor)
@@ -298,7 +304,7 @@ class TexCitations:
             holds = self._switches.get(name)
             if name == "if" and cursor.take(r"0(?=\s|\\)|\{(?!\{)"):  # two ways to say \iffalse
                 holds = False
-            for _ in range({"ifx": 2, "ifdefined": 1, "unless": 1}.get(name, 0)):
+            for _ in range(_COMMANDS_TESTED.get(name, 0)):
                 cursor.take(COMMAND)
             self._branches.append(holds)
             if holds is None:
@@ -344,9 +350,9 @@ class TexCitations:
         is_optional = command == "InputIfFileExists" or stem in self._optional
         text = self._files.load(path, is_needed=not is_optional and not re.fullmatch(_TEX_OWN_FILES, stem))
         if text is not None:
-            self._folders.append(
-                path.parent if command.startswith("subfile") else folder or self._folders[-1]
-            )
+            if command.startswith("subfile"):
+                folder = path.parent
+            self._folders.append(folder or self._folders[-1])
             self._read_file(path, text)
             self._folders.pop()
 

@@ -12,6 +12,7 @@ _DEEPEST = 20
 """Groups are read by recursion, so deeper ones are plain text."""
 _LONGEST = 2000
 """Looking for closing braces takes quadratic time, so a longer title is plain text."""
+_LONGEST_LETTER_NAME = 2  # as in \ss and \ae
 _DELIMITER = r"[][()|./<>]|\\[{}|]|\\(?:[lr](?:angle|floor|ceil|brace)|[vV]ert)(?![A-Za-z])"
 _ACCENTED = r"\\(?:['`\"^~=.]\s*|[cvHrukdb](?:\s+|(?=\{)))(?:\{\s*{0}\s*\}|{0})".replace(
     "{0}", r"(?:[A-Za-z]|\\[ij](?![A-Za-z]) ?)"
@@ -29,7 +30,7 @@ _IGNORED = r"\\(left|right|middle|[bB]igg?[lrm]?|(no)?limits|(un)?boldmath|prote
 
 
 def from_tex(text: str, *, opens: bool = True, closes: bool = True) -> str:
-    """Takes the arguments of `escaping.protected`."""
+    """Takes the arguments of `protected`, so that either can convert the text between tags."""
     if len(text) > _LONGEST:
         return protected(text, opens=opens)
     return _Reader(_tokens(text)).text(opens=opens)
@@ -66,7 +67,10 @@ def _closing(tokens: list[str], start: int) -> int | None:
     """Where the group that opens at `start` ends."""
     depth = 0
     for place in range(start, len(tokens)):
-        depth += (tokens[place] == "{") - (tokens[place] == "}")
+        if tokens[place] == "{":
+            depth += 1
+        elif tokens[place] == "}":
+            depth -= 1
         if depth == 0:
             return place
     return None
@@ -97,7 +101,7 @@ class _Reader:
         self._place = place
         self._depth = depth
         self._borrowed = set() if borrowed is None else borrowed
-        """The commands in the present formula that need a package."""
+        """The commands so far that need a package."""
 
     def text(self, *, opens: bool = False) -> str:
         latex, plain = "", ""
@@ -186,14 +190,16 @@ class _Reader:
             return " "
         if re.fullmatch(_IGNORED, token):
             return ""
-        return _letter(token) or (token[1] if len(token) == 2 and not token[1].isalpha() else None)
+        if len(token) == 2 and not token[1].isalpha():  # an escaped sign
+            return token[1]
+        return _letter(token) or None
 
     def formula_end(self, opener: str) -> int | None:
         closer, place = _MATH_ENDS[opener], self._place
-        while place < len(self._tokens) and not (
-            self._tokens[place] == closer or self._tokens[place] == "$$"
-        ):
-            place = ((self._tokens[place] == "{" and _closing(self._tokens, place)) or place) + 1
+        while place < len(self._tokens) and self._tokens[place] not in (closer, "$$"):
+            if self._tokens[place] == "{":
+                place = _closing(self._tokens, place) or place
+            place += 1
         inside, after = "".join(self._tokens[self._place : place]), self._peek(place - self._place + 1)
         if place == len(self._tokens) or (opener == "$" and _are_signs(self._peek(-2), inside, after)):
             return None
@@ -216,7 +222,9 @@ class _Reader:
                 self._inner(self._until(self.formula_end(token) or self._place), _Reader.math)
             )
         if name in commands.TEXT_SYMBOLS or name in commands.T1_SYMBOLS:
-            self._place += self._peek() == " " and len(name) <= 2 and self._peek(1).islower()
+            is_letter = len(name) <= _LONGEST_LETTER_NAME
+            if is_letter and self._peek() == " " and self._peek(1).islower():
+                self._place += 1  # the space only ends the command, as in "Stra\ss e"
             return text_symbol(name)
         if name in commands.TEXT_STYLES or name == "text":
             return rf"\{'mbox' if name == 'text' else name}{self._argument(_Reader.text)}"
@@ -264,6 +272,14 @@ class _Reader:
         symbol = re.fullmatch(r"\{\\\((.*)\\\)\}", spelled)
         return symbol[1] if symbol else rf"\mbox{{{spelled}}}"
 
+    def _degree(self) -> str:
+        """Moves past the `[3]` of a root, if there is one."""
+        found = re.match(r"\[[A-Za-z0-9]+\]", "".join(map(self._peek, range(len("[1000]")))))
+        if not found:
+            return ""
+        self._place += len(found[0])
+        return found[0]
+
     def _math_command(self, name: str) -> str:
         like = name
         if name in commands.STAND_INS:
@@ -273,12 +289,9 @@ class _Reader:
             return rf"\{name}{self._argument(_Reader.text)}"
         count = commands.MATH_ARGUMENTS.get(like)
         if count:
-            root = (
-                re.match(r"\[[A-Za-z0-9]+\]", "".join(map(self._peek, range(6)))) if name == "sqrt" else None
-            )
-            self._place += len(root[0]) if root else 0
+            degree = self._degree() if name == "sqrt" else ""
             arguments = "".join(self._argument(_Reader.math) for _ in range(count))
-            return rf"\{name}{root[0] if root else ''}{arguments}"
+            return rf"\{name}{degree}{arguments}"
         if name in commands.MATH_SYMBOLS or name in commands.FONT_SWITCHES or like != name:
             return "\\" + name
         if name == "ensuremath":

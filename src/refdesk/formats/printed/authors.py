@@ -151,7 +151,7 @@ def _read_list(text: str, start: int, style: tuple[re.Pattern[str], ...]) -> tup
     if not name or not _may_lead(name, text):
         return [], 0
     names, end = [_spelled(name)], name.end()
-    sure = (1, end)
+    sure_count, sure_end = 1, end
     uses_initials = first is not _SPELLED_OUT and bool(re.search(rf"^[{UPPER}]\.", names[0]))
     is_closed = False
     while True:
@@ -160,7 +160,7 @@ def _read_list(text: str, start: int, style: tuple[re.Pattern[str], ...]) -> tup
             return names, end
         if not separator or (is_closed and not separator["last"]):
             break
-        if _JOURNAL.match(text, separator.end()) and len(names) > sure[0]:
+        if _JOURNAL.match(text, separator.end()) and len(names) > sure_count:
             break
         name = usual.match(text, separator.end()) or odd.match(text, separator.end())
         name = name or _LOOSE.match(text, separator.end())
@@ -170,14 +170,14 @@ def _read_list(text: str, start: int, style: tuple[re.Pattern[str], ...]) -> tup
         end = name.end()
         is_usual = name.re is usual and (not uses_initials or "." in name[0])
         # An odd one may be the title's first words, unless more names follow.
-        if is_usual or (separator["last"] and _may_close(name, len(names) - sure[0])):
-            sure = (len(names), end)
+        if is_usual or (separator["last"] and _may_close(name, len(names) - sure_count)):
+            sure_count, sure_end = len(names), end
             is_closed = bool(separator["last"])
-        elif len(names) - sure[0] > _MOST_ODD_NAMES and first is not _INVERTED:
+        elif len(names) - sure_count > _MOST_ODD_NAMES and first is not _INVERTED:
             break
     # "Roe, J. Moths" is not Roe and J. Moths.
-    is_inverted = first is _GIVEN_FIRST and sure[0] == 2 and not is_closed and _INVERTED.match(text, start)
-    return ([], 0) if is_inverted else (names[: sure[0]], sure[1])
+    is_inverted = first is _GIVEN_FIRST and sure_count == 2 and not is_closed and _INVERTED.match(text, start)
+    return ([], 0) if is_inverted else (names[:sure_count], sure_end)
 
 
 def _may_close(name: re.Match[str], odd_names: int) -> bool:

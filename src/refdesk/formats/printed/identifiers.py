@@ -30,6 +30,7 @@ _NOT_MORE_OF_IT = re.compile(
     r"(?i)https?:|https?$|url\b|doi\b|arxiv:|is[sb]n|www\.|[(\[;]|(19|20)\d\d[a-z]?[.,;]?$|accessed|p?p\."
     r"|vol\."
 )
+_LONGEST_PREFIX = len("10.123456789/")
 _MOST_BREAKS = 4
 """A link is seldom longer than that many lines."""
 
@@ -62,7 +63,7 @@ def take_identifiers(text: str) -> Found:
 def _whole_link(text: str, start: re.Match[str]) -> tuple[str, int]:
     link, end = start["start"].replace(" ", ""), start.end()
     for breaks in range(_MOST_BREAKS + 1):
-        piece = _PIECE.match(text, end + bool(breaks))
+        piece = _PIECE.match(text, end + 1 if breaks else end)  # a break is one space
         if not piece or (breaks and not _goes_on(link, piece[0])):
             break
         link, end = link + piece[0], piece.end()
@@ -73,7 +74,7 @@ def _whole_link(text: str, start: re.Match[str]) -> tuple[str, int]:
 
 
 def _goes_on(link: str, piece: str) -> bool:
-    if link.endswith(("//", "doi.org/")) or re.search(r"10\.\d{4,9}/$", link[-14:]):
+    if link.endswith(("//", "doi.org/")) or re.search(r"10\.\d{4,9}/$", link[-_LONGEST_PREFIX:]):
         return bool(piece)
     if not piece or link[-1] in ",;]" or (_NOT_MORE_OF_IT.match(piece) and link[-1] not in "-_="):
         return False

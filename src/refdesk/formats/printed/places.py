@@ -183,11 +183,11 @@ def _tidy(numbers: str) -> str:
 def _year(text: str, pages: str) -> int | None:
     text = re.sub(r"(?i)(?:accessed|retrieved|visited|IS[SB]N)\b[^\0(]{0,30}", "", text)
     enclosed = re.search(rf"\((?:{MONTH} )?({YEAR})[a-z]?\)", text)
+    if enclosed:
+        return int(enclosed[1])
     years = re.findall(rf"(?<![\w:–/-])(?<!\d\.)({YEAR})[a-z]?(?![\w–/-]|\.\d)", text)
     if pages in years:
         years.remove(pages)
-    if enclosed:
-        return int(enclosed[1])
     return int(years[-1]) if years else None
 
 
