@@ -7,9 +7,10 @@ import refdesk
 EXPORTS = """
     AmbiguousError Answer ArxivRef Batch Citation CitedWork Citer CiterQuery Citers CitingPapers DblpRef
     Desk DoiRef Edit ExtractionError Finding Fix FulltextUnavailableError InvalidInputError LandingPage
-    Mention NotFoundError Note Outcome Paper PaperText Problem Profile Query Record Ref RefdeskError
-    Reference ReferenceList Report SavedText SearchResult ServiceError Source SourceCount TitleRef Workspace
-    bibtex bibtex_many check citations fix fulltext landing_page read references resolve resolve_many search
+    Mention NotFoundError Note Outcome Paper PaperText Part Picture Pictures Problem Profile Query Record
+    Ref RefdeskError Reference ReferenceList Report SavedText SearchResult ServiceError Source
+    SourceCount TitleRef Workspace bibtex bibtex_many check citations fix fulltext landing_page pictures
+    read references resolve resolve_many search
 """
 
 

@@ -236,14 +236,6 @@ async def test_offline_gives_what_was_fetched_and_nothing_else(world, make, offe
     assert world.calls == []
 
 
-async def test_a_new_converter_does_not_serve_the_old_text(world, make, offer, downloads, monkeypatch):
-    offer(src=make.source())
-    await read_afresh(world)
-    monkeypatch.setattr("refdesk.full_text.text_cache.CONVERTER_VERSION", -1)
-    await read_afresh(world)
-    assert len(downloads()) == 2
-
-
 async def test_calls_at_the_same_time_share_one_download(desk, make, offer, downloads):
     offer(src=make.source())
     await asyncio.gather(*(desk.read(ref) for ref in (ID, f"arXiv:{ID}v2", f"https://arxiv.org/pdf/{ID}")))

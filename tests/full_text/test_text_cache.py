@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from refdesk.cache import DAY, Cache
+from refdesk.cache import DAY, SPARE, Cache
 from refdesk.convert.converter import Converter
 from refdesk.convert.document import CutOffError
 from refdesk.desk import Desk
@@ -36,16 +36,55 @@ async def test_references_survive_the_worker_and_the_cache(world, make, offer, d
     assert len(downloads()) == 1
 
 
-async def test_a_text_of_the_first_release_is_served_with_its_references_unknown(world, desk, downloads):
+def cache_as_0_1_did(desk, source, files):
     key = f"text 0.1.0 1 [100000000, 1000000000, 20000, 4000000000, 3000] arxiv:{ID}"
-    conversion = {"markdown": "# Old\n", "title": "Old", "warnings": ["Odd."], "damaged": False, "files": {}}
-    copy = {"source": "arxiv-pdf", "address": ID, "conversion": conversion, "warnings": ["Poor."]}
-    cache = Cache(desk.client.settings)
-    cache.put(desk.settings.endpoint_mark("arxiv_api_url", "arxiv_web_url") + key, copy, DAY)
-    cache.close()
+    conversion = {
+        "markdown": "# Old\n",
+        "title": "Old",
+        "warnings": ["Odd."],
+        "damaged": False,
+        "files": files,
+    }
+    copy = {"source": source, "address": ID, "conversion": conversion, "warnings": ["Poor."]}
+    desk.cache.put(desk.settings.endpoint_mark("arxiv_api_url", "arxiv_web_url") + key, copy, DAY)
+
+
+async def test_a_text_of_0_1_is_served_and_marked_until_a_new_one_can_be_had(world, desk, make, offer):
+    cache_as_0_1_did(desk, "arxiv-pdf", {})
+    for offline in (True, False):
+        text = await read_afresh(world, offline=offline)
+        assert (text.markdown, text.references) == ("# Old\n", None)
+        assert {"Poor.", "Odd."} < set(text.warnings)
+        assert "An earlier refdesk made this text" in " ".join(text.warnings)
+    offer(pdf=make.pdf())
     text = await read_afresh(world)
-    assert (text.markdown, text.warnings, text.references) == ("# Old\n", ["Poor.", "Odd."], None)
-    assert downloads() == []
+    assert (text.title, text.warnings) == (make.title, [])
+
+
+@pytest.mark.parametrize("offline", [False, True])
+async def test_a_source_that_0_1_cached_is_converted_again(world, desk, make, downloads, offline):
+    cache_as_0_1_did(desk, "arxiv-source", {"main.tex": make.tex(body=CITING)})
+    text = await read_afresh(world, offline=offline)
+    assert (text.title, text.references, downloads()) == (make.title, CITED, [])
+
+
+async def test_0_1_kept_no_images_so_they_are_fetched_when_asked_for(desk, make, offer, downloads):
+    tex = make.tex(
+        body=CITING + r"\graphicspath{{figs/}}\begin{figure}\includegraphics{a}\caption{A}\end{figure}"
+    )
+    cache_as_0_1_did(desk, "arxiv-source", {"main.tex": tex})
+    offer(src=make.tar({"main.tex": tex, "figs/a.pdf": make.pdf()}))
+    assert (len((await desk.pictures(ID, "Figure 1")).pictures), downloads()) == (1, ["export src"])
+
+
+def test_files_leave_a_full_cache_before_older_answers(tmp_path):
+    cache = Cache(Settings(home=str(tmp_path), cache_max_bytes=400_000))
+    cache.put("answer", 1, DAY)
+    for number in range(9):
+        cache.put(f"{SPARE}{number}", bytes(90_000), DAY)
+    kept = [bool(cache.get(key, object)) for key in ("answer", f"{SPARE}0", f"{SPARE}8")]
+    assert (kept, cache.usage().bytes <= 400_000) == ([True, False, True], True)
+    cache.close()
 
 
 @pytest.mark.parametrize("isolated", [False, True])

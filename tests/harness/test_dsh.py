@@ -11,6 +11,7 @@ from harness.rig import CHECKOUT, DSH, MODEL_KEY, Harness
 from harness.scripted import Model
 from hosts import scenario
 from hosts.scenario import EVERY_TOOL, LANTERNS, MAPS, SAVED, eventually
+from PIL import Image
 
 pytestmark = pytest.mark.skipif(not DSH, reason="TEST_DSH is not set")
 
@@ -162,3 +163,11 @@ def test_two_web_conversations_keep_to_their_own_workspaces(tmp_path_factory, tm
         f"second/literature/arxiv_{MAPS}",
     ]
     assert list(tmp_path.rglob("*.bib")) == [first / "refs.bib"]
+
+
+def test_a_figure_reaches_a_model_that_takes_images(harness, model, tmp_path):
+    Image.new("RGB", (30, 20), "red").save(tmp_path / "a.png")
+    (tmp_path / "a.tex").write_text(r"\begin{figure}\includegraphics{a}\caption{A lamp}\end{figure}")
+    with harness.conversation(model, tmp_path) as chat:
+        assert "Attached: 1 picture" in chat.call("literature_read", query="a.tex", section="Figure 1")
+        assert '"type": "image"' in json.dumps(chat.wait()["messages"])

@@ -1,6 +1,6 @@
 // The shim and the real worker, under a stand-in for the harness. test_dsh_shim.py sets the scene and runs this.
 import assert from 'node:assert/strict'
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync } from 'node:fs'
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -38,6 +38,22 @@ test('Python gets its settings and no secrets, and is installed outside the pack
   assert.deepEqual({ ...env, ...needed }, env)
   assert.ok(env.UV_PROJECT_ENVIRONMENT.startsWith(join(SCRATCH, 'refdesk')))
   assert.ok(args.includes('--frozen') && args.includes('--with=/opt/roe-source'))
+})
+
+test('a picture goes to the store, and only for a model that takes images', async (t) => {
+  const stored = []
+  let inputModalities = ['text']
+  const attachments = { saveImages: async (files) => files.map((file) => ({ attachmentId: stored.push(file) })) }
+  const { call, tools, root } = load(t, {}, { attachments, llm: { resolveModelInfo: async () => ({ inputModalities }) } })
+  const dot = 'R0lGODlhAQABAIAAAAAAAP///ywAAAAAAQABAAACAUwAOw=='
+  writeFileSync(join(root, 'a.gif'), Buffer.from(dot, 'base64'))
+  writeFileSync(join(root, 'a.tex'), String.raw`\begin{figure}\includegraphics{a.gif}\caption{A dot}\end{figure}`)
+  const shown = async () =>
+    tools.literature_read.output.render({}, await call('literature_read', { query: 'a.tex', section: 'Figure 1' }))
+  assert.match((await shown())[0].text, /No picture can be shown/)
+  inputModalities = ['text', 'image']
+  assert.deepEqual((await shown()).slice(1), [{ type: 'image', attachment: { attachmentId: 1 } }])
+  assert.equal(stored[0].data.toString('latin1', 1, 4), 'PNG')
 })
 
 test('without uv, the error says how to get it', async (t) => {

@@ -1,6 +1,8 @@
 """`refdesk serve`, driven by the official client."""
 
 import asyncio
+import base64
+import io
 import json
 import os
 import re
@@ -16,6 +18,7 @@ from hosts.scenario import EVERY_TOOL, LANTERNS, MAPS, SAVED
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import MCPError
+from PIL import Image
 
 from refdesk.hosts.mcp import local_workspace
 from refdesk.settings import load_settings
@@ -54,6 +57,17 @@ def http_server(folder, *options):
             yield next(found[0] for line in server.stderr if (found := re.search(r"http://\S+", line)))
         finally:
             server.terminate()
+
+
+async def test_a_figure_comes_as_image_content(tmp_path):
+    Image.new("RGB", (30, 20), "red").save(tmp_path / "a.png")
+    (tmp_path / "a.tex").write_text(r"\begin{figure}\includegraphics{a}\caption{A lamp}\end{figure}")
+    async with Client(stdio(tmp_path)) as client:
+        result = await client.call_tool("literature_read", {"query": "a.tex", "section": "Figure 1"})
+    text, picture = result.content
+    assert "A lamp" in text.text
+    with Image.open(io.BytesIO(base64.b64decode(picture.data))) as image:
+        assert (picture.mime_type, image.size) == ("image/png", (30, 20))
 
 
 async def drive(client, mode, workspace):

@@ -1,6 +1,5 @@
 """The docs' examples run, their links lead somewhere, and they name every setting."""
 
-import gzip
 import re
 import shlex
 from pathlib import Path
@@ -28,6 +27,7 @@ COMMANDS = {
 SOURCE = rb"""\documentclass{article}\title{%b}\begin{document}\maketitle
 \section{Introduction} %b \section{Background} Some. \section{Model Architecture} Layers.
 \subsection{Stacks} Six. \subsection{Attention} We use label smoothing \cite{a}.
+\begin{figure}\caption{One}\end{figure} \begin{figure}\includegraphics{a}\caption{Two}\end{figure}
 \begin{thebibliography}{1}\bibitem{a} %b \end{thebibliography}\end{document}"""
 CITED = "S. Soe. Counting paths in garden mazes. J. Garden Theory, 12:1-30, 2019."
 
@@ -47,7 +47,9 @@ def documented(served, tmp_path, monkeypatch):
         served.preprints.append(preprint)
         served.listings += [preprint.mirror(), published]
         source = SOURCE % (title.encode(), b"This is the text of the paper. " * 20, CITED.encode())
-        served.pages["arxiv_api", f"/src/{arxiv_id}v1"] = Reply(200, gzip.compress(source))
+        files = {"main.tex": source, "a.pdf": Make.pdf()}
+        served.pages["arxiv_api", f"/src/{arxiv_id}v1"] = Reply(200, Make.tar(files))
+        served.pages["arxiv_api", f"/pdf/{arxiv_id}v1"] = Reply(200, Make.pdf(title))
     monkeypatch.chdir(tmp_path)
     Path("refs.bib").write_text("@misc{a, title={Attention Is All You Need}, eprint={1706.03762}}\n")
     Path("paper.tex").write_text(r"\cite{a}")

@@ -102,6 +102,8 @@ def _rendered(data: bytes, address: str, max_pixels: int) -> Image.Image:
     from .pdf.reader import PDFIUM_LOCK
 
     place = _PLACE.search(address)
+    if "#page=" in address and not place:
+        raise ExtractionError("It is not clear which page of the file is meant.")
     number = int(place[1]) if place else 1
     with PDFIUM_LOCK:
         try:

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from contextlib import suppress
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -115,12 +116,13 @@ async def find_copy(
 
 async def download(client: Client, form: Form, name: str) -> bytes:
     """A file of a paper whose text is at hand, so no lasting refusal is waited out. Raises `RefdeskError`."""
-    try:
-        return (await _download(client, client.services.arxiv_files, form, name, patient=False)).body
-    except _NoFileError:
-        if form not in _ON_MAIN:
-            raise
-    return (await _download(client, client.services.arxiv_web, form, name, patient=False)).body
+    services = client.services
+    for service in (
+        (services.arxiv_files, services.arxiv_web) if form in _ON_MAIN else (services.arxiv_files,)
+    ):
+        with suppress(_NoFileError):
+            return (await _download(client, service, form, name, patient=False)).body
+    raise FulltextUnavailableError(f"arXiv does not give the {_NAMES[form]} of {name}.")
 
 
 async def probe(client: Client, route: Literal["export", "main"], arxiv_id: str) -> str:

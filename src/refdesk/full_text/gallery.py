@@ -16,7 +16,7 @@ from ..errors import FulltextUnavailableError, NotFoundError, RefdeskError
 from ..settings import Settings
 from .originals import Original, Originals
 from .paper_text import PaperText
-from .part_names import pdf_page_named
+from .part_names import pdf_page_named, read_name
 from .parts import Part
 from .saved_images import failures_in
 
@@ -39,8 +39,10 @@ class Pictures(Struct, frozen=True):
         return {"part": self.label, "pictures": pictures, "warnings": self.warnings}
 
 
-def has_pictures(text: str) -> bool:
-    return picture_mark("") in text or bool(image_addresses(text))
+def has_picture(label: str, text: str) -> bool:
+    """Every figure has one in print, even if it is made of formulas or words."""
+    name = read_name(label)
+    return bool(name and name.noun == "figure") or picture_mark("") in text or bool(image_addresses(text))
 
 
 class Gallery:
@@ -68,13 +70,13 @@ class Gallery:
             warnings.append(
                 f"Of {len(addresses)} images, those after the first {MOST_PICTURES} are left out."
             )
+        if not addresses and not is_drawing:
+            warnings.append(f"{label} names no image file.")
         if warnings and original.is_on_arxiv and not original.is_pdf:
             try:
                 return await self._from_pdf(original.as_pdf(), wanted, parts, max_bytes)
             except RefdeskError as problem:
                 warnings.append(f"arXiv's PDF could not stand in. {problem.text}")
-        if not addresses and not is_drawing:
-            warnings.append(f"No image or drawing was found in {label}.")
         return Pictures(label, _pictures_in(drawn), warnings)
 
     async def draw(

@@ -89,7 +89,7 @@ def _file_lines(saved: "SavedText") -> list[str]:
 
 async def _read(desk: Desk, arguments: ReadArguments, call: Call) -> Result:
     from ..full_text.excerpts import Excerpt, check_choice, excerpt
-    from ..full_text.gallery import has_pictures
+    from ..full_text.gallery import has_picture
     from ..full_text.part_names import pdf_page_named
 
     section, find, page = arguments.section.strip() or None, arguments.find.strip() or None, arguments.page
@@ -107,7 +107,7 @@ async def _read(desk: Desk, arguments: ReadArguments, call: Call) -> Result:
     onward = _onward(shown)
     value = shown.to_json(paper) | {"more": onward, "notice": _notice_for("text")}
     pictures, about_pictures = list["Picture"](), ""
-    if is_pdf_page or ("part" in shown.details and has_pictures(shown.text)):
+    if is_pdf_page or ("part" in shown.details and has_picture(shown.details["part"], shown.text)):
         pictures, about_pictures = await _pictures(desk, arguments, call)
         value |= {"pictures": [picture.to_json() for picture in pictures], "aboutPictures": about_pictures}
     text = _framed(paper, paper.warnings, shown.text, [shown.note, about_pictures, onward])
