@@ -52,6 +52,10 @@ def test_an_image_is_named_by_its_file(image):
     assert document.blocks == [Picture("art/a.1.png")]
 
 
+def test_formulas_in_a_drawing_stay_formulas():
+    assert read(r"\tikz{\node{A};\node{$x_1$};}").blocks == [Picture(), Paragraph("A; $x_1$")]
+
+
 def test_a_page_of_an_image():
     assert read(r"\includegraphics[page=2]{i.pdf}").blocks == [Picture("i.pdf#page=2")]
 

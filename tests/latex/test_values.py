@@ -20,6 +20,7 @@ from refdesk.convert.document import Formula, Paragraph, Quote
         (r"81.2\textcolor{gray}{0.3} 0.12\textcolor{red}{34} B{\small ERT}", "81.2 0.3 0.1234 BERT"),
         (r"$81.2{\tiny 0.3}$ $8${\tiny$3$}", r"$81.2{\;0.3}$ $8$ $3$"),
         (r"\textminus1", "−1"),
+        (r"\nprounddigits{1}\numprint[kg]{2.46}", "2.5 kg"),
         (r"10\textsuperscript{$-3$}", "10$^{{-3}}$"),
         (r"\Needspace*{6\baselineskip}\unheardof{0.5\textwidth}{2pt}{Two}", "Two"),
     ],

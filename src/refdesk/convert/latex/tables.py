@@ -9,7 +9,7 @@ from .counters import step
 from .engine import CELL, Engine, OpenFloat, character, command, environment
 from .floats import open_float
 from .grid import Cell, Row, lay_out
-from .inline import BREAK, by_its_name, is_blank, trimmed, without_fonts
+from .inline import BREAK, by_its_name, is_blank, trimmed
 from .macros import compile_rule
 from .numbers import NUMBER
 from .stream import A_TABLE
@@ -284,10 +284,10 @@ def _spanning_cell(tex: Engine, token: str) -> None:
     span = _span(options)
     if token == "\\Block":
         tex.optional("<", ">")
-        rows, _, columns = without_fonts("".join(argument)).partition("-")
+        rows, _, columns = "".join(argument).partition("-")
         span = _block_size(rows), _block_size(columns)
     if grid:
-        grid.cell.rows, grid.cell.columns = span
+        grid.cell.rows, grid.cell.columns = span[0], min(span[1], MAX_COLUMNS)
 
 
 def _block_size(count: str) -> int:
@@ -297,8 +297,8 @@ def _block_size(count: str) -> int:
 
 
 @command("CodeBefore CodeAfter")
-def _skip_decoration(tex: Engine, token: str) -> None:
-    while tex.stack and not tex.peek().startswith(("\\Body", "\\end{Nice")):
+def _skip_decoration(tex: Engine, _: str) -> None:
+    while _grid(tex) and tex.stack and not tex.peek().startswith(("\\Body", "\\end{Nice")):
         tex.stack.pop()
 
 

@@ -200,6 +200,9 @@ eqref : sm \textup{(\refeq{#2})}
 subref : sm \ref{#2}
 vref Vref : - \cref
 crefrange Crefrange : smm \cref{#2}–\ref{#3}
+numprint : om \SI{#2}{#1}
+nprounddigits : m \sisetup{round-mode=places,round-precision=#1}
+npnoround : - \sisetup{round-mode=none}
 nth : m #1th
 ch ce : m \ensuremath{\ce{#1}}
 newfont : mm
