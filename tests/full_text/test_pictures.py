@@ -57,7 +57,7 @@ def printed(make, caption=CAPTION):
 
 def page_with(make, *sources):
     figures = "".join(
-        f'<figure class="ltx_figure"><img class="ltx_graphics" src="{source}"><figcaption class="ltx_caption">'
+        f'<figure class="ltx_figure"><img src="{source}"><figcaption class="ltx_caption">'
         f'<span class="ltx_tag ltx_tag_figure">Figure {number}: </span>{CAPTION}</figcaption></figure>'
         for number, source in enumerate(sources, 1)
     )

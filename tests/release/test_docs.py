@@ -28,6 +28,7 @@ SOURCE = rb"""\documentclass{article}\title{%b}\begin{document}\maketitle
 \section{Introduction} %b \section{Background} Some. \section{Model Architecture} Layers.
 \subsection{Stacks} Six. \subsection{Attention} We use label smoothing \cite{a}.
 \begin{figure}\caption{One}\end{figure} \begin{figure}\includegraphics{a}\caption{Two}\end{figure}
+\begin{table}\caption{One}\end{table} \begin{table}\caption{Two}\end{table}
 \begin{thebibliography}{1}\bibitem{a} %b \end{thebibliography}\end{document}"""
 CITED = "S. Soe. Counting paths in garden mazes. J. Garden Theory, 12:1-30, 2019."
 

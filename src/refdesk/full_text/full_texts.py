@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from ..convert.conversion import format_of
 from ..convert.converter import Converter
+from ..convert.markdown import image_addresses
 from ..errors import FulltextUnavailableError, RateLimitedError, RefdeskError, ServiceError
 from ..lookup.resolver import Resolver
 from ..matching.merging import at_version, merge
@@ -35,7 +36,7 @@ from .local import LocalFile, local_file, open_file, text_of
 from .open_copies import LinkPicker, OpenCopies
 from .originals import Original, Originals
 from .paper_text import PaperText
-from .saved_images import gather_images, image_addresses
+from .saved_images import gather_images
 from .saving import PAPER, PDF, BinaryFile, SavedText, folder_name, write_files
 from .text_cache import TextCache, stale_note
 
