@@ -181,3 +181,9 @@ def test_a_restated_theorem_takes_no_new_numbers():
 def test_an_appendix_is_numbered_as_its_class_does():
     body = r"\section{a}\[x\]\appendix\section{b}\begin{equation}y\end{equation}"
     assert read(body, document_class="mnras").blocks[-1] == Formula("y", "A1")
+
+
+@pytest.mark.parametrize(("package", "label"), [("amsmath", "Lemma 1.1"), ("amsthm", "Lemma I.1")])
+def test_theorems_in_ieee_classes(package, label):
+    preamble = rf"\usepackage{{{package}}}\newtheorem{{lem}}{{Lemma}}[section]"
+    assert read(r"\section{a}\begin{lem}A\end{lem}", preamble, "IEEEtran").blocks[1].label == label

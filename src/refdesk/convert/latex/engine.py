@@ -340,7 +340,9 @@ class Engine(Expander):
             case Paragraph(text) | Heading(_, text):
                 return text
             case Code(lines):
-                return self.pieces.finished(code_span(self.pieces.peek(lines).replace("\n", " ")))
+                return self.pieces.finished(
+                    code_span(self.pieces.peek(lines).replace("\n", " ").replace(INDENT, ""))
+                )
             case Formula(tex, number):
                 return self.pieces.formula(tex.replace("\n", " ")) + (number and f" ({number})")
             case Caption(label, text):

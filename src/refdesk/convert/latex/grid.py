@@ -1,6 +1,7 @@
 """From a table's cells, with their spans, to rows in which every column says what it holds."""
 
 import re
+from collections.abc import Callable
 
 from msgspec import Struct
 
@@ -14,7 +15,7 @@ _UNIT = re.compile(r"\W?[(\[].*[)\]]\W?")
 class Cell(Struct):
     text: str = ""
     shown: str = ""
-    """Roughly as it is printed."""
+    """Roughly as it is printed. Only where it may be part of the header."""
     columns: int = 1
     rows: int = 1
     """Negative if it reaches upwards."""
@@ -27,7 +28,7 @@ class Row(Struct):
     """A rule across the whole table stands above it."""
 
 
-def lay_out(rows: list[Row], joints: dict[int, str]) -> list[list[str]]:
+def lay_out(rows: list[Row], joints: dict[int, str], peek: Callable[[str], str]) -> list[list[str]]:
     """`joints` has what the table prints between a column and the next, such as a decimal point."""
     width = max((len(row.cells) for row in rows), default=0)
     for row in rows:
@@ -43,6 +44,9 @@ def lay_out(rows: list[Row], joints: dict[int, str]) -> list[list[str]]:
     _drop_spacers(rows)
     if not rows:
         return []
+    for row in rows[:_MAX_HEADER_ROWS]:
+        for cell in row.cells:
+            cell.shown = peek(cell.text)
     height = _header_height(rows)
     header = [_heading(cells) for cells in zip(*(row.cells for row in rows[:height]), strict=True)]
     return [header, *map(_texts, rows[height:])]
@@ -85,7 +89,7 @@ def _joined(left: Cell, right: Cell, joint: str) -> Cell:
         return left
     if left.rows != 1 or left.columns != 1:
         joint = " "
-    return Cell(trimmed(left.text) + joint + trimmed(right.text), left.shown + right.shown)
+    return Cell(trimmed(left.text) + joint + trimmed(right.text))
 
 
 def _drop_spacers(rows: list[Row]) -> None:

@@ -67,12 +67,11 @@ class _Grid:
             is_table = isinstance(block, Table) and len(block.rows) > 2 and len(block.rows[0]) > 1
             (self.lifted if is_table or isinstance(block, Caption | Float) else inside).append(block)
         cell.text = tex.flatten(inside)
-        if is_blank(cell.text) and not _LAYOUT_NAME.search(self.unknown_command):
+        if self.unknown_command and is_blank(cell.text) and not _LAYOUT_NAME.search(self.unknown_command):
             cell.text = by_its_name(self.unknown_command)
         if not self.is_multicolumn:
             cell.text = self._as_its_column_prints(cell.text)
         cell.rows, cell.columns = self.spans.get((len(self.rows), len(cells) + 1), (cell.rows, cell.columns))
-        cell.shown = tex.pieces.peek(cell.text)
         cells.append(cell)
         if self.is_multicolumn:
             cells += (Cell() for _ in range(cell.columns - 1))
@@ -105,7 +104,7 @@ class _Grid:
         joints = {column: text for column, text in self.preamble.joints.items() if column >= 0}
         rows = self.rows + self.foot
         self.tex.charge(len(rows) * max(len(row.cells) for row in rows))
-        table = lay_out(rows, joints)
+        table = lay_out(rows, joints, self.tex.pieces.peek)
         self.tex.charge(sum(len(text) for row in table for text in row))
         self.tex.add(*self.lifted, *([Table(table)] if table else []))
 

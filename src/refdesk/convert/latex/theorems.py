@@ -64,6 +64,12 @@ def _declare(tex: Engine, name: str, title: Tokens, counter: str, within: str = 
         tex.define(token, None, everywhere=True)
     if counter == name:
         new_counter(tex, name, within, prefixed=True)
+        if (
+            within == "section"
+            and tex.paper.document_class.lower().startswith("ieee")
+            and "amsthm" not in tex.paper.packages
+        ):
+            set_format(tex, name, f"\\arabic{{section}}.\\arabic{{{name}}}")  # Though sections are Roman.
     elif counter:
         set_format(tex, name, "\\the" + counter)
 
