@@ -39,7 +39,7 @@ def letters(text):
 
 
 def tagged_latex(data):
-    printed = citations._citation
+    printed = citations.citation
 
     def tagged(paper, name, keys, before, after):
         places = {key: place for place, key in enumerate(paper.references)}
@@ -47,7 +47,7 @@ def tagged_latex(data):
         tag = ",".join(str(places[key]) for key in keys if key in places and is_marker)
         return f"⟪{tag}⟫{printed(paper, name, keys, before, after)}"
 
-    with patch.object(citations, "_citation", tagged):
+    with patch.object(citations, "citation", tagged):
         return convert(data, Settings()).markdown
 
 

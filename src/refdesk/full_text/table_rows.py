@@ -59,7 +59,8 @@ def repeated_above(lines: list[str], row: int) -> str:
 def best_lines(lines: list[str], merits: Sequence[float], limit: int) -> str:
     """The first line, which is the caption, and the best of the others in about `limit` characters."""
     headers = _headers(lines)
-    texts = [lines[0] if headers[0] else shorten(lines[0], _LONGEST_CAPTION), *lines[1:]]
+    width = MAX_LINE if headers[0] or merits[0] else _LONGEST_CAPTION
+    texts = [shorten(lines[0], width), *lines[1:]]
     kept, room = {0}, limit - len(texts[0])
     matching = [index for index in range(1, len(lines)) if merits[index] and index not in headers[index]]
     for index in sorted(matching, key=lambda index: -merits[index]) or range(1, len(lines)):
