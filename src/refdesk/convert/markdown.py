@@ -95,7 +95,8 @@ def _sections(document: Document) -> Iterator[str]:
     if document.abstract:
         # A letter without sections would otherwise be all abstract in the outline.
         untitled = takewhile(lambda block: not isinstance(block, Heading), blocks)
-        if sum(len(block.text) for block in untitled if isinstance(block, Paragraph)) > _KEYWORDS_AND_NOTES:
+        prose = (block for block in untitled if isinstance(block, Paragraph | Statement))
+        if sum(len(_block(block, 0)) for block in prose) > _KEYWORDS_AND_NOTES:
             blocks = [Heading(1, "Main text"), *blocks]
         blocks = [Heading(1, "Abstract"), *map(_without_heading, document.abstract), *blocks]
     if document.references:
