@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from .settings import Settings
+from .settings import Settings, without_mark
 
 T = TypeVar("T")
 
@@ -30,6 +30,7 @@ PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS entry (
     key TEXT NOT NULL UNIQUE, stored REAL NOT NULL, expires REAL NOT NULL, value BLOB NOT NULL
 );
+CREATE TABLE IF NOT EXISTS marks_began AS SELECT {now} AS time;
 """
 _MEMORY_BYTES = 50_000_000
 _BROKEN = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -77,7 +78,7 @@ class Cache:
     def get(self, key: str, kind: type[T]) -> Cached[T] | None:
         """Expired entries are returned too, for when a service is down."""
         select = "SELECT stored, expires, value FROM entry WHERE key = ?"
-        row = self._run(lambda db: db.execute(select, (key,)).fetchone())
+        row = self._run(lambda db: db.execute(select, (key,)).fetchone()) or self._from_before_marks(key)
         if row:
             with suppress(msgspec.DecodeError, TypeError):
                 now, expiries = time.time(), _expiries.get()
@@ -128,6 +129,12 @@ class Cache:
             self._connection.close()
             self._connection = None
 
+    def _from_before_marks(self, key: str) -> Any:
+        """Release 0.1's keys do not say which endpoint answered. For a changed one, they count as expired."""
+        bare = without_mark(key)
+        select = "SELECT stored, 0, value FROM entry, marks_began WHERE key = ? AND stored < time"
+        return bare != key and self._run(lambda db: db.execute(select, (bare,)).fetchone())
+
     def _shrink(self, db: sqlite3.Connection) -> None:
         """Drops the oldest spare entry, or else the oldest tenth, until the cap is met.
 
@@ -165,8 +172,8 @@ class Cache:
             self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         db = sqlite3.connect(":memory:" if self.trouble else self.path, timeout=3, check_same_thread=False)
         try:
-            if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'entry'").fetchone():
-                db.executescript(_SCHEMA)
+            if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'marks_began'").fetchone():
+                db.executescript(_SCHEMA.format(now=time.time()))
             db.execute("PRAGMA synchronous = NORMAL")
         except sqlite3.Error:
             db.close()

@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 
 from .errors import InvalidInputError, UnavailableError
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 ENV_PREFIX = "REFDESK_"
 MB = 1_000_000
 _NEAR_MISS = 0.8  # similarity of two names that differ by a letter or two
@@ -146,6 +146,11 @@ def mark_of(address: str) -> str:
     from hashlib import sha256
 
     return "@" + sha256(ascii(address).encode()).hexdigest()[:16]
+
+
+def without_mark(key: str) -> str:
+    """A cache key as it is for the default endpoints. A mark stands in its first word."""
+    return re.sub(r"^(\w*)@[0-9a-f]{16}", r"\1", key)
 
 
 def load_settings(arguments: Mapping[str, Any] = {}) -> Settings:

@@ -54,7 +54,7 @@ async def test_another_address_on_the_same_host_shares_the_cool_down_and_all_sha
 
 def test_a_text_belongs_to_the_endpoints_that_led_to_it():
     def keys(**settings):
-        texts = TextCache(None, Settings(**settings))
+        texts = TextCache(None, Settings(**settings), None)
         return [texts._key(name) for name in ("arxiv:2101.00001v1", "doi:10.5555/a")]
 
     arxiv, published = keys()

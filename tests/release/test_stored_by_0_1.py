@@ -11,6 +11,7 @@ from pathlib import Path
 
 import httpx2
 import pytest
+from fakes import SERVICES, endpoints
 
 from refdesk.cli.main import main
 from refdesk.desk import Desk
@@ -185,3 +186,16 @@ async def test_an_edit_to_a_saved_paper_is_kept(cache, desk, saved):
     (saved / "paper.md").write_bytes(edited)
     await desk.fulltext("2101.00001", out=saved.parent)
     assert edited in [path.read_bytes() for path in saved.iterdir()]
+
+
+async def test_with_changed_endpoints_the_cache_serves_only_when_they_cannot_be_asked(cache, world):
+    mirrors = endpoints({name: f"http://{name.replace('_', '-')}.invalid" for name in SERVICES})
+    settings = {name.removeprefix("REFDESK_").lower(): url for name, url in mirrors.items()}
+    async with Desk(offline=True, **settings) as desk:
+        cited = await desk.bibtex("2101.00001")
+        assert cited.paper.dblp_key == "conf/iclv/RoeP21"
+        assert cited.paper.warnings
+        assert (await desk.read("2101.00001")).title == LANTERNS
+    async with Desk(transport=world.transport(), **settings) as desk:
+        await desk.bibtex("2101.00001")
+    assert world.asked("arxiv_api")
