@@ -266,7 +266,7 @@ class Engine(Expander):
 
     def end_paragraph(self) -> None:
         text = "".join(self.text)
-        if not is_blank(text):
+        if text and not is_blank(text):
             self.blocks.append(
                 Paragraph(self.context.listing.end_line(text) if self.context.listing else text)
             )

@@ -23,6 +23,7 @@ _ARGUMENTS = {
 _SIGNATURES = by_name(_ARGUMENTS)
 _LENGTH = r"[-+\d., ]*(?:[a-z]{2}|\\(?!cite|ref)[a-zA-Z@]+) *(?:plus.*)?"
 _LONGEST_HEAD = 1000  # Tokens. An end marker further on belongs to the next table.
+_PLAIN_COLUMN = Column()
 _ROW_ENDS = control_words("\\ tabularnewline cr crcr")
 _LAYOUT_NAME = re.compile(
     r"(?i)^.{0,2}$|rule|line|strut|skip|space|font|size|colou?r|style|row|col|cell|box|cent|ragged|fil|break|page|"
@@ -50,7 +51,7 @@ class _Grid:
     @property
     def column(self) -> Column:
         columns, index = self.preamble.columns, len(self.rows[-1].cells)
-        return columns[index] if index < len(columns) else Column()
+        return columns[index] if index < len(columns) else _PLAIN_COLUMN
 
     def start_cell(self) -> None:
         tex, column = self.tex, self.column
@@ -69,7 +70,7 @@ class _Grid:
         cell.text = tex.flatten(inside)
         if self.unknown_command and is_blank(cell.text) and not _LAYOUT_NAME.search(self.unknown_command):
             cell.text = by_its_name(self.unknown_command)
-        if not self.is_multicolumn:
+        if not self.is_multicolumn and (self.preamble.joints or self.column != _PLAIN_COLUMN):
             cell.text = self._as_its_column_prints(cell.text)
         cell.rows, cell.columns = self.spans.get((len(self.rows), len(cells) + 1), (cell.rows, cell.columns))
         cells.append(cell)
