@@ -75,7 +75,7 @@ def time_questions(settings, table):
 
     time_each("the index", lambda text: index.search(FreeQuery(text=text)).records, questions)
     with asyncio.Runner() as runner:
-        desk = Desk(home=settings.home, offline=True, semantic_model="off")
+        desk = Desk(home=settings.home, offline=True)
         time_each("a whole search", lambda text: runner.run(desk.search(text)).papers, questions)
         runner.run(desk.close())
     time_each("FTS5", ask_fts5, questions[::FTS5_ONE_IN])

@@ -34,7 +34,8 @@ LIMITS = {
     "cache_max_bytes": 3_000_000,
 }
 VERBS = ["bibtex", "bibtex", "resolve", "search", "read", "check", "table", "references", "citations"]
-READABLE = ["1911.02782", "2403.16437", "1206.5501"]
+WITH_MANY_REFERENCES = ["1911.02782", "2403.16437"]
+READABLE = [*WITH_MANY_REFERENCES, "1206.5501"]
 
 
 async def one_call(desk, rng, truth):
@@ -46,7 +47,7 @@ async def one_call(desk, rng, truth):
             table = (await desk.read("1911.02782")).section("Table 1")
             return "right" if "|---|" in table else "WRONG TABLE"
         if verb == "references":
-            found = await desk.references(rng.choice(READABLE), offset=rng.randrange(5), limit=3)
+            found = await desk.references(rng.choice(WITH_MANY_REFERENCES), offset=rng.randrange(5), limit=3)
             return "right" if len(found.references) == 3 else "WRONG LIST"
         if verb == "citations":
             found = await desk.citations("1512.03385", limit=rng.randint(1, 20))
