@@ -27,11 +27,11 @@ METHODS = {"2403.16437": "framework", "1911.02782": "constructing the corpus", "
 
 
 QUESTIONS = [
-    "Which large corpus of academic papers comes with parsed full text and linked citations?",
+    "How can a language model be optimized on human preferences without reinforcement learning?",
     "How can graph neural networks be made deeper without over-smoothing?",
     "What work evaluates whether language models can reason about a program's runtime behaviour?",
 ]
-HIT, HIT_TITLE = "1911.02782", "S2ORC"
+HIT, HIT_TITLE = "2305.18290", "Direct Preference Optimization"
 SUBMISSION = SHARED / "data/papers/pdf/acl-2020.acl-main.207.pdf"
 
 
