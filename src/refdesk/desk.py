@@ -23,7 +23,6 @@ from .sources.context import Context
 from .sources.protocol import Answer, Source
 from .sources.registry import Sources
 from .text import shorten
-from .workspace import Workspace
 
 if TYPE_CHECKING:
     from datetime import date
@@ -43,6 +42,7 @@ if TYPE_CHECKING:
     from .lookup.search_result import SearchResult
     from .net.guard import HostResolver
     from .papers.reference import Reference
+    from .workspace import Workspace
 
 T = TypeVar("T")
 StrPath = str | Path
@@ -52,6 +52,12 @@ def _read_citation(text: str) -> "Reference | None":
     from .formats.printed.parser import is_citation, read_citation
 
     return read_citation(text) if is_citation(text) else None
+
+
+def _or_the_users(workspace: "Workspace | None") -> "Workspace":
+    from .workspace import Workspace
+
+    return workspace or Workspace.of_user()
 
 
 class Desk:
@@ -190,7 +196,7 @@ class Desk:
         format: str | None = None,
         key: str | None = None,
         add_to: StrPath | None = None,
-        workspace: Workspace | None = None,
+        workspace: "Workspace | None" = None,
         timeout: float | None = None,
     ) -> Batch[Citation]:
         """The references share their requests. `add_to` appends the entries that a `.bib` file lacks.
@@ -199,12 +205,11 @@ class Desk:
         """
         wishes = Wishes(style, format, key)
         wishes.check(len(refs), is_for_a_file=bool(add_to))
-        workspace = workspace or Workspace.of_user()
         if add_to:
             from .checking.adding import add_to_file
             from .formats.bibtex.storage import BibStorage
 
-            BibStorage(workspace, self.settings).check_writable(add_to)
+            BibStorage(_or_the_users(workspace), self.settings).check_writable(add_to)
         batch = await self._runner.batch(
             refs,
             lambda r: self.bibtex(r, preprint=preprint, style=style, format=format, key=key),
@@ -213,6 +218,7 @@ class Desk:
         )
         batch = with_unique_keys(batch)
         if add_to:
+            workspace = _or_the_users(workspace)
             batch = await asyncio.to_thread(add_to_file, batch, add_to, workspace, self.settings, wishes)
         return self._noticed(batch)
 
@@ -239,15 +245,16 @@ class Desk:
         out: StrPath | None = None,
         pdf: bool = False,
         images: bool = True,
-        workspace: Workspace | None = None,
+        workspace: "Workspace | None" = None,
         pick_link: "LinkPicker | None" = None,
     ) -> "SavedText":
         """Writes `paper.md` with its images and the source's text files to `<out>/<id>/`.
 
         `out` is `literature` by default. `pdf` adds `paper.pdf`.
         """
-        workspace = workspace or Workspace.of_user()
-        return await self._full_texts.save(ref, out, workspace, pick_link, pdf=pdf, images=images)
+        return await self._full_texts.save(
+            ref, out, _or_the_users(workspace), pick_link, pdf=pdf, images=images
+        )
 
     async def fulltext_many(
         self,
@@ -255,25 +262,25 @@ class Desk:
         *,
         out: StrPath | None = None,
         pdf: bool = False,
-        workspace: Workspace | None = None,
+        workspace: "Workspace | None" = None,
     ) -> "Batch[SavedText]":
         save = partial(self.fulltext, out=out, pdf=pdf, workspace=workspace)
         return self._noticed(await self._runner.batch(refs, save, timeout=None))
 
     async def read(
-        self, ref: StrPath, *, workspace: Workspace | None = None, pick_link: "LinkPicker | None" = None
+        self, ref: StrPath, *, workspace: "Workspace | None" = None, pick_link: "LinkPicker | None" = None
     ) -> "PaperText":
         """The text of a paper or a local file, with its outline, sections, passages and pages.
 
         Saves no file.
         """
-        return await self._full_texts.text(ref, workspace or Workspace.of_user(), pick_link)
+        return await self._full_texts.text(ref, _or_the_users(workspace), pick_link)
 
     async def pictures(
-        self, ref: StrPath, part: str, *, max_bytes: int | None = None, workspace: Workspace | None = None
+        self, ref: StrPath, part: str, *, max_bytes: int | None = None, workspace: "Workspace | None" = None
     ) -> "Pictures":
         """Of a part such as "Figure 2", or of "PDF page 4", as PNG. To fit `max_bytes`, they may be JPEG."""
-        return await self._full_texts.pictures(ref, part, workspace or Workspace.of_user(), max_bytes)
+        return await self._full_texts.pictures(ref, part, _or_the_users(workspace), max_bytes)
 
     async def landing_page(self, ref: str) -> "LandingPage":
         """A publisher's page, bounded and minified."""
@@ -286,7 +293,7 @@ class Desk:
         resolve: bool = True,
         offset: int = 0,
         limit: int | None = None,
-        workspace: Workspace | None = None,
+        workspace: "Workspace | None" = None,
         timeout: float | None = None,
     ) -> "ReferenceList":
         """What a paper or a local file cites, in its order, each with the sentences that cite it.
@@ -296,7 +303,7 @@ class Desk:
         from .full_text.reference_list import list_references, page_of
 
         page, started = page_of(offset, limit), time.monotonic()
-        text = (await self._read_each([ref], workspace or Workspace.of_user(), timeout))[ref]
+        text = (await self._read_each([ref], _or_the_users(workspace), timeout))[ref]
         if isinstance(text, RefdeskError):
             raise text
         resolver = self._resolver if resolve else None
@@ -326,7 +333,7 @@ class Desk:
         *files: StrPath,
         text: str | None = None,
         cited: StrPath | None = None,
-        workspace: Workspace | None = None,
+        workspace: "Workspace | None" = None,
         timeout: float | None = None,
     ) -> "Report":
         """A verdict for every reference of the `.bib` files, papers (a file or an id) or `text`.
@@ -335,7 +342,7 @@ class Desk:
         """
         from .checking.inputs import load
 
-        workspace = workspace or Workspace.of_user()
+        workspace = _or_the_users(workspace)
         read = partial(self._read_each, workspace=workspace, timeout=timeout)
         job = await load(self._checker, read, files, text, cited, workspace, self.settings)
         report = await self._checker.check(job, timeout)
@@ -352,7 +359,7 @@ class Desk:
         skip: str | Sequence[str] = (),
         accept: str | Sequence[str] = (),
         upgrade: bool = True,
-        workspace: Workspace | None = None,
+        workspace: "Workspace | None" = None,
         timeout: float | None = None,
     ) -> "Fix":
         """The edits that are certain, as a diff, and suggestions. Only `write` changes a file.
@@ -362,7 +369,7 @@ class Desk:
         from .checking.fixing import Choice, fix
         from .formats.bibtex.storage import BibStorage
 
-        workspace = workspace or Workspace.of_user()
+        workspace = _or_the_users(workspace)
         storage = BibStorage(workspace, self.settings)
         for path in files if write else ():
             storage.check_writable(path)
@@ -371,7 +378,7 @@ class Desk:
         return await fix(self._checker, job, choice, storage if write else None, timeout)
 
     async def _read_each(
-        self, refs: Sequence[StrPath], workspace: Workspace, timeout: float | None
+        self, refs: Sequence[StrPath], workspace: "Workspace", timeout: float | None
     ) -> "dict[StrPath, PaperText | RefdeskError]":
         """What is late goes on into the cache, where a repeat finds it. A file is read as it then is."""
         read = partial(self.read, workspace=workspace)

@@ -147,7 +147,7 @@ FOR_ASKING = {
     ("words", "unwanted"),
     [
         (["--help"], {"asyncio", "sqlite3"}),
-        (["bibtex", "2101.00001", "2202.00002"], {"pylatexenc", *FOR_ASKING}),
+        (["bibtex", "2101.00001", "2202.00002"], {"pylatexenc", "csv", "refdesk.workspace", *FOR_ASKING}),
         (["search", "lanterns"], FOR_ASKING),
     ],
 )

@@ -7,7 +7,6 @@ import click
 from ..text import one_line
 from . import status
 from .common import command, wants_json, with_desk, words
-from .listing import Listing
 from .output import note, out, print_error, print_json, print_warnings
 
 if TYPE_CHECKING:
@@ -40,17 +39,21 @@ def bibtex(
 
     Give all references in one call: they share their requests.
     """
-    wanted = Listing(refs, listing)
-    if not wanted.items:
-        raise click.UsageError(
-            "The file holds no references." if listing else "Give a reference, or --from FILE."
-        )
+    wanted, listed = list(refs), None
+    if listing:
+        from .listing import Listing
+
+        listed = Listing(refs, listing)
+        wanted = listed.refs
+    elif not refs:
+        raise click.UsageError("Give a reference, or --from FILE.")
     batch = with_desk(
         lambda desk: desk.bibtex_many(
-            wanted.refs, preprint=preprint, style=style, format=format, key=key, add_to=add_to
+            wanted, preprint=preprint, style=style, format=format, key=key, add_to=add_to
         )
     )
-    batch = wanted.completed(batch)
+    if listed:
+        batch = listed.completed(batch)
     if wants_json():
         print_json(batch.to_json())
     else:

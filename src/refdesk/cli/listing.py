@@ -1,14 +1,15 @@
 """`--from FILE`: references from a list, whose unclear lines fail one by one."""
 
 import re
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
+
+import click
 
 from ..errors import InvalidInputError
+from ..formats.reading_list import Item, read_list
+from ..lookup.batch import Batch, Outcome
 from ..text import decode
 from .common import current_settings
-
-if TYPE_CHECKING:
-    from ..lookup.batch import Batch
 
 _COLOUR = r"\x1b\[[\d;]*m"
 
@@ -16,19 +17,19 @@ _COLOUR = r"\x1b\[[\d;]*m"
 class Listing:
     """The references on the command line, and then the file's."""
 
-    def __init__(self, refs: tuple[str, ...], file: BinaryIO | None) -> None:
-        from ..formats.reading_list import Item, read_list
+    def __init__(self, refs: tuple[str, ...], file: BinaryIO) -> None:
+        listed, self._warnings = read_list(_text_of(file))
+        self._items = [*map(Item, refs), *listed]
+        if not self._items:
+            raise click.UsageError("The file holds no references.")
+        self.refs = [item.text for item in self._items if not item.error]
 
-        listed, self._warnings = read_list(_text_of(file) if file else "")
-        self.items = [*map(Item, refs), *listed]
-        self.refs = [item.text for item in self.items if not item.error]
-
-    def completed(self, batch: "Batch[Any]") -> "Batch[Any]":
+    def completed(self, batch: Batch[Any]) -> Batch[Any]:
         """The outcomes of `refs`, with the unclear lines in their places."""
-        from ..lookup.batch import Batch, Outcome
-
         found = iter(batch.results)
-        results = [Outcome(item.text, error=item.error) if item.error else next(found) for item in self.items]
+        results = [
+            Outcome(item.text, error=item.error) if item.error else next(found) for item in self._items
+        ]
         return Batch(results, [*self._warnings, *batch.warnings], batch.field)
 
 
