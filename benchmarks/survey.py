@@ -25,13 +25,13 @@ SEARCHES = ["graph neural networks", "contrastive representation learning", "dif
 # Two with source, and one with a PDF alone.
 METHODS = {"2403.16437": "framework", "1911.02782": "constructing the corpus", "2403.16424": "method"}
 
-
 QUESTIONS = [
     "How can a language model be optimized on human preferences without reinforcement learning?",
     "How can graph neural networks be made deeper without over-smoothing?",
     "What work evaluates whether language models can reason about a program's runtime behaviour?",
 ]
 HIT, HIT_TITLE = "2305.18290", "Direct Preference Optimization"
+WITH_TABLES = ["2403.16437", "1911.02782", "2107.06499"]  # two with source, and one with HTML
 SUBMISSION = SHARED / "data/papers/pdf/acl-2020.acl-main.207.pdf"
 
 
@@ -49,7 +49,7 @@ async def long_job(call, refs):
     for direction in ("references", "citations"):
         assert await call("literature_links", {"query": HIT, "direction": direction})
     await call("literature_bibtex", {"queries": refs, "addTo": "survey.bib"})
-    for paper in METHODS:
+    for paper in WITH_TABLES:
         assert "|---|" in await call("literature_read", {"query": paper, "section": "Table 1"})
     assert await call("literature_check", {"path": "submission.pdf"})
 
