@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from fakes import Listing, Preprint, Reply
+from fakes import Listing, Preprint, Reply, Work
 from full_text.conftest import Make
 
 from refdesk.cli.main import main
@@ -31,6 +31,7 @@ SOURCE = rb"""\documentclass{article}\title{%b}\begin{document}\maketitle
 \begin{table}\caption{One}\end{table} \begin{table}\caption{Two}\end{table}
 \begin{thebibliography}{1}\bibitem{a} %b \end{thebibliography}\end{document}"""
 CITED = "S. Soe. Counting paths in garden mazes. J. Garden Theory, 12:1-30, 2019."
+INVENTED = "J. Roe and M. Poe. Lantern-guided attention for counting moths at dusk. In CVPR, 2021."
 
 
 @pytest.fixture
@@ -40,6 +41,7 @@ def documented(served, tmp_path, monkeypatch):
         ("1706.03762", "Attention Is All You Need", "Ashish Vaswani", ""),
         ("1512.03385", "Deep Residual Learning for Image Recognition", "Kaiming He", "10.1109/CVPR.2016.90"),
         ("1810.04805", "Pre-training of Transformers", "Jacob Devlin", ""),
+        ("2305.18290", "DPO: Direct Preference Optimization", "Rafael Rafailov", ""),
     ]:
         preprint = Preprint(arxiv_id, title, [author])
         published = Listing(
@@ -51,16 +53,24 @@ def documented(served, tmp_path, monkeypatch):
         files = {"main.tex": source, "a.pdf": Make.pdf()}
         served.pages["arxiv_api", f"/src/{arxiv_id}v1"] = Reply(200, Make.tar(files))
         served.pages["arxiv_api", f"/pdf/{arxiv_id}v1"] = Reply(200, Make.pdf(title))
+    served.works += [
+        Work(
+            "W1", "Deep Residual Learning for Image Recognition", ["Kaiming He"], doi="10.1109/cvpr.2016.90"
+        ),
+        Work("W2", "Counting Moths", ["Jane Roe"], doi="10.1000/moths", cites=("W1",)),
+    ]
     monkeypatch.chdir(tmp_path)
     Path("refs.bib").write_text("@misc{a, title={Attention Is All You Need}, eprint={1706.03762}}\n")
     Path("paper.tex").write_text(r"\cite{a}")
     Path("paper.pdf").write_bytes(Make.pdf(references=[CITED]))
+    Path("submission.pdf").write_bytes(Make.pdf(references=[CITED, INVENTED]))
     Path("reading-list.txt").write_text("1810.04805\n")
 
 
 @pytest.mark.parametrize("command", sorted(COMMANDS))
 def test_commands(documented, command, capsys):
-    assert main(shlex.split(command)) == 0, capsys.readouterr()
+    finds_faults = command == "check submission.pdf"
+    assert main(shlex.split(command)) == int(finds_faults), capsys.readouterr()
 
 
 @pytest.mark.parametrize(
