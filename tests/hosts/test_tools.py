@@ -7,7 +7,7 @@ import re
 import httpx2
 import pytest
 from fakes import Preprint, Reply
-from hosts.scenario import LANTERNS, MAPS
+from hosts.scenario import BIBLIOGRAPHY, LANTERNS, MAPS, publish_citers
 
 from refdesk.desk import Desk
 from refdesk.tools.base import MAX_CHARS, Call, Result, Tool
@@ -194,12 +194,73 @@ async def test_in_a_long_list_passages_give_way_to_papers(use, world):
     add_many(world, 70, "Kites fly " + "far and " * 30)
     few = await use("literature_search", query="gliders", also=["kites"], since="2000-01-01")
     assert few.text.count("\n  > Kites fly") == 10
-    many = await use("literature_search", query="kites", maxResults=70)
-    assert (len(many.value["papers"]), many.value["omitted"], "> Kites" in many.text) == (
-        70,
-        "passage",
-        False,
-    )
+    many = await use("literature_search", query="kites", maxResults=25)
+    assert (len(many.value["papers"]), many.value["omitted"]) == (25, "passage")
+    assert "> Kites" not in many.text
+
+
+def size(result):
+    return max(len(result.text), len(json.dumps(result.value, ensure_ascii=False)))
+
+
+async def test_a_search_ends_its_page_where_the_value_is_full(use, world):
+    ids, seen = add_many(world, 70), []
+    while len(seen) < len(ids):
+        result = await use("literature_search", query="kites", maxResults=100, offset=len(seen))
+        seen += [paper["arxivId"] for paper in result.value["papers"]]
+        assert size(result) <= MAX_CHARS
+        assert (f"offset={len(seen)}" in result.value["more"]) == (len(seen) < len(ids))
+    assert sorted(seen) == ids
+
+
+async def test_arxiv_search_keeps_every_hit_and_says_that_it_cuts_abstracts(use, world):
+    abstract = ("Kites fly. " * 170).strip()
+    add_many(world, 25, abstract)
+    few = (await use("arxiv_search", query="kites")).value
+    assert (few["papers"][0]["abstract"], "omitted" in few) == (abstract, False)
+    many = await use("arxiv_search", query="kites", max_results=25)
+    assert size(many) <= MAX_CHARS
+    assert [paper["abstract"][-1] for paper in many.value["papers"]] == ["…"] * 25
+    assert "arxiv_get" in many.value["omitted"]
+
+
+async def test_thousands_of_authors_fill_no_answer(use, world):
+    world.preprints.append(Preprint("2505.00005", "Strings of Beads", ["Patricia Moe"] * 3000))
+    one = await use("arxiv_get", id="2505.00005")
+    assert (one.value["paper"]["author_count"], "refdesk get" in one.value["notes"][-1]) == (3000, True)
+    choice = await use("literature_bibtex", query="Strings of Beads")
+    assert 3000 in [paper.get("authorCount") for paper in choice.value["error"]["candidates"]]
+    assert max(size(one), size(choice)) <= MAX_CHARS
+
+
+@pytest.mark.parametrize("file", ["", "refs.bib"])
+async def test_the_longest_batch_names_every_query_within_a_clients_limit(use, world, file):
+    ids = add_many(world, 199)
+    result = await use("literature_bibtex", queries=[*ids, "arxiv:oops"], addTo=file)
+    first, *_, last, failed = result.value["results"]
+    assert [each["query"] for each in result.value["results"]] == [*ids, "arxiv:oops"]
+    assert size(result) <= 50_000
+    assert ("paper" in first, "omitted" in last, "key" in last) == (True, True, True)
+    assert last.get("added", False) == bool(file)
+    assert failed["error"]["code"] == "LITERATURE_INVALID_REF"
+
+
+async def test_a_check_ends_its_page_where_the_value_is_full(use):
+    keys, seen = [f"soe{n}" for n in range(120)], []
+    text = "".join(BIBLIOGRAPHY.replace("soe,", f"{key},") for key in keys)
+    while len(seen) < len(keys):
+        result = await use("literature_check", bibtex=text, offset=len(seen))
+        seen += [entry["key"] for entry in result.value["entries"]]
+        assert size(result) <= MAX_CHARS
+        assert (f"offset={len(seen)}" in result.value["notes"][-1]) == (len(seen) < len(keys))
+    assert seen == keys
+
+
+async def test_fixing_and_citing_papers_tell_of_trouble_with_the_set_up(desk, world, monkeypatch):
+    publish_citers(world)
+    monkeypatch.setattr(desk, "notices", lambda: ["The index is damaged."])
+    assert "The index is damaged." in (await desk.fix(text=BIBLIOGRAPHY)).warnings
+    assert "The index is damaged." in (await desk.citations(LANTERNS)).warnings
 
 
 async def test_one_citation_keeps_its_fields(use):

@@ -12,14 +12,18 @@ from ..notes import as_notes, worded
 from ..papers.people import author_line
 from ..papers.record import Record
 from ..papers.refs import ArxivRef, parse_ref
-from ..text import counted
-from .base import Call, Result, Tool, warning_lines
-from .listing import MOST_AUTHORS, QUOTE_NOTICE, VALUE_NOTICE, quoted, with_few_authors
+from ..text import counted, shorten
+from .base import MAX_CHARS, Call, Result, Tool, as_json, warning_lines
+from .listing import MOST_AUTHORS, with_few_authors
 from .params import Params
+from .quoting import QUOTE_NOTICE, VALUE_NOTICE, quoted
 
 PLUGIN = "dsh-arxiv"
 """Part of the value that callers of these two tools rely on."""
 MOST_RESULTS = 25
+_ROOM_FOR_FRAME = 1500
+_CUTS = ((MOST_AUTHORS, 1000), (10, 1000), (10, 600), (5, 400), (3, 200))
+"""Authors, and characters of an abstract. The first that makes a search's value fit is taken."""
 
 _CODES: dict[type[errors.RefdeskError], str] = {
     errors.NotFoundError: "ARXIV_NOT_FOUND",
@@ -84,12 +88,26 @@ async def search(desk: Desk, arguments: SearchArguments, call: Call) -> Result:
         "max_results": limit,
         "returned": len(records),
         "total": total,
-        "papers": [with_few_authors(_value(record), "author_count") for record in records],
+        **_listed([_value(record) for record in records]),
         "warnings": warnings,
         "notice": VALUE_NOTICE,
         "plugin": PLUGIN,
     }
     return Result(value, "\n".join([*lines, *warning_lines(warnings)]))
+
+
+def _listed(papers: list[dict[str, Any]]) -> dict[str, Any]:
+    """There is no next page, so every paper stays, with every field."""
+    listed: dict[str, Any] = {"papers": [with_few_authors(paper, "author_count") for paper in papers]}
+    for authors, characters in _CUTS:
+        if len(as_json(listed)) <= MAX_CHARS - _ROOM_FOR_FRAME:
+            break
+        shorter = (paper | {"abstract": shorten(paper["abstract"], characters)} for paper in papers)
+        listed = {
+            "papers": [with_few_authors(paper, "author_count", authors) for paper in shorter],
+            "omitted": f"Abstracts are cut at {characters:,} characters. arxiv_get gives a whole one.",
+        }
+    return listed
 
 
 class GetArguments(Params):
@@ -118,6 +136,9 @@ async def get(desk: Desk, arguments: GetArguments, call: Call) -> Result:
         QUOTE_NOTICE,
         quoted(record.abstract),
     ]
+    if len(as_json(paper)) > MAX_CHARS - _ROOM_FOR_FRAME:
+        paper = with_few_authors(paper, "author_count")
+        notes.append(f"Only the first authors fit. `refdesk get {paper['id']}` prints them all.")
     requested = str(parse_ref(arguments.id)).removeprefix("arxiv:")
     value = {
         "requested_id": requested,

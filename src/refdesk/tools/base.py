@@ -15,6 +15,7 @@ A module in this package lists its tools as `TOOLS`, and is named in `registry.p
 Tools are listed at every start, so their modules import nothing heavy at the top.
 """
 
+import json
 from collections.abc import Awaitable, Callable, Coroutine, Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -23,17 +24,20 @@ from msgspec.structs import astuple, replace
 
 from ..desk import Desk
 from ..errors import InternalError, RefdeskError
-from ..text import printable
+from ..text import printable, shorten
 from ..workspace import Workspace
+from .listing import with_few_authors, without
 from .params import Params, parse, schema_of
 
 if TYPE_CHECKING:
     from ..convert.pictures import Picture
 
 MAX_CHARS = 20_000
-"""What a tool should keep its text within, by saying what it left out and how to get it."""
+"""What a tool should keep its text and its value within, by saying what it left out and how to get it."""
 _HARD_LIMIT = MAX_CHARS + MAX_CHARS // 10
 _MOST_WARNINGS = 8
+_WARNING_CHARS = 400
+_ALL_WARNINGS_CHARS = 2000
 _SHARE_FOR_WORK = 0.96
 """Of the deadline. The rest is for writing the answer."""
 
@@ -60,9 +64,26 @@ class Result(Struct, frozen=True):
     pictures: "Sequence[Picture]" = ()
 
 
+class Entry(Struct, frozen=True):
+    """One of a list, in both forms."""
+
+    value: dict[str, Any]
+    text: str
+
+
 def failure(error: RefdeskError, code: str = "") -> Result:
     """`code` replaces the error's own."""
-    return Result({"error": error.to_json() | {"code": code or error.code}}, error_text(error, code), True)
+    return Result({"error": error_value(error) | {"code": code or error.code}}, error_text(error, code), True)
+
+
+def error_value(error: RefdeskError) -> dict[str, Any]:
+    """A candidate has what it takes to choose one: no abstract, and its first authors."""
+    value = error.to_json()
+    if error.candidates:
+        value["candidates"] = [
+            with_few_authors(without(paper, "abstract"), "authorCount") for paper in value["candidates"]
+        ]
+    return value
 
 
 def error_text(error: RefdeskError, code: str = "") -> str:
@@ -88,6 +109,24 @@ def fitting(blocks: Iterable[str], room: int = MAX_CHARS) -> list[str]:
             break
         kept.append(block)
     return kept
+
+
+def as_json(value: object) -> str:
+    """As a client may show a value to the model. For measuring it."""
+    return json.dumps(value, ensure_ascii=False)
+
+
+def fitting_entries(entries: list[Entry], room: int) -> list[Entry]:
+    """The same ones in the text and in the value, so that one offset leads on from both."""
+    as_text = fitting((entry.text for entry in entries), room)
+    as_value = fitting((as_json(entry.value) for entry in entries), room)
+    return entries[: min(len(as_text), len(as_value))]
+
+
+def few_warnings(warnings: Sequence[str]) -> list[str]:
+    shown = fitting((shorten(warning, _WARNING_CHARS) for warning in warnings), _ALL_WARNINGS_CHARS)
+    left_out = len(warnings) - len(shown)
+    return [*shown, f"{left_out} more warnings did not fit."] if left_out else shown
 
 
 def _bounded(text: str) -> str:

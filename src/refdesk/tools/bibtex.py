@@ -10,13 +10,26 @@ from ..errors import InvalidInputError
 from ..formats.citation import Citation, csl_array
 from ..lookup.batch import Batch, Outcome, PendingError
 from ..text import shorten
-from .base import MAX_CHARS, Call, Result, Tool, error_text, fitting, warning_lines
-from .listing import paper_value, present, shedding
+from .base import (
+    MAX_CHARS,
+    Call,
+    Result,
+    Tool,
+    as_json,
+    error_text,
+    error_value,
+    few_warnings,
+    fitting,
+    warning_lines,
+)
+from .listing import paper_value, present, without
 from .params import Params
 
 MOST_QUERIES = 200
 _ROOM_FOR_FRAME = 2000
 _MOST_VALUE_CHARS = 50_000
+"""More than other tools have, since `results` holds every query. Clients refuse over 25,000 tokens."""
+_SHORT_MESSAGE = 60  # characters
 _IDENTITY = ("id", "title", "year", "venue", "doi", "arxivId", "dblpKey", "status", "published")
 """The rest of a paper is in its entry and the note."""
 
@@ -85,29 +98,42 @@ def _many(batch: Batch[Citation], file: str) -> Result:
             f"Results {len(shown) + 1} to {len(outcomes)} did not fit. Repeat the call with the queries from "
             f"{shorten(outcomes[len(shown)].query, 80)!r} on, which are now cached{advice}."
         )
-    results = [
-        {"query": outcome.query} | citation_value(outcome.value) if outcome.value else plain
-        for outcome, plain in zip(outcomes, batch.to_json()["results"], strict=True)
-    ]
-    value: dict[str, Any] = {"summary": " ".join(tally), "warnings": batch.warnings, "results": results}
-    if file:
-        value = shedding(value, "results", "bibtex")
-    value["results"] = _within_a_clients_limit(value["results"])
+    value = {"summary": " ".join(tally), "warnings": few_warnings(batch.warnings)} | _results(outcomes, file)
     return Result(value, "\n\n".join(parts), is_error=not any(outcome.value for outcome in outcomes))
 
 
-def _within_a_clients_limit(results: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Every query keeps its place, but later ones give way to a note.
+def _results(outcomes: list[Outcome[Citation]], file: str) -> dict[str, Any]:
+    """Every query keeps its place, but later ones give way to a note."""
+    results, omitted = [_whole(outcome) for outcome in outcomes], {}
+    if file and len(as_json(results)) > MAX_CHARS and any(outcome.value for outcome in outcomes):
+        results, omitted = [without(result, "bibtex") for result in results], {"omitted": "bibtex"}
+    kept = [_brief(outcome) for outcome in outcomes]
+    room = _MOST_VALUE_CHARS - _ROOM_FOR_FRAME - len(as_json(kept))
+    for place, result in enumerate(results):
+        room -= len(as_json(result)) - len(as_json(kept[place]))
+        if place and room < 0:
+            break
+        kept[place] = result
+    return {"results": kept} | omitted
 
-    Clients refuse a value past 25,000 tokens.
-    """
-    whole = len(fitting(map(str, results), _MOST_VALUE_CHARS))
-    note = {"omitted": "It did not fit. Ask for it again; it is cached."}
-    brief = [
-        one if "error" in one else {"query": one["query"], "key": one["key"]} | note
-        for one in results[whole:]
-    ]
-    return [*results[:whole], *brief]
+
+def _whole(outcome: Outcome[Citation]) -> dict[str, Any]:
+    if outcome.value:
+        return {"query": outcome.query} | citation_value(outcome.value)
+    assert outcome.error
+    return {"query": outcome.query, "error": error_value(outcome.error)}
+
+
+def _brief(outcome: Outcome[Citation]) -> dict[str, Any]:
+    brief: dict[str, Any] = {"query": outcome.query}
+    if outcome.value:
+        brief |= present({"key": outcome.value.key, "added": outcome.value.added})
+    elif outcome.error:
+        brief["error"] = {
+            "code": outcome.error.code,
+            "message": shorten(outcome.error.message, _SHORT_MESSAGE),
+        }
+    return brief | {"omitted": "It did not fit. Ask for it again."}
 
 
 def _tally(outcomes: list[Outcome[Citation]], file: str) -> list[str]:

@@ -1,6 +1,6 @@
 """`literature_check`: a bibliography's verdicts and fixes, problems first."""
 
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Meta
 from msgspec.structs import replace
@@ -9,13 +9,11 @@ from ..desk import Desk
 from ..errors import InvalidInputError
 from ..text import shorten
 from ..workspace.kinds import BIBLIOGRAPHY, PAPER
-from .base import MAX_CHARS, Call, Result, Tool, fitting, warning_lines
+from .base import MAX_CHARS, Call, Entry, Result, Tool, few_warnings, fitting, fitting_entries, warning_lines
 from .params import Params
 
 if TYPE_CHECKING:
     from ..checking.report import Edit, Finding, Report
-
-T = TypeVar("T")
 
 _SHARE_FOR_CHECKING = 0.9  # of the deadline; the rest is for editing files and wording the report
 _LONGEST_TEXT = 300
@@ -66,30 +64,31 @@ async def run(desk: Desk, arguments: Arguments, call: Call) -> Result:
     else:
         report = await desk.check(*files, **options)
         told, head = worth_telling(report), [summary(report)]
-    # An entry that was given as text is of no use unless it is shown.
-    items = [*map(_finding, told), *(_edit(edit, whole=edit.file not in files) for edit in edits)]
-    items += map(_suggestion, suggestions)
-    shown = fitting(items[arguments.offset :], _ROOM)
+    groups = {
+        "entries": [_finding(finding) for finding in told],
+        # An entry that was given as text is of no use unless it is shown.
+        "edits": [_edit(edit, whole=edit.file not in files) for edit in edits],
+        "suggestions": [_suggestion(edit) for edit in suggestions],
+    }
+    items = [entry for group in groups.values() for entry in group]
+    names = [name for name, group in groups.items() for _ in group]
+    shown = fitting_entries(items[arguments.offset :], _ROOM)
     end = arguments.offset + len(shown)
     how = "to list what is left" if edits and files else f"with offset={end}"
     more = f"{len(items) - end:,} more did not fit. Repeat the call {how}." if end < len(items) else ""
     head += _caveats(report)
-
-    def on_page(some: list[T], before: int) -> list[T]:
-        return some[max(arguments.offset - before, 0) : max(end - before, 0)]
-
-    value = {
+    warnings = few_warnings(report.warnings)
+    value: dict[str, Any] = {
         "counts": report.counts,
-        "entries": [_brief(finding) for finding in on_page(told, 0)],
-        "edits": [edit.to_json() for edit in on_page(edits, len(told))],
-        "suggestions": [replace(s, diff="").to_json() for s in on_page(suggestions, len(told) + len(edits))],
+        **{name: [] for name in groups},
         "missing": report.missing[:_MOST_KEYS],
         "notes": [*head, *filter(None, [more])],
-        "warnings": report.warnings[:_MOST_KEYS],
+        "warnings": warnings,
     }
-    return Result(
-        value, "\n\n".join(filter(None, ("\n".join((*head, *warning_lines(report.warnings))), *shown, more)))
-    )
+    for name, entry in zip(names[arguments.offset :], shown, strict=False):
+        value[name].append(entry.value)
+    blocks = ["\n".join([*head, *warning_lines(report.warnings)]), *(entry.text for entry in shown), more]
+    return Result(value, "\n\n".join(filter(None, blocks)))
 
 
 def _files(path: str, call: Call) -> list[str]:
@@ -121,21 +120,22 @@ def _keys(keys: list[str]) -> str:
     return ", ".join(shown) + more
 
 
-def _finding(finding: "Finding") -> str:
+def _finding(finding: "Finding") -> Entry:
     from ..checking.wording import details
 
     heading = f"{finding.verdict}: {shorten(finding.key)} ({finding.place})"
-    return "\n- ".join((heading, *details(finding)))
+    return Entry(_brief(finding), "\n- ".join((heading, *details(finding))))
 
 
-def _edit(edit: "Edit", *, whole: bool) -> str:
+def _edit(edit: "Edit", *, whole: bool) -> Entry:
     heading = f"fixed: {shorten(edit.key)} ({edit.file}:{edit.line}): {edit.summary}"
-    return f"{heading}\n{edit.entry}" if whole else heading
+    return Entry(edit.to_json(), f"{heading}\n{edit.entry}" if whole else heading)
 
 
-def _suggestion(edit: "Edit") -> str:
+def _suggestion(edit: "Edit") -> Entry:
     heading = f"suggested: {shorten(edit.key)} ({edit.file}:{edit.line}): {edit.summary}"
-    return f"{heading}\n- Not written: {edit.doubt} Pass the key as accept to write it.\n{edit.entry}"
+    text = f"{heading}\n- Not written: {edit.doubt} Pass the key as accept to write it.\n{edit.entry}"
+    return Entry(replace(edit, diff="").to_json(), text)
 
 
 def _brief(finding: "Finding") -> dict[str, Any]:

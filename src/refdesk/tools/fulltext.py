@@ -1,5 +1,6 @@
 """`literature_fulltext` and `literature_read`."""
 
+import asyncio
 from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Meta, field
@@ -44,7 +45,7 @@ def _framed(paper: "PaperText", warnings: list[str], quoted: str, after: list[st
     shown = fitting((f"Warning: {shorten(warning, 400)}" for warning in warnings), _WARNING_CHARS)
     left_out = len(warnings) - len(shown)
     if left_out:
-        shown.append(f"Warning: {left_out} more did not fit; `refdesk read` prints them all.")
+        shown.append(f"Warning: {left_out} more did not fit; the command line prints them all.")
     head = f"{shorten(paper.id, 200)} ({paper.source}). {paper.origin}".rstrip()
     return "\n".join(filter(None, [head, *shown, quoted and quotation(quoted), *after]))
 
@@ -60,7 +61,7 @@ async def _fulltext(desk: Desk, arguments: FulltextArguments, call: Call) -> Res
     paper, limit = saved.text, desk.settings.summary_max_chars
     # The frame is measured around the longest summary, whose tag is the longest too.
     room = limit - (len(_framed(paper, saved.warnings, saved.summary, after)) - len(saved.summary))
-    summary = paper.summary(max(room, limit // 4))
+    summary = await asyncio.to_thread(paper.summary, max(room, limit // 4))
     value: dict[str, Any] = {
         "kind": "fulltext",
         **saved.to_json(),
@@ -103,7 +104,9 @@ async def _read(desk: Desk, arguments: ReadArguments, call: Call) -> Result:
     if is_pdf_page:
         shown = Excerpt("")
     else:
-        shown = excerpt(paper, section=section, find=find, page=page, outline_chars=_OUTLINE_CHARS)
+        shown = await asyncio.to_thread(
+            excerpt, paper, section=section, find=find, page=page, outline_chars=_OUTLINE_CHARS
+        )
     onward = _onward(shown)
     value = shown.to_json(paper) | {"more": onward, "notice": _notice_for("text")}
     pictures, about_pictures = list["Picture"](), ""

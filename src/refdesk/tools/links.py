@@ -1,10 +1,8 @@
 """`literature_links`."""
 
-import json
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 from msgspec.structs import replace
 
 from ..desk import Desk
@@ -14,7 +12,7 @@ from ..papers.paper import Paper
 from ..papers.people import author_line
 from ..sources.protocol import CiterSort
 from ..text import shorten
-from .base import MAX_CHARS, Call, Result, Tool, fitting, warning_lines
+from .base import MAX_CHARS, Call, Entry, Result, Tool, few_warnings, fitting_entries, warning_lines
 from .listing import present
 from .params import Params
 from .quoting import quotation
@@ -28,7 +26,6 @@ _LONGEST_PAGE = 100
 # With these, one entry and the warnings always fit in an answer.
 _LINE_CHARS = 400
 _NAME_CHARS = 100
-_WARNING_CHARS = 2000
 _MOST_AUTHORS = 5
 _MOST_SENTENCES = 3
 _MOST_CANDIDATES = 3
@@ -42,11 +39,6 @@ class Arguments(Params):
     offset: Annotated[int, Meta(description="Entries to skip")] = 0
     year: Annotated[str, Meta(description="Of citations: 2020, 2019-2022 or 2019-")] = ""
     sort: Annotated[CiterSort, Meta(description="Of citations")] = "cited"
-
-
-class _Entry(Struct, frozen=True):
-    value: dict[str, Any]
-    text: str
 
 
 async def run(desk: Desk, arguments: Arguments, call: Call) -> Result:
@@ -67,7 +59,7 @@ async def run(desk: Desk, arguments: Arguments, call: Call) -> Result:
 
 
 def _citations(found: "CitingPapers") -> Result:
-    warnings = _few(found.warnings)
+    warnings = few_warnings(found.warnings)
     entries = _fitting([_citing_entry(paper, found) for paper in found.papers], warnings)
     is_full = len(entries) < len(found.papers)
     page = replace(found, papers=found.papers[: len(entries)], truncated=found.truncated or is_full)
@@ -79,10 +71,10 @@ def _citations(found: "CitingPapers") -> Result:
     return _result(value, "papers", entries, f"Papers that cite {_line(cited)}", more, warnings)
 
 
-def _citing_entry(paper: Paper, found: "CitingPapers") -> _Entry:
+def _citing_entry(paper: Paper, found: "CitingPapers") -> Entry:
     value = _brief(paper) | {"citedBy": found.citation_counts[paper.id]}
     details = filter(None, (shorten(author_line(paper.authors), _LINE_CHARS), found.counts_in_words(paper)))
-    return _Entry(value, f"- {_line(value)}\n  {'; '.join(details)}".rstrip())
+    return Entry(value, f"- {_line(value)}\n  {'; '.join(details)}".rstrip())
 
 
 async def _references(desk: Desk, arguments: Arguments, limit: int, call: Call) -> Result:
@@ -94,7 +86,7 @@ async def _references(desk: Desk, arguments: Arguments, limit: int, call: Call) 
     found = await desk.references(
         arguments.query, offset=offset, limit=limit, workspace=call.workspace, timeout=call.deadline
     )
-    warnings = _few(found.warnings)
+    warnings = few_warnings(found.warnings)
     entries = _fitting([_cited_entry(work) for work in found.references], warnings)
     end = offset + len(entries)
     more = f"References {offset + 1} to {end} of {found.total}."
@@ -109,7 +101,7 @@ async def _references(desk: Desk, arguments: Arguments, limit: int, call: Call) 
     return _result(value, "references", entries, f"References ({found.source})", more, warnings)
 
 
-def _cited_entry(work: "CitedWork") -> _Entry:
+def _cited_entry(work: "CitedWork") -> Entry:
     label, text = shorten(work.reference.label, _NAME_CHARS), shorten(work.reference.text, _LINE_CHARS)
     value: dict[str, Any] = {"label": label, "text": text}
     lines = [f"[{label}] {text}"]
@@ -132,7 +124,7 @@ def _cited_entry(work: "CitedWork") -> _Entry:
     if len(work.cited_in) > _MOST_SENTENCES:
         value["citedInCount"] = len(work.cited_in)
         lines.append(f"cited in {len(work.cited_in)} sentences in all")
-    return _Entry(value, "\n  ".join(lines))
+    return Entry(value, "\n  ".join(lines))
 
 
 def _brief(paper: Paper) -> dict[str, Any]:
@@ -160,22 +152,12 @@ def _onward(offset: int) -> str:
     return f" For the next ones, pass offset={offset}."
 
 
-def _few(warnings: Sequence[str]) -> list[str]:
-    shown = fitting((shorten(warning, _LINE_CHARS) for warning in warnings), _WARNING_CHARS)
-    left_out = len(warnings) - len(shown)
-    return [*shown, f"{left_out} more warnings did not fit."] if left_out else shown
-
-
-def _fitting(entries: list[_Entry], warnings: list[str]) -> list[_Entry]:
-    """The same ones in the text and in the value, so that one offset leads on from both."""
-    room = MAX_CHARS - _ROOM_FOR_FRAME - sum(map(len, warnings))
-    as_text = fitting((entry.text for entry in entries), room)
-    as_value = fitting((json.dumps(entry.value, ensure_ascii=False) for entry in entries), room)
-    return entries[: min(len(as_text), len(as_value))]
+def _fitting(entries: list[Entry], warnings: list[str]) -> list[Entry]:
+    return fitting_entries(entries, MAX_CHARS - _ROOM_FOR_FRAME - sum(map(len, warnings)))
 
 
 def _result(
-    value: dict[str, Any], name: str, entries: list[_Entry], heading: str, more: str, warnings: list[str]
+    value: dict[str, Any], name: str, entries: list[Entry], heading: str, more: str, warnings: list[str]
 ) -> Result:
     quoted = "\n".join([heading, *(entry.text for entry in entries)])
     lines = [quotation(quoted), more, *warning_lines(warnings)]

@@ -1,6 +1,6 @@
 """`literature_search`."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta
 from msgspec.structs import replace
@@ -9,14 +9,17 @@ from ..desk import Desk
 from ..papers.paper import Paper
 from ..papers.query import Sort
 from ..text import counted
-from .base import MAX_CHARS, Call, Result, Tool, fitting, warning_lines
-from .listing import QUOTE_NOTICE, VALUE_NOTICE, present, quoted, shedding, with_few_authors
+from .base import MAX_CHARS, Call, Entry, Result, Tool, few_warnings, fitting_entries, warning_lines
+from .listing import present, with_few_authors, without
 from .params import Params
+from .quoting import QUOTE_NOTICE, VALUE_NOTICE, quoted
 
 if TYPE_CHECKING:
     from ..lookup.search_result import SearchResult
 
-_ROOM_FOR_FRAME = 400
+_Quote = Literal["abstract", "passage"]
+
+_ROOM_FOR_FRAME = 600
 _STATUS_MARKS = {"published": "", "preprint": " [preprint]", "unknown": " [publication status unknown]"}
 _NO_HITS = (
     "No papers found. Try other words, or fewer quotes and filters. arXiv and dblp cover computer science "
@@ -55,36 +58,36 @@ async def find(desk: Desk, arguments: Arguments) -> "SearchResult":
 
 async def run(desk: Desk, arguments: Arguments, call: Call) -> Result:
     found = await find(desk, arguments)
-    warnings = [*found.remarks, *warning_lines(found.warnings)]
-    room = MAX_CHARS - _ROOM_FOR_FRAME - sum(map(len, warnings))
-    quotes = [_quote(found, paper, arguments.abstracts) for paper in found.papers]
-    entries = fitting(map(_entry, found.papers, quotes), room)
-    if len(entries) < len(found.papers) and not arguments.abstracts:  # papers matter more than passages
-        quotes = []
-        entries = fitting(map(_entry, found.papers), room)
+    warnings = few_warnings(found.warnings)
+    ending = [*found.remarks, *warning_lines(warnings)]
+    room = MAX_CHARS - _ROOM_FOR_FRAME - sum(map(len, [*found.remarks, *warnings]))
+    quote: _Quote | None = "abstract" if arguments.abstracts else "passage"
+    entries = fitting_entries([_entry(found, paper, quote) for paper in found.papers], room)
+    if len(entries) < len(found.papers) and quote == "passage":  # papers matter more than passages
+        quote = None
+        entries = fitting_entries([_entry(found, paper, quote) for paper in found.papers], room)
     is_full = len(entries) < len(found.papers)
     page = replace(found, papers=found.papers[: len(entries)], truncated=found.truncated or is_full)
     footer = _footer(page, is_full)
-    notice = [QUOTE_NOTICE] if any(quotes) and entries else []
-    lines = [*notice, *entries, footer, *warnings]
-    papers = [_value(page, paper, arguments.abstracts) for paper in page.papers]
-    value = replace(page, papers=[]).to_json() | {"papers": papers, "more": footer, "notice": VALUE_NOTICE}
-    return Result(shedding(value, "papers", "passage"), "\n".join(lines))
+    notice = [QUOTE_NOTICE] if any(quote in entry.value for entry in entries) else []
+    value = replace(page, papers=[], warnings=warnings).to_json()
+    value |= {"papers": [entry.value for entry in entries], "more": footer, "notice": VALUE_NOTICE}
+    if not quote and found.passages:
+        value["omitted"] = "passage"
+    return Result(value, "\n".join([*notice, *(entry.text for entry in entries), footer, *ending]))
 
 
-def _value(page: "SearchResult", paper: Paper, with_abstract: bool) -> dict[str, Any]:
-    value = present(page.paper_json(paper))
-    value.pop("passage" if with_abstract else "abstract", None)
-    return with_few_authors(value, "authorCount")
+def _entry(found: "SearchResult", paper: Paper, quote: _Quote | None) -> Entry:
+    """`quote` is the field of the paper's words that is shown."""
+    unwanted = [field for field in ("abstract", "passage") if field != quote]
+    value = with_few_authors(without(present(found.paper_json(paper)), *unwanted), "authorCount")
+    words = "(no abstract in our sources)" if quote == "abstract" else ""
+    if quote and quote in value:
+        words = quoted(value[quote])
+    return Entry(value, _text(paper, words))
 
 
-def _quote(page: "SearchResult", paper: Paper, with_abstract: bool) -> str:
-    if with_abstract:
-        return quoted(paper.abstract) if paper.abstract else "(no abstract in our sources)"
-    return quoted(page.passages[paper.id]) if paper.id in page.passages else ""
-
-
-def _entry(paper: Paper, quote: str = "") -> str:
+def _text(paper: Paper, quote: str) -> str:
     heading = f"{paper.title} ({paper.year})" if paper.year else paper.title
     if paper.venue:
         heading += f" — {paper.venue}"
