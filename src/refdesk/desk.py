@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Coroutine, Hashable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
 from .cache import Cache
 from .errors import InvalidInputError, RefdeskError
@@ -46,6 +46,14 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 StrPath = str | Path
+
+
+class _HasWarnings(Protocol):
+    @property
+    def warnings(self) -> list[str]: ...
+
+
+W = TypeVar("W", bound=_HasWarnings)
 
 
 def _read_citation(text: str) -> "Reference | None":
@@ -156,9 +164,7 @@ class Desk:
         )
         chosen = self.sources.to_search([sources] if isinstance(sources, str) else sources)
         limit = self.settings.search_max_results if limit is None else limit
-        result = await search(self._resolver, wanted, chosen, limit, offset)
-        result.warnings.extend(self.notices())
-        return result
+        return self._noticed(await search(self._resolver, wanted, chosen, limit, offset))
 
     async def resolve(self, ref: str) -> Paper:
         """The paper, with its abstract if it is on arXiv, checked for a retraction."""
@@ -300,16 +306,15 @@ class Desk:
 
         Only the references are sent to any service, never the paper's text; without `resolve`, nothing is.
         """
-        from .full_text.reference_list import list_references, page_of
+        from .full_text.reference_list import list_references, page_slice
 
-        page, started = page_of(offset, limit), time.monotonic()
+        page, started = page_slice(offset, limit), time.monotonic()
         text = (await self._read_each([ref], _or_the_users(workspace), timeout))[ref]
         if isinstance(text, RefdeskError):
             raise text
         resolver = self._resolver if resolve else None
         found = await list_references(text, page, resolver, self._runner, time_left(timeout, started))
-        found.warnings.extend(self.notices())
-        return found
+        return self._noticed(found)
 
     async def citations(
         self,
@@ -324,9 +329,10 @@ class Desk:
         from .lookup.citations import citing_papers
 
         limit = self.settings.search_max_results if limit is None else limit
-        return await citing_papers(
+        found = await citing_papers(
             self._resolver, parse_ref(ref), limit=limit, offset=offset, year=year, sort=sort
         )
+        return self._noticed(found)
 
     async def check(
         self,
@@ -345,9 +351,7 @@ class Desk:
         workspace = _or_the_users(workspace)
         read = partial(self._read_each, workspace=workspace, timeout=timeout)
         job = await load(self._checker, read, files, text, cited, workspace, self.settings)
-        report = await self._checker.check(job, timeout)
-        report.warnings.extend(self.notices())
-        return report
+        return self._noticed(await self._checker.check(job, timeout))
 
     async def fix(
         self,
@@ -375,7 +379,7 @@ class Desk:
             storage.check_writable(path)
         job = await asyncio.to_thread(self._checker.load, files, text, cited, workspace, for_editing=True)
         choice = Choice(only, skip, accept, upgrade)
-        return await fix(self._checker, job, choice, storage if write else None, timeout)
+        return self._noticed(await fix(self._checker, job, choice, storage if write else None, timeout))
 
     async def _read_each(
         self, refs: Sequence[StrPath], workspace: "Workspace", timeout: float | None
@@ -384,9 +388,9 @@ class Desk:
         read = partial(self.read, workspace=workspace)
         return await self._runner.each({ref: ref for ref in refs}, read, timeout=timeout)
 
-    def _noticed(self, batch: Batch[Any]) -> Batch[Any]:
-        batch.warnings.extend(self.notices())
-        return batch
+    def _noticed(self, result: W) -> W:
+        result.warnings.extend(self.notices())
+        return result
 
     @cached_property
     def _full_texts(self) -> "FullTexts":

@@ -1,5 +1,6 @@
 import json
 import re
+import threading
 
 import pytest
 
@@ -98,3 +99,15 @@ async def test_the_answer_says_what_each_bibliography_file_gave(call, make, offe
 async def test_a_failure_starts_with_its_code(call):
     result = await call(READ)
     assert (result.is_error, result.text.partition(":")[0]) == (True, "LITERATURE_FULLTEXT_UNAVAILABLE")
+
+
+@pytest.mark.usefixtures("long_paper")
+@pytest.mark.parametrize("tool", TOOLS)
+async def test_a_text_is_taken_apart_off_the_servers_loop(call, tool, monkeypatch):
+    threads = []
+    monkeypatch.setattr(
+        "refdesk.full_text.parts.places_in", lambda *_: threads.append(threading.get_ident()) or []
+    )
+    assert not (await call(tool)).is_error
+    assert len(threads) == 1
+    assert threads[0] != threading.get_ident()

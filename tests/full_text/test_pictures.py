@@ -176,6 +176,16 @@ async def test_saving_links_the_images_in_use_and_names_the_rest(desk, source, w
         assert name in " ".join(saved.warnings)
 
 
+@pytest.mark.parametrize(("content", "named"), [(TIKZ, "1 drawing"), (graphic("a.eps"), "a.eps")])
+async def test_saving_says_how_to_get_a_figure_that_it_lacks(
+    desk, source, workspace, downloads, content, named
+):
+    source([content], {"a.eps": b"%!PS"})
+    missing, advice = (await desk.fulltext(ID, workspace=workspace)).warnings
+    assert (named in missing, "--image" in advice, downloads()) == (True, True, ["export src"])
+    assert (await desk.fulltext(ID, images=False, workspace=workspace)).warnings == []
+
+
 async def test_saving_again_needs_no_archive_and_keeps_an_edit(desk, source, workspace, monkeypatch):
     source([graphic("a")], {"a.pdf": plain(RED, "pdf")})
     (image,) = links_in(await desk.fulltext(ID, workspace=workspace))

@@ -14,6 +14,7 @@ from refdesk.errors import (
     RefdeskError,
     ServiceError,
 )
+from refdesk.full_text import citing
 from refdesk.tools.base import Call
 from refdesk.tools.registry import TOOLS
 
@@ -214,3 +215,15 @@ async def test_the_check_tool_takes_a_pdf_but_none_outside_the_workspace(desk, p
     result = await TOOLS["literature_check"].call(desk, {"path": str(outside)}, Call(workspace, 50))
     assert result.is_error
     assert "outside the workspace" in result.text
+
+
+async def test_the_citing_sentences_are_found_once_for_all_pages_and_parts(desk, make, offer, monkeypatch):
+    searches = []
+    monkeypatch.setattr(
+        citing, "mentions_of", lambda _, references: searches.append(1) or [[]] * len(references)
+    )
+    offer(src=make.source(body="Lanterns are counted by hand in most places. " * 10 + bbl()))
+    for offset in range(3):
+        await desk.references("2101.00001", resolve=False, offset=offset, limit=1)
+    assert "garden mazes" in (await desk.read("2101.00001")).section("[2]")
+    assert len(searches) == 1

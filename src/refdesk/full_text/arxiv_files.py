@@ -117,9 +117,8 @@ async def find_copy(
 async def download(client: Client, form: Form, name: str) -> bytes:
     """A file of a paper whose text is at hand, so no lasting refusal is waited out. Raises `RefdeskError`."""
     services = client.services
-    for service in (
-        (services.arxiv_files, services.arxiv_web) if form in _ON_MAIN else (services.arxiv_files,)
-    ):
+    hosts = [services.arxiv_files, services.arxiv_web] if form in _ON_MAIN else [services.arxiv_files]
+    for service in hosts:
         with suppress(_NoFileError):
             return (await _download(client, service, form, name, patient=False)).body
     raise FulltextUnavailableError(f"arXiv does not give the {_NAMES[form]} of {name}.")

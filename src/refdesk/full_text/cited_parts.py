@@ -7,13 +7,12 @@ from ..errors import ExtractionError, NotFoundError
 from ..papers.reference import Reference
 from ..papers.words import words
 from ..text import counted, shorten
-from .citing import mentions_of
 from .markers import AuthorYears
 from .outline import heading_at
 from .paper_text import PaperText
 from .part_names import named, read_name
 from .parts import Part
-from .references import family_names, printed_year, references_in
+from .references import family_names, printed_year
 
 _LONGEST_LISTING = 1500  # characters
 
@@ -21,7 +20,7 @@ _LONGEST_LISTING = 1500  # characters
 def cited_parts(paper: PaperText, wanted: str) -> list[Part]:
     """Raises `NotFoundError`."""
     try:
-        references = references_in(paper)
+        references = [reference for reference, _ in paper.cited]
     except ExtractionError:
         raise NotFoundError(f"There is no {shorten(wanted)!r}: no reference list was found.") from None
     found = _by_label(references, wanted) or _by_author_and_year(references, wanted)
@@ -29,12 +28,12 @@ def cited_parts(paper: PaperText, wanted: str) -> list[Part]:
         labels = shorten("; ".join(reference.label for reference in references), _LONGEST_LISTING)
         count = counted(len(references), "reference")
         raise NotFoundError(f"The paper has no reference {shorten(wanted)!r}. It has {count}: {labels}")
-    mentions = mentions_of(paper, references)
     parts = []
     for index in found:
-        label, text = f"[{references[index].label}]", references[index].text
+        reference, mentions = paper.cited[index]
+        label, text = f"[{reference.label}]", reference.text
         start = max(paper.markdown.rfind(text[:100]), 0)
-        parts.append(Part(label, heading_at(paper.outline, start), start, f"{label} {text}", mentions[index]))
+        parts.append(Part(label, heading_at(paper.outline, start), start, f"{label} {text}", mentions))
     return parts
 
 

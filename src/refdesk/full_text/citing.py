@@ -6,10 +6,10 @@ from operator import itemgetter
 
 from ..convert.document import SUPPLEMENT_REFERENCES
 from ..papers.reference import Reference
+from .list_entries import is_list_heading, is_listed_entry
 from .markers import AuthorYears, Labels, in_square_brackets
 from .outline import Section
 from .paper_text import PaperText
-from .reference_lists import is_list_heading, is_listed_entry
 from .sentences import Mention, Sentences, paragraphs, without_formulas
 
 _FEW_CITED, _MOST_CITED = 0.2, 0.6  # shares of the list; a paper cites nearly all that it lists

@@ -1,7 +1,6 @@
 """Full text for the desk: from a reference or a file to a text that can be read or saved."""
 
 import asyncio
-import hashlib
 import sys
 import time
 from collections import OrderedDict
@@ -37,7 +36,7 @@ from .open_copies import LinkPicker, OpenCopies
 from .originals import Original, Originals
 from .paper_text import PaperText
 from .saved_images import gather_images
-from .saving import PAPER, PDF, BinaryFile, SavedText, folder_name, write_files
+from .saving import PAPER, PDF, BinaryFile, SavedText, digest, folder_name, write_files
 from .text_cache import TextCache, stale_note
 
 _DEFAULT_FOLDER = "literature"
@@ -98,7 +97,7 @@ class FullTexts:
         else:
             opened = await self._fetched(parse_ref(ref), pick_link)
         text = opened.text
-        summary = text.summary(self._settings.summary_max_chars)
+        summary = await asyncio.to_thread(text.summary, self._settings.summary_max_chars)
         if parent is None:
             return SavedText(text, [], summary, [Note(_NOT_WRITTEN), *text.notes])
         folder = workspace.locate(parent / folder_name(text.id))
@@ -142,7 +141,7 @@ class FullTexts:
             parsed = parse_ref(ref)
             return self._from_memory(str(parsed)) or await self._fetched(parsed, pick_link)
         file = await self._local(path, workspace)
-        name = f"{path} {hashlib.sha256(file.data).hexdigest()}"
+        name = f"{path} {await asyncio.to_thread(digest, file.data)}"
         opened = self._from_memory(name)
         if opened:
             return _Opened(opened.text, replace(opened.original, data=file.data))

@@ -1,10 +1,12 @@
 """The pictures of a paper's figure, or of a page of its PDF."""
 
+import asyncio
 import re
 import time
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
-from urllib.parse import urljoin
+from urllib.parse import unquote, urljoin
 
 from msgspec import Struct
 
@@ -14,11 +16,12 @@ from ..convert.markdown import image_addresses, picture_mark
 from ..convert.pictures import Drawn, Picture, PictureOrder
 from ..errors import FulltextUnavailableError, NotFoundError, RefdeskError
 from ..settings import Settings
+from ..text import shorten
 from .originals import Original, Originals
-from .paper_text import PaperText
+from .paper_text import PaperText, text_of_parts
 from .part_names import pdf_page_named, read_name
 from .parts import Part
-from .saved_images import failures_in
+from .saving import listed
 
 MOST_PICTURES = 8
 """Of one part. Each costs a model up to 1,600 tokens."""
@@ -58,8 +61,8 @@ class Gallery:
         page = pdf_page_named(wanted)
         if page is not None:
             return await self._of_page(original.as_pdf(), page, max_bytes)
-        parts = text.parts(wanted)
-        label, content = parts[0].label, _joined(parts)
+        parts = await asyncio.to_thread(text.parts, wanted)
+        label, content = parts[0].label, text_of_parts(parts)
         addresses = image_addresses(content)
         is_drawing = picture_mark("") in content
         drawn = await self.draw(original, addresses[:MOST_PICTURES], max_bytes)
@@ -126,8 +129,9 @@ class Gallery:
         """The part of that name, if its caption shows that it is the same."""
         label = own[0].label
         markdown = await self._originals.markdown(pdf, self._converter)
+        text = PaperText(markdown, id=pdf.address, source=pdf.source)
         try:
-            printed = _joined(PaperText(markdown, id=pdf.address, source=pdf.source).parts(wanted))
+            printed = text_of_parts(await asyncio.to_thread(text.parts, wanted))
         except NotFoundError:
             printed = ""
         addresses = image_addresses(printed)[:MOST_PICTURES]
@@ -138,10 +142,6 @@ class Gallery:
             if isinstance(outcome, str):
                 raise FulltextUnavailableError(outcome)
         return Pictures(label, _pictures_in(drawn), [])
-
-
-def _joined(parts: list[Part]) -> str:
-    return "\n\n".join(part.text for part in parts)
 
 
 def _pictures_in(drawn: Mapping[str, Drawn]) -> list[Picture]:
@@ -157,3 +157,12 @@ def _have_one_caption(one: str, other: str) -> bool:
     )
     first, second = (re.sub(r"[\W\d_]", "", caption)[:_CAPTION_LETTERS] for caption in captions)
     return ratio(first, second) >= _SAME_CAPTION
+
+
+def failures_in(drawn: Mapping[str, Drawn], what: str) -> list[str]:
+    """One warning for each cause."""
+    by_cause = defaultdict[str, list[str]](list)
+    for address, outcome in drawn.items():
+        if isinstance(outcome, str):
+            by_cause[outcome].append(shorten(unquote(address)))
+    return [f"{what}: {listed(addresses)}. {cause}" for cause, addresses in by_cause.items()]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..errors import InvalidInputError
-from .table_rows import repeated_above
+from .table_rows import headers_of, repeated_above
 
 PAGE_CHARS = 17_000
 """With its notices, a page stays within the 20,000 characters that an answer may have."""
@@ -25,11 +25,13 @@ def paginate(text: str) -> list[str]:
 def part_pages(text: str, ending: str) -> list[str]:
     """Each later page repeats the part's caption, and its table's header. The first has the `ending`."""
     lines = text.split("\n")
-    end = _page_end(text, 0, ending)
+    headers = headers_of(lines)
+    start, row, end = 0, 0, _page_end(text, 0, ending)
     pages = [text[:end].rstrip("\n") + ending]
     while end < len(text):
+        row += text.count("\n", start, end)
         start = end
-        above = repeated_above(lines, text.count("\n", 0, start))
+        above = repeated_above(lines, row, headers[row])
         end = _page_end(text, start, above)
         pages.append(above + text[start:end])
     return pages

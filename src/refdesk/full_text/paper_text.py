@@ -18,6 +18,7 @@ from .parts import Part, Parts
 if TYPE_CHECKING:
     from ..papers.reference import Reference
     from .passages import Passage, Passages
+    from .sentences import Mention
 
 _MENTION_CHARS = 2500
 _LABEL_CHARS = 400
@@ -65,6 +66,15 @@ class PaperText:
     def pages(self) -> list[str]:
         """They join to exactly `markdown`."""
         return paginate(self.markdown)
+
+    @cached_property
+    def cited(self) -> "list[tuple[Reference, list[Mention]]]":
+        """Each reference, with the sentences that cite it. Raises `ExtractionError` if there are none."""
+        from .citing import mentions_of
+        from .references import references_in
+
+        references = references_in(self)
+        return list(zip(references, mentions_of(self, references), strict=True))
 
     def page_of(self, offset: int) -> int:
         return bisect_right(self._page_ends, offset) + 1

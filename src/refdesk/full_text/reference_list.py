@@ -12,9 +12,7 @@ from ..notes import worded
 from ..papers.paper import Paper
 from ..papers.reference import Reference
 from ..tex.decoding import untex
-from .citing import mentions_of
 from .paper_text import PaperText
-from .references import references_in
 from .sentences import Mention
 
 
@@ -58,7 +56,7 @@ class ReferenceList(Struct, frozen=True):
         }
 
 
-def page_of(offset: int, limit: int | None) -> slice:
+def page_slice(offset: int, limit: int | None) -> slice:
     if type(offset) is not int or offset < 0 or not (limit is None or (type(limit) is int and limit > 0)):
         raise InvalidInputError("The offset must be a whole number from 0, and the limit one from 1.")
     return slice(offset, limit and offset + limit)
@@ -68,9 +66,8 @@ async def list_references(
     text: PaperText, page: slice, resolver: Resolver | None, runner: Runner, timeout: float | None
 ) -> ReferenceList:
     """Without a resolver, no service is asked about them."""
-    references = await asyncio.to_thread(references_in, text)
-    mentions = await asyncio.to_thread(mentions_of, text, references)
-    works = [CitedWork(*pair) for pair in zip(references, mentions, strict=True)][page]
+    cited = await asyncio.to_thread(lambda: text.cited)
+    works = [CitedWork(reference, list(mentions)) for reference, mentions in cited[page]]
     notes = list(text.notes)
     if resolver:
         outcomes = await runner.each(
@@ -87,4 +84,4 @@ async def list_references(
                 notes += outcome.shortfalls
             else:
                 works[place] = CitedWork(work.reference, work.cited_in, error=outcome)
-    return ReferenceList(text.source, works, len(references), worded(notes))
+    return ReferenceList(text.source, works, len(cited), worded(notes))

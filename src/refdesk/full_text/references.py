@@ -11,8 +11,8 @@ from ..papers.people import parse_name
 from ..papers.reference import Reference
 from ..papers.words import words
 from ..text import shorten
+from .list_entries import entries_in_list, entries_under_heading, is_note
 from .paper_text import PaperText
-from .reference_lists import entries_in_list, entries_under_heading, is_note
 
 _AUTHOR_NOTE = r"[\\*∗†‡§¶+]+"  # the label of an address that is printed with the references
 _LONGEST_CAUSES = 400  # characters

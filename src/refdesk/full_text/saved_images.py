@@ -3,35 +3,35 @@
 import asyncio
 import posixpath
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-from ..convert.markdown import IMAGE_OR_CODE, escape, image_addresses
+from ..convert.markdown import IMAGE_OR_CODE, escape, image_addresses, picture_mark
 from ..convert.pictures import Drawn, Picture, file_beside
 from ..errors import InvalidInputError
-from ..text import shorten
+from ..text import counted
+from .gallery import Gallery, failures_in
 from .originals import Original
-from .saving import BinaryFile, digest, images_saved, listed
-
-if TYPE_CHECKING:
-    from .gallery import Gallery
+from .saving import BinaryFile, digest, images_saved
 
 _FOLDER = "images"
 _MOST_IMAGES = 500  # drawing more would pass the time that a conversion has
 _LONGEST_STEM = 60
+_IN_THE_PDF = (
+    "A missing figure can be cut from arXiv's PDF: ask literature_read for it, or use"
+    ' `refdesk read --section "Figure N" --image FILE.png`.'
+)
 
 
 async def gather_images(
-    gallery: "Gallery", original: Original, markdown: str, folder: Path
+    gallery: Gallery, original: Original, markdown: str, folder: Path
 ) -> tuple[str, list[BinaryFile], list[str]]:
     """The text with its links, the files that they lead to, and warnings."""
     addresses = image_addresses(markdown)
     if not addresses:
-        return markdown, [], []
+        return markdown, [], _missing(original, markdown, {})
     wanted = addresses[:_MOST_IMAGES]
     stamps = await asyncio.to_thread(_stamps, original, markdown, wanted)
     files = await asyncio.to_thread(images_saved, folder, stamps)
@@ -42,11 +42,19 @@ async def gather_images(
         files[address] = BinaryFile(name, picture.data, stamps[address])
     drawn |= dict.fromkeys(addresses[_MOST_IMAGES:], f"Only a paper's first {_MOST_IMAGES} are saved.")
     linked = _with_links(markdown, {address: file.name for address, file in files.items()})
-    return (
-        linked,
-        [files[address] for address in wanted if address in files],
-        failures_in(drawn, "Images not saved"),
-    )
+    saved = [files[address] for address in wanted if address in files]
+    return linked, saved, _missing(original, markdown, drawn)
+
+
+def _missing(original: Original, markdown: str, drawn: Mapping[str, Drawn]) -> list[str]:
+    """arXiv's PDF would cost every save a download and a second conversion, so it is only pointed to."""
+    warnings = failures_in(drawn, "Images not saved")
+    drawings = IMAGE_OR_CODE.sub("", markdown).count(picture_mark(""))
+    if drawings:
+        warnings.append(f"Not saved, as refdesk runs no TeX or SVG: {counted(drawings, 'drawing')}.")
+    if warnings and original.is_on_arxiv and not original.is_pdf:
+        warnings.append(_IN_THE_PDF)
+    return warnings
 
 
 def _stamps(original: Original, markdown: str, addresses: Sequence[str]) -> dict[str, str]:
@@ -107,12 +115,3 @@ def _with_links(markdown: str, names: Mapping[str, str]) -> str:
         return f"[image not saved: {escape(address)}]"
 
     return IMAGE_OR_CODE.sub(linked, markdown)
-
-
-def failures_in(drawn: Mapping[str, Drawn], what: str) -> list[str]:
-    """One warning for each cause."""
-    by_cause = defaultdict[str, list[str]](list)
-    for address, outcome in drawn.items():
-        if isinstance(outcome, str):
-            by_cause[outcome].append(shorten(unquote(address)))
-    return [f"{what}: {listed(addresses)}. {cause}" for cause, addresses in by_cause.items()]

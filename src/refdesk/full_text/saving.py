@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,7 @@ from ..workspace.kinds import (
 )
 from ..workspace.locking import locked
 from .paper_text import PaperText
+from .short_lines import with_short_lines
 
 _MANIFEST_VERSION = 2
 """`{"version": 2, "files": {name: [digest, ...]}, "images": {stamp: name}}`.
@@ -145,9 +146,9 @@ class BinaryFile(Struct, frozen=True):
 
 def images_saved(folder: Path, stamps: Mapping[str, str]) -> dict[str, BinaryFile]:
     """By address, the images that an earlier save left, and that nobody has changed."""
-    found, inside = {}, Workspace(folder)
-    if not stamps or not folder.is_dir():
+    if not folder.is_dir():
         return {}
+    found, inside = {}, Workspace(folder)
     with failing_to("write", folder), locked(folder):
         manifest = Manifest(folder)
         for address, stamp in stamps.items():
@@ -170,7 +171,7 @@ def write_files(
     contents, rewrapped = {}, []
     for name, text in texts.items():
         suffix = Path(name).suffix.lower()
-        short = _with_short_lines(text, is_tex=suffix in TEX_SUFFIXES)
+        short = with_short_lines(text, is_tex=suffix in TEX_SUFFIXES)
         contents[name] = short.encode(errors="replace")
         if short != text and suffix not in (*TEX_SUFFIXES, ".bib", ".md"):
             rewrapped.append(name)
@@ -260,29 +261,3 @@ def _put(folder: Workspace, name: str, data: bytes, manifest: Manifest) -> bool:
         folder.write(name, data, kind)
     manifest.confirm(name, data)
     return True
-
-
-def _with_short_lines(text: str, *, is_tex: bool) -> str:
-    """Agents' file tools cut longer lines."""
-    lines = text.split("\n" if "\n" in text else "\r")
-    return "\n".join(
-        part for line in lines for part in ([line] if len(line) <= MAX_LINE else _broken(line, is_tex))
-    )
-
-
-def _broken(line: str, is_tex: bool) -> Iterator[str]:
-    """At spaces if possible. In TeX, `%` joins the parts of a word, or carries a comment on."""
-    comment = re.search(r"(?<!\\)(?:\\\\)*%", line) if is_tex else None
-    start, width, prefix = 0, MAX_LINE - 2, ""
-    while len(line) - start > width:
-        end = line.rfind(" ", start + width // 2, start + width)
-        if end > 0:
-            yield prefix + line[start:end]
-            start = end + 1
-        else:
-            command = line.rfind("\\", start + width // 2, start + width)
-            end = command - (line[command - 1] == "\\") if is_tex and command > 0 else start + width
-            yield prefix + line[start:end] + ("%" if is_tex else "")
-            start = end
-        prefix = "%" if comment and start >= comment.end() else ""
-    yield prefix + line[start:]

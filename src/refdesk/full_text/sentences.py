@@ -19,6 +19,7 @@ _ABBREVIATION = re.compile(
     r"|\b(?:Dr|Prof|Mrs?|Ms|St|No|Jr)|(?:^|[ (\[.])[A-Z])\Z"
 )
 _MAY_END = re.compile(r"\b(?:al|etc)\Z")
+_TRAILING_CITATION = re.compile(r"\[[\d, –-]{1,40}\](?:\.? (?=[A-Z])|\.?$)")
 _LOOK_BACK = 8  # characters: the longest abbreviation and one more
 
 
@@ -76,7 +77,7 @@ def _ends(prose: str) -> list[int]:
         if found[0].rstrip("* ") == "." and _MAY_END.search(before) and not after[0].isupper():
             continue
         # "as shown. [3] Next" cites for the sentence before; "shown. [3] proves" opens the next.
-        trailing = re.compile(r"\[[\d, –-]{1,40}\](?:\.? (?=[A-Z])|\.?$)").match(prose, found.end())
+        trailing = _TRAILING_CITATION.match(prose, found.end())
         if trailing:
             ends.append(trailing.end())
         elif not re.match(r"[a-z]+\b(?<!van)(?<!von)(?<!de)", after):

@@ -16,7 +16,7 @@ def _is_row(line: str) -> bool:
     return line.lstrip("> ").startswith("|")
 
 
-def _headers(lines: list[str]) -> list[range]:
+def headers_of(lines: list[str]) -> list[range]:
     """For each line, those that head its table. None, if it is no row."""
     headers: list[range] = []
     for index, line in enumerate(lines):
@@ -48,17 +48,15 @@ def _has_span(row: str) -> bool:
     return any(right in (left, "") and left for left, right in pairwise(cells))
 
 
-def repeated_above(lines: list[str], row: int) -> str:
-    """What a page of a part needs at its top, if it starts with this line."""
-    header = "".join(
-        f"{lines[index][:MAX_LINE]}\n" for index in _headers(lines[: row + 1])[row] if index < row
-    )
-    return f"{shorten(lines[0], _LONGEST_CAPTION)} (continued)\n\n{header}"
+def repeated_above(lines: list[str], row: int, header: range) -> str:
+    """What a page of a part needs at its top, if it starts with this line, which has this header."""
+    repeated = "".join(f"{lines[index][:MAX_LINE]}\n" for index in header if index < row)
+    return f"{shorten(lines[0], _LONGEST_CAPTION)} (continued)\n\n{repeated}"
 
 
 def best_lines(lines: list[str], merits: Sequence[float], limit: int) -> str:
     """The first line, which is the caption, and the best of the others in about `limit` characters."""
-    headers = _headers(lines)
+    headers = headers_of(lines)
     width = MAX_LINE if headers[0] or merits[0] else _LONGEST_CAPTION
     texts = [shorten(lines[0], width), *lines[1:]]
     kept, room = {0}, limit - len(texts[0])
