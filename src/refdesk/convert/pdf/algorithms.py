@@ -1,11 +1,9 @@
 """Keep the lines of an algorithm that is set between rules, with their indents."""
 
-from ..document import Code, Float, Picture
-from ..markdown import escape
+from ..document import Code, Picture
 from . import regions
-from .characters import Joiner
-from .layout import CAPTION
-from .model import Box, Line, Page, Segment, without_lines
+from .captions import CAPTION, captioned
+from .model import Box, Line, Page, Prose, Segment, without_lines
 from .regions import RULE, holds_middle, line_box
 
 _LONGEST_CAPTION = 6  # ems, from its first baseline to the rule under it
@@ -13,7 +11,7 @@ _SAME_ROW = 0.6  # a subscript stands less far from its line
 _SPACE = 0.5  # the width of a character in a listing
 
 
-def take_algorithms(segments: list[Segment], page: Page, joiner: Joiner) -> list[Segment]:
+def take_algorithms(segments: list[Segment], page: Page, prose: Prose) -> list[Segment]:
     """The segments of a page, where an algorithm's caption now stands for all of it."""
     for caption in [segment for segment in segments if segment.role == "caption" and not segment.block]:
         first = caption.lines[0]
@@ -23,12 +21,11 @@ def take_algorithms(segments: list[Segment], page: Page, joiner: Joiner) -> list
         whole = Box(steps.left, line_box(first).top, steps.right, steps.bottom)
         lines = [line for segment in segments if not segment.block for line in segment.lines]
         lines = [line for line in lines if not line.turned and holds_middle(whole, line_box(line))]
-        text = joiner.join([line.text for line in lines if line.y < steps.top])
-        label = CAPTION.match(text)
-        if label:
+        title = [line for line in lines if line.y < steps.top]
+        if title and CAPTION.match(title[0].text):
             listing = Code(_listing([line for line in lines if line.y >= steps.top]))
             picture = Picture(regions.address(whole, caption.page, page))
-            caption.block = Float(label[1], escape(text[label.end() :]), [listing, picture])
+            caption.block = captioned(title, [listing, picture], prose)
             segments = without_lines(segments, {id(line) for line in lines if line is not first})
     return segments
 

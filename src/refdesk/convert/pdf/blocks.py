@@ -4,10 +4,11 @@ import re
 
 from ..document import Block, Caption, Heading, Items, Paragraph
 from ..markdown import escape
+from .captions import CAPTION
 from .characters import Joiner
 from .footnotes import POINTER
 from .headings import NUMBER
-from .layout import BULLET, CAPTION, SENTENCE_END
+from .layout import BULLET, SENTENCE_END
 from .model import FULL_LINE, Body, Segment, same_size
 from .table_floats import table_block
 

@@ -1,26 +1,24 @@
 """Give each figure's caption its region of the page, and take the words that stand in it out of the text."""
 
-import re
-
 from msgspec.structs import replace
 
-from ..document import Float, Picture
-from ..markdown import escape
+from ..document import Picture
 from . import regions
+from .captions import CAPTION, SUBCAPTION, captioned, is_figure_caption
 from .characters import Joiner, clean
-from .glyphs import WORDY
 from .headings import NUMBER
-from .layout import CAPTION, SENTENCE_END, SUBCAPTION
-from .model import FULL_LINE, Body, Box, Line, Page, Segment, same_size
-from .regions import RULE, grown, holds, holds_middle, hull, share_column
+from .layout import SENTENCE_END
+from .model import Body, Box, Page, Prose, Segment, is_full_prose, same_size, share_column
+from .regions import RULE, grown, holds, holds_middle, hull
 
-_FIGURE = re.compile(r"fig(?:ure|\.)? ?", re.IGNORECASE)
 _HEAD_ZONE, _HEAD_RULE_ZONE = 0.07, 0.13  # of the page's height: a logo, and the rule under a running head
 _TABLE_RULES = 0.8  # how far outside its text a table's rules lie
 _MOST_FIGURES = 24  # on a page; more captions are a list of figures
 
 
-def take_figures(segments: list[Segment], page: Page, body: Body, joiner: Joiner) -> list[Segment]:
+def take_figures(
+    segments: list[Segment], page: Page, body: Body, joiner: Joiner, prose: Prose
+) -> list[Segment]:
     """The segments of a page, where a figure's caption now stands for the whole figure."""
     segments = [part for segment in segments for part in _parted(segment)]
     captions = [segment for segment in segments if _is_caption(segment)]
@@ -33,18 +31,10 @@ def take_figures(segments: list[Segment], page: Page, body: Body, joiner: Joiner
     for caption, region in sheet.regions([segment for segment in segments if _is_caption(segment)]):
         inside = [segment for segment in sheet.words_in(region) if id(segment) not in taken]
         taken.update(map(id, inside))
-        words = " ".join(joiner.join(segment.text.split("\n")) for segment in inside)
+        words = " ".join(joiner.join(segment.texts) for segment in inside)
         picture = Picture(regions.address(region, caption.page, page), words)
-        text = joiner.join(caption.text.split("\n"))
-        label = CAPTION.match(text)
-        if label:
-            caption.block = Float(_FIGURE.sub("Figure ", label[1]), escape(text[label.end() :]), [picture])
+        caption.block = captioned(caption.lines, [picture], prose)
     return [segment for segment in segments if id(segment) not in taken]
-
-
-def is_figure_caption(line: Line) -> bool:
-    label = CAPTION.match(line.text)
-    return label is not None and _FIGURE.search(label[1]) is not None
 
 
 def _is_caption(segment: Segment) -> bool:
@@ -118,6 +108,7 @@ class _Sheet:
                 self._walls += map(regions.line_box, segment.lines)
             else:
                 self._walls.append(box)
+        self._labels = [self._boxes[id(segment)] for segment in self._words if not self._is_text(segment)]
 
     def _is_framed(self, segment: Segment) -> bool:
         box = self._boxes[id(segment)]
@@ -133,8 +124,7 @@ class _Sheet:
             return False
         is_heading = first.font.bold and first.size >= body.size and NUMBER.match(first.text)
         is_prose = same_size(segment.size, body.size) and any(
-            line.font == body.font and len(line.text) > FULL_LINE and WORDY.search(line.text)
-            for line in segment.lines
+            line.font == body.font and is_full_prose(line.text) for line in segment.lines
         )
         return bool(is_heading or is_prose or segment.role == "footnote") and not self._is_framed(segment)
 
@@ -146,7 +136,6 @@ class _Sheet:
             claim = self._claim(caption, [figure for _, _, figure in claims])
             if claim:
                 claims.append((caption, *claim))
-        labels = [self._boxes[id(segment)] for segment in self._words if not self._is_text(segment)]
         found = []
         for caption, room, figure in claims:
             box = self._boxes[id(caption)]
@@ -156,7 +145,7 @@ class _Sheet:
             if share_column(figure, box):
                 between = hull([figure, Box(figure.left, box.top, figure.right, box.top)]).within(room)
                 figure = hull([figure, *(self._boxes[id(words)] for words in self.words_in(between))])
-            found.append((caption, regions.with_labels(figure, room, labels, size)))
+            found.append((caption, regions.with_labels(figure, room, self._labels, size)))
         return found
 
     def _claim(self, caption: Segment, claimed: list[Box]) -> tuple[Box, Box] | None:
@@ -168,11 +157,10 @@ class _Sheet:
         walls = [wall for wall in self._walls if wall is not box]
         free = [drawn for drawn in self._drawings if not any(holds(other, drawn) for other in claimed)]
         over = regions.above(box, walls)
-        words = [self._boxes[id(segment)] for segment in self._words if not self._is_text(segment)]
         for room, contents in (
             (over, free),
             (regions.beside(box, walls, free), free),
-            (over, free + words),
+            (over, free + self._labels),
             (regions.below(box, walls), free),
         ):
             figure = room and regions.drawn_in(room, box, contents, size)

@@ -1,29 +1,27 @@
 """Take the footnotes out of the text, and mark the places that point to them."""
 
 import re
-from collections.abc import Callable
 from itertools import groupby
 
 from ..document import Labelled
 from .characters import RAISED_DIGITS, lowered
-from .layout import NOTE_MARK
-from .model import Line, Segment, same_size
+from .layout import NOTE_MARK, NOTE_SYMBOL
+from .model import Line, Prose, Segment, same_size
 
 POINTER = "\ue000"
 """Stands for the start of a footnote's mark until the text is escaped. `clean` has removed any other."""
 
 _RAISED = f"[{RAISED_DIGITS}]+"
-_SYMBOL = "[*∗†‡§¶⋆]"
 # The likeliest places first: a raised number after a short name may also be a power.
 _AFTER_WORD = re.compile(rf"(?:(?<=[^\W\d]{{3}})|(?<=[.,;:”)\]])|(?<=[.,] )|(?<=[A-Z])){_RAISED}")
 _AFTER_NAME = re.compile(rf"(?:(?<=[^\W\d]{{2}})|(?<=[\w)?!”:] )|(?<=[?!’])){_RAISED}")
 _SYMBOL_AFTER_WORD = re.compile(
-    rf"(?:(?<=[^\W\d_]{{3}})|(?<=[.,\]{RAISED_DIGITS}])|(?<={_SYMBOL}))({_SYMBOL})\1*"
+    rf"(?:(?<=[^\W\d_]{{3}})|(?<=[.,\]{RAISED_DIGITS}])|(?<={NOTE_SYMBOL}))({NOTE_SYMBOL})\1*"
 )
 _WORDED = re.compile(r"[^\W\d_]{4}")
 
 
-def take_footnotes(segments: list[Segment], prose: Callable[[list[str]], str]) -> list[Labelled]:
+def take_footnotes(segments: list[Segment], prose: Prose) -> list[Labelled]:
     """Remove the notes whose mark is found on their page. The others stay where they are printed."""
     footnotes: dict[str, Labelled] = {}
     taken: set[int] = set()

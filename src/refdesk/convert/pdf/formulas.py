@@ -12,15 +12,12 @@ from msgspec.structs import replace
 from ..document import Block, Formula, Picture
 from . import regions
 from .footnotes import POINTER
-from .glyphs import WORDY
-from .model import FULL_LINE, Body, Box, Line, Page, Segment
-from .regions import holds_middle, hull, line_box, share_column
+from .model import WORDY, Body, Box, Line, Page, Segment, is_full_prose, share_column
+from .regions import holds_middle, hull, line_box
 
 _NUMBER = r"\(((?:[A-Z]\.?)?\d{1,3}(?:\.\d{1,3}){0,2}[a-z]?)\)"
-_NUMBER_AT_END, _NUMBER_AT_START = (
-    re.compile(rf"(?:^|(?<=[ .,])){_NUMBER}$"),
-    re.compile(rf"{_NUMBER}(?: |$)"),
-)
+_NUMBER_AT_END = re.compile(rf"(?:^|(?<=[ .,])){_NUMBER}$")
+_NUMBER_AT_START = re.compile(rf"{_NUMBER}(?: |$)")
 _RELATION = re.compile("[=≤≥≈≡∝∼≜⩽⩾∈⊆⊂←→⇒∑∏∫]")
 _WORD = re.compile(r"(?<!\S)(?!(?:log|exp|max|min|arg|sin|cos|sup|inf|lim)\b)[^\W\d_][a-z]{2,}[,.:]?(?!\S)")
 _TYPEWRITER = re.compile(r"tt\d|mono|courier|consol|typewriter|nimbusmon|txtt", re.IGNORECASE)
@@ -58,7 +55,7 @@ def _displays(segments: list[Segment], body: Body) -> list[_Display]:
     columns = [
         hull(map(line_box, segment.lines))
         for segment in upright
-        if segment.role == "text" and any(map(_is_full_prose, segment.lines[:2]))
+        if segment.role == "text" and any(is_full_prose(line.text) for line in segment.lines[:2])
     ]
     others = [line for segment in upright if segment.role != "text" for line in segment.lines]
     displays = []
@@ -70,7 +67,7 @@ def _displays(segments: list[Segment], body: Body) -> list[_Display]:
             continue
         if column not in sorted_columns:
             pieces, walls = _pieces_and_walls(lines, column, body)
-            walls += [line for line in others if line.left < column.right and column.left < line.right]
+            walls += [line for line in others if share_column(line, column)]
             sorted_columns[column] = pieces, walls
         pieces, walls = sorted_columns[column]
         display = _display(seed, [line for line in pieces if id(line) not in taken], walls, column, body)
@@ -78,10 +75,6 @@ def _displays(segments: list[Segment], body: Body) -> list[_Display]:
             taken.update(map(id, display.lines))
             displays.append(display)
     return displays
-
-
-def _is_full_prose(line: Line) -> bool:
-    return len(line.text) > FULL_LINE and WORDY.search(line.text) is not None
 
 
 def _is_sentence(line: Line) -> bool:
@@ -98,9 +91,8 @@ def _could_be_displayed(line: Line, body: Body) -> bool:
 
 def _column_of(line: Line, paragraphs: list[Box], body: Body) -> Box | None:
     """The width of the nearest paragraphs over and under it. One alone may be a short line."""
-    box = line_box(line)
     near = sorted(
-        (paragraph for paragraph in paragraphs if share_column(paragraph, box)),
+        (paragraph for paragraph in paragraphs if share_column(paragraph, line)),
         key=lambda paragraph: max(paragraph.top - line.y, line.y - paragraph.bottom),
     )
     if not near:
@@ -110,8 +102,12 @@ def _column_of(line: Line, paragraphs: list[Box], body: Body) -> Box | None:
     return Box(round(column.left), 0, round(column.right), 0)
 
 
+def _is_indented(line: Line, column: Box, body: Body) -> bool:
+    return line.left > column.left + _PARAGRAPH_INDENT * body.size
+
+
 def _is_set_off(line: Line, column: Box, body: Body) -> bool:
-    return line.left > column.left + _PARAGRAPH_INDENT * body.size or bool(_number(line, column, body)[0])
+    return _is_indented(line, column, body) or bool(_number(line, column, body)[0])
 
 
 def _number(line: Line, column: Box, body: Body) -> tuple[str, str]:
@@ -120,8 +116,7 @@ def _number(line: Line, column: Box, body: Body) -> tuple[str, str]:
     if last and line.right > column.right - body.size:
         rest = line.text[: last.start()]
         # A line of prose may happen to end by citing an equation.
-        is_indented = line.left > column.left + _PARAGRAPH_INDENT * body.size
-        if line.cells or is_indented or not (WORDY.search(rest) or _WORD.match(rest)):
+        if line.cells or _is_indented(line, column, body) or not (WORDY.search(rest) or _WORD.match(rest)):
             return last[1], rest
     first = _NUMBER_AT_START.match(line.text)
     if first and line.left < column.left + _AT_MARGIN * body.size:
@@ -136,13 +131,13 @@ def _pieces_and_walls(lines: list[Line], column: Box, body: Body) -> tuple[list[
     pieces: list[Line] = []
     walls: list[Line] = []
     for line in lines:
-        if line.left >= column.right or line.right <= column.left:
+        if not share_column(line, column):
             continue
         if POINTER in line.text:
             is_prose = True
         elif _number(line, column, body)[0]:
             is_prose = False
-        elif line.left > column.left + _PARAGRAPH_INDENT * body.size:
+        elif _is_indented(line, column, body):
             is_prose = _is_sentence(line)
         else:
             is_prose = _reads_as_prose(line, walls[-1] if walls else None, column, body)
@@ -175,7 +170,7 @@ def _display(seed: Line, pieces: list[Line], walls: list[Line], column: Box, bod
     box = line_box(seed)
     for line in sorted(between, key=lambda line: abs(line.y - seed.y)):
         piece = line_box(line)
-        if max(piece.top - box.bottom, box.top - piece.bottom) < _WIDEST_GAP * size:
+        if piece.gap_to(box) < _WIDEST_GAP * size:
             box = hull([box, piece])
     lines = [line for line in between if holds_middle(box, line_box(line))]
     if not any(_RELATION.search(line.text) or _number(line, column, body)[0] for line in lines):

@@ -8,12 +8,10 @@ from typing import Any
 
 import pypdfium2.raw as pdfium
 
-from .model import Font
+from .model import CAP_HEIGHT, Font
 from .tall_symbols import EXTENSION_FONT, with_tall_symbols
 
-WORDY = re.compile(r"[a-z]{2,},? [a-z]{2,},? [a-z]{2}")
 TOKEN = re.compile(r"[^ ]+")
-WORD_GAP = 0.15  # wider than kerning
 _BOLD = re.compile(
     r"bold|black|heavy|demi|medi(?!um)|^(cm|sf|ec|cs)\w{0,2}bx|cmb\d|sfsx|[.-]bi?$|(?-i:[a-z]T?BI?$)|-bd",
     re.I,
@@ -23,7 +21,7 @@ _ITALIC_FLAG, _BOLD_FLAG = 1 << 6, 1 << 18
 _SMALLEST_REAL_SIZE = 2  # points; bitmap fonts state about 1
 _LONGEST_NAME = 128  # bytes; the format allows no longer name
 _SLANT = 0.2  # about ten degrees; a scan is less askew
-_X_HEIGHT, _CAP_HEIGHT = 0.45, 0.7  # as in most text faces
+_X_HEIGHT = 0.45  # as in most text faces
 
 Span = tuple[int, int]
 
@@ -126,7 +124,7 @@ class Glyphs:
             if letter in "bdhkl" or (letter.isupper() and letter != "Q") or (letter.isalnum() and not offset):
                 pdfium.FPDFText_GetCharBox(self._page, self._index(index + offset), left, right, bottom, top)
                 height = right.value - left.value if self.turn % 2 else top.value - bottom.value
-                heights.append(height / (_X_HEIGHT if letter in "acemnorsuvwxz" else _CAP_HEIGHT))
+                heights.append(height / (_X_HEIGHT if letter in "acemnorsuvwxz" else CAP_HEIGHT))
                 if offset:
                     return round(heights[-1] * 2) / 2 or 1.0
         return round(max(heights) * 2) / 2

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 
 from msgspec.structs import replace
 
-from .layout import CAPTION
+from .captions import CAPTION
 from .model import FULL_LINE, LARGER, Body, Bookmark, Font, Segment, same_size
 
 NUMBER = re.compile(

@@ -1,21 +1,17 @@
 """Lay a page out: group its lines into segments, in reading order."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import pairwise
 
+from .captions import CAPTION
 from .characters import RAISED_DIGITS
-from .model import FULL_LINE, Body, Font, Grid, Line, Page, Segment, same_size
+from .model import FULL_LINE, SMALLER, Body, Font, Grid, Line, Page, Segment, same_size, share_column
 
-CAPTION = re.compile(
-    r"((?:Supplementary |Extended Data )?(?i:figure|fig\.?|table|tab\.|algorithm|listing)"
-    r" ?[A-Z]?\.?(?:\d+(?:\.\d+)?|[IVX]+\b))"
-    r"(?:\s*[.:|—–](?!\d)\s*|\s*$|\s+(?=[A-Z]))"
-)
-SUBCAPTION = re.compile(r"\(?[a-z]\) ")
 BULLET = re.compile(r"[•∙◦▪■●‣]\s*")
 SENTENCE_END = re.compile(rf"[.?!:。∎□][)\]”’\"{RAISED_DIGITS}]*$")
-NOTE_MARK = re.compile(rf"([{RAISED_DIGITS}]+|[*∗†‡§¶⋆]+)\s*")
+NOTE_SYMBOL = "[*∗†‡§¶⋆]"
+NOTE_MARK = re.compile(rf"([{RAISED_DIGITS}]+|{NOTE_SYMBOL}+)\s*")
 _NUMBERED = re.compile(r"(?:\d{1,2}|[A-Z])(?:\.\d{1,2})*\.? +[A-Z]|[IVX]+\. ")
 _ITEM = re.compile(r"\[\d+\] |\(?(?:\d{1,2}|[a-z]|[ivx]+)[.)] ")
 _MAX_ORDERED = 100
@@ -26,15 +22,16 @@ _TIGHTEST_LEADING, _LOOSEST_LEADING = 0.9, 3  # other steps go to a script or ov
 _SCRIPT_STEP = 0.6  # a smaller step down leads to a subscript, not to the next line
 _SLACK, _FORMULA_SLACK = 0.22, 0.65  # over the leading; a tall formula pushes a sentence that goes on down
 _DISPLAY_SIZE = 1.15  # of the body's; such type has its own leading
-_HEADING_SIZE, _NOTE_SIZE = 1.1, 0.96  # of the body's: a point more, or half a point less
+_HEADING_SIZE = 1.1  # of the body's: a point more
 _SMALL_CAPS, _TYPEWRITER = 0.75, 0.85  # the least ratio of sizes that these give within one paragraph
 _INDENT = 0.6  # less is the wavering of a margin
 _SHORT_BY = 1.5  # a justified line that leaves this much room ends its paragraph
+_CLEARLY_SHORT, _FLUSH = 2, 0.1  # room at the end of a justified paragraph's last line, and of its others
 _LETTER_WIDTH = 0.55  # to tell whether the next word would have fitted
 
 
 def find_body(pages: list[Page]) -> Body:
-    weights: Counter[tuple[Font, float]] = Counter()
+    weights: defaultdict[tuple[Font, float], int] = defaultdict(int)
     for number, page in enumerate(pages):
         weight = _OPENING_WEIGHT if number <= min(len(pages) // 2, _OPENING_PAGES) else 1
         for line in page.lines:
@@ -131,7 +128,7 @@ class _Box:
 
     def comes_before(self, other: "_Box") -> bool:
         """Above it in one column, or beside it to the left."""
-        if self.left < other.right and other.left < self.right:
+        if share_column(self, other):
             return self.bottom < other.top
         return self.right <= other.left and self.top < other.bottom and other.top < self.bottom
 
@@ -213,12 +210,13 @@ def _starts_paragraph(paragraph: list[Line], line: Line, right: float, body: Bod
         )
     if not ended:
         return False
+    left_over, first_left_over = (right - above.right) / line.size, (right - first.right) / line.size
     hanging = len(paragraph) == 1 and (BULLET.match(above.text) or _ITEM.match(above.text))
     return (
         (line.left > above.left + _INDENT * line.size and not hanging)
         or (line.left < above.left - _INDENT * line.size and len(paragraph) > 1)
         or (line.font.bold and not above.font.bold)
-        or right - above.right > 2 * line.size > right - first.right + 1.9 * line.size
+        or (left_over > _CLEARLY_SHORT and first_left_over < _FLUSH)
     )
 
 
@@ -230,7 +228,7 @@ def _find_asides(found: list[Segment], page: Page, body: Body) -> None:
         if segment.role != "text":
             continue
         mark = NOTE_MARK.match(first.text)
-        is_small = segment.size < _NOTE_SIZE * body.size
+        is_small = segment.size < SMALLER * body.size
         if CAPTION.match(first.text) and segment.opens_block:
             segment.role = "caption"
         elif mark and len(first.text) > 8 and (is_small or first.text[mark.end(1) :][:1].isupper()):

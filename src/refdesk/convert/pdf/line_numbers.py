@@ -6,8 +6,8 @@ from collections import Counter
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from .glyphs import WORDY, Glyphs, Span
-from .model import Font, same_size
+from .glyphs import Glyphs, Span
+from .model import WORDY, Font, same_size, share_column
 
 _FIRST, _LAST = re.compile(r"\d{1,5}(?!\d)"), re.compile(r"(?<!\d)\d{1,5}$")
 _ANY = re.compile(r"(?<!\d)\d{1,5}(?!\d)")
@@ -31,9 +31,6 @@ class _Number(NamedTuple):
     size: float
     font: Font
 
-    def is_in_line_with(self, other: "_Number") -> bool:
-        return self.left < other.right and other.left < self.right
-
     def is_set_like(self, other: "_Number") -> bool:
         return self.font == other.font and same_size(self.size, other.size)
 
@@ -55,7 +52,7 @@ class LineNumbers:
         dropped: list[_Number] = []
         for column in _columns(numbers):
             alike = [known for known in self._known if known.is_set_like(column[0])]
-            if any(known.is_in_line_with(column[0]) for known in alike):
+            if any(share_column(known, column[0]) for known in alike):
                 dropped += column
             elif _counts_lines(column, glyphs, text_runs, is_familiar=bool(alike)):
                 self._known.append(column[-1])
@@ -64,17 +61,15 @@ class LineNumbers:
 
     def _amid_text(self, glyphs: Glyphs, dropped: list[_Number]) -> list[_Number]:
         """Those that the count lacks. After a subscript, pdfium may put a line's number in its middle."""
+        if not dropped:
+            return []
         values = {number.value for number in dropped}
         lacking = {value + step for value in values for step in _STEPS_TO_NEIGHBOURS} - values
-        spans = (
-            [found.span() for found in _ANY.finditer(glyphs.text) if int(found[0]) in lacking]
-            if values
-            else []
-        )
+        spans = [found.span() for found in _ANY.finditer(glyphs.text) if int(found[0]) in lacking]
         return [
             number
             for number in (_measure(glyphs, span) for span in spans)
-            if any(known.is_set_like(number) and known.is_in_line_with(number) for known in self._known)
+            if any(known.is_set_like(number) and share_column(known, number) for known in self._known)
         ]
 
 
@@ -121,7 +116,7 @@ def _columns(numbers: list[_Number]) -> list[list[_Number]]:
     latest: dict[tuple[Font, int], list[_Number]] = {}
     for number in sorted(numbers, key=lambda number: number.left):
         style = number.font, round(number.size)
-        if style not in latest or not number.is_in_line_with(latest[style][-1]):
+        if style not in latest or not share_column(number, latest[style][-1]):
             latest[style] = []
             columns.append(latest[style])
         latest[style].append(number)

@@ -9,9 +9,9 @@ from bisect import bisect_right
 from itertools import pairwise
 
 from .characters import ACCENT, accented, clean, raised
-from .glyphs import TOKEN, WORD_GAP, WORDY, Glyphs, Span
+from .glyphs import TOKEN, Glyphs, Span
 from .line_numbers import LineNumbers
-from .model import Cell, Font, Line
+from .model import SCRIPT_SIZE, WORD_GAP, WORDY, Cell, Font, Line
 
 # pdfium puts U+FFFE, and no line break, for a hyphen at the end of a line.
 _BREAK = re.compile(r"\r\n|\ufffe")
@@ -38,7 +38,7 @@ _SCRIPT_SHIFT, _DROP_CAP_SHIFT = 0.62, 0.9  # how far off the baseline a part of
 _TALL_SHIFT = 1.8  # the same for a big bracket or operator
 _DROP_CAP_RATIO = 1.8  # to the text beside it: about two lines tall
 _AFTER_MARK = 1.2  # text that is this much larger than what opens its line follows a note's mark
-_SCRIPT_SIZE, _SCRIPT_GAP = 0.9, 0.6  # a superscript is smaller than its word, and close to it
+_SCRIPT_GAP = 0.6  # a superscript is closer to its word
 _MIDDLE = 0.3, 0.7  # of a run's length, where the gutter between equal columns falls
 _OVERLAP = 5  # how far a run may step back, as a subscript does under a superscript
 _SMALL_CAPS_LOW, _SMALL_CAPS_HIGH = 0.88, 1.12  # how the size of a line's last word may differ from its first
@@ -198,7 +198,7 @@ def _is_script(glyphs: Glyphs, index: int) -> bool:
     glyphs.aim(index - 1)
     size, y = glyphs.size(index - 1), glyphs.origin(index - 1)[1]
     glyphs.aim(index)
-    return y - glyphs.origin(index)[1] > _RAISED * size and glyphs.size(index) < _SCRIPT_SIZE * size
+    return y - glyphs.origin(index)[1] > _RAISED * size and glyphs.size(index) < SCRIPT_SIZE * size
 
 
 def _end_of_run_in(glyphs: Glyphs, start: int, end: int, font: Font) -> int:
@@ -236,7 +236,7 @@ def _extend(line: Line, run: Line, *, spaced: bool) -> bool:
         # The line so far was a mark before its first word.
         line.text = raised(line.text) if rise < -_RAISED * size else line.text
         line.y, line.size = run.y, run.size
-    elif run.size < _SCRIPT_SIZE * line.size and rise > _RAISED * size and gap < _SCRIPT_GAP * size:
+    elif run.size < SCRIPT_SIZE * line.size and rise > _RAISED * size and gap < _SCRIPT_GAP * size:
         run.text = raised(run.text)
     space = " " if spaced or gap > WORD_GAP * size else ""
     if not _WORD.search(line.text):

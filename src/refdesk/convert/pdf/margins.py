@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from .layout import CAPTION
+from .captions import CAPTION
 from .model import Body, Line, Page
 
 _PAGE_NUMBER = re.compile(

@@ -3,7 +3,9 @@
 Thresholds in this package are multiples of the type size (ems), unless they count characters, lines or pages.
 """
 
-from typing import Literal
+import re
+from collections.abc import Callable
+from typing import Literal, Protocol
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,8 +13,22 @@ from msgspec.structs import replace
 from ..document import Block
 
 _SIZE_TOLERANCE = 0.06  # measured sizes waver, but 9 point must differ from 10
-LARGER = 1.05  # of the body's size: half a point more
+LARGER, SMALLER = 1.05, 0.96  # of the body's size: half a point more, or less
+SCRIPT_SIZE = 0.9  # a superscript or a subscript is smaller than this
+CAP_HEIGHT = 0.7  # as in most text faces
+WORD_GAP = 0.15  # wider than kerning
 FULL_LINE = 25  # characters; a shorter line may be a label, a cell or a formula
+WORDY = re.compile(r"[a-z]{2,},? [a-z]{2,},? [a-z]{2}")
+
+Prose = Callable[[list[str]], str]
+"""Joins printed lines into inline Markdown."""
+
+
+class _Wide(Protocol):
+    @property
+    def left(self) -> float: ...
+    @property
+    def right(self) -> float: ...
 
 
 class Font(Struct, frozen=True):
@@ -68,6 +84,10 @@ class Box(Struct, frozen=True, gc=False):
         in_line = self.left <= other.right and other.left <= self.right
         return in_line and self.top <= other.bottom and other.top <= self.bottom
 
+    def gap_to(self, other: "Box") -> float:
+        """Upwards or downwards. It is negative if they stand on one level."""
+        return max(self.top - other.bottom, other.top - self.bottom)
+
     def within(self, other: "Box") -> "Box":
         """The part of it that lies in a box that it meets."""
         left, right = max(self.left, other.left), min(self.right, other.right)
@@ -116,9 +136,13 @@ class Segment(Struct):
     """What it becomes, if an earlier stage has settled that."""
 
     @property
+    def texts(self) -> list[str]:
+        return [line.text for line in self.lines]
+
+    @property
     def text(self) -> str:
         """Line by line, with hyphens as printed."""
-        return "\n".join([line.text for line in self.lines])
+        return "\n".join(self.texts)
 
     @property
     def size(self) -> float:
@@ -142,6 +166,14 @@ def without_lines(segments: list[Segment], taken: set[int]) -> list[Segment]:
         if lines:
             kept.append(segment if len(lines) == len(segment.lines) else replace(segment, lines=lines))
     return kept
+
+
+def share_column(one: _Wide, other: _Wide) -> bool:
+    return one.left < other.right and other.left < one.right
+
+
+def is_full_prose(text: str) -> bool:
+    return len(text) > FULL_LINE and WORDY.search(text) is not None
 
 
 def same_size(one: float, other: float) -> bool:

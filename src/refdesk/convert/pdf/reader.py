@@ -10,6 +10,7 @@ from ..document import CutOffError, Document
 from . import front, layout
 from .algorithms import take_algorithms
 from .blocks import BlockWriter
+from .captions import CAPTION
 from .characters import Joiner
 from .citation_marks import bracket_raised_citations
 from .drawings import read_drawings
@@ -46,12 +47,12 @@ def read_pdf(data: bytes, *, max_pages: int) -> Document:
     writer = BlockWriter(joiner, body)
     segments: list[Segment] = []
     for number, page in enumerate(pages):
-        on_page = take_algorithms(layout.segments(page, number, body), page, joiner)
-        segments += take_figures(on_page, page, body, joiner)
+        on_page = take_algorithms(layout.segments(page, number, body), page, writer.prose)
+        segments += take_figures(on_page, page, body, joiner, writer.prose)
     segments = take_tables(segments, pages, body, writer.prose)
     title, after_title = front.take_title(segments, stated_title, body)
     if title:
-        document.title = writer.prose(title.text.split("\n")).rstrip("∗†‡ ").removesuffix("\\*")
+        document.title = writer.prose(title.texts).rstrip("∗†‡ ").removesuffix("\\*")
     segments = mark_headings(segments, bookmarks, body)
     for segment in segments:
         # A cover page's title is printed again over the text.
@@ -81,7 +82,7 @@ def _take_front(
     after_title -= sum(id(segment) in printed for segment in segments[:after_title])
     segments = [segment for segment in segments if id(segment) not in printed]
     # What the publisher adds is kept with the byline, where it interrupts nothing.
-    document.authors = [writer.prose(segment.text.split("\n")) for segment in imprint]
+    document.authors = [writer.prose(segment.texts) for segment in imprint]
     start = front.find_abstract(segments)
     if start is None:
         start = front.guess_abstract(segments, after_title, body)
@@ -95,7 +96,7 @@ def _take_front(
     if sum(len(segment.text) for segment in byline) < _FRONT_MATTER:
         # A teaser figure may stand between the two.
         names = [segment for segment in byline if segment.role != "caption"]
-        document.authors[:0] = [writer.prose(segment.text.split("\n")).rstrip(",") for segment in names]
+        document.authors[:0] = [writer.prose(segment.texts).rstrip(",") for segment in names]
         byline = [segment for segment in byline if segment.role == "caption"]
     return [*before, *byline, *asides, *segments[end:]]
 
@@ -163,7 +164,7 @@ def _page(pdf: pdfium.PdfDocument, index: int, line_numbers: LineNumbers) -> Pag
     _, bottom, _, top = bounds
     glyphs = Glyphs(text.raw, top)
     lines = read_lines(glyphs, line_numbers)
-    has_caption = any(layout.CAPTION.match(line.text) for line in lines)
+    has_caption = any(CAPTION.match(line.text) for line in lines)
     drawings = read_drawings(page.raw, bounds) if has_caption or could_have_table(lines) else []
     mark_tables(glyphs, lines, drawings, top)
     page.close()

@@ -1,14 +1,13 @@
 """Find a paper's reference lists, and take them out of its text."""
 
 import re
-from collections.abc import Callable
 from itertools import takewhile
 
 from ...papers.reference import Reference
 from .entries import Entry, Row, find_entries, is_citation, read_label
 from .headings import is_references
 from .layout import NOTE_MARK
-from .model import Line, Segment, without_lines
+from .model import Line, Prose, Segment, without_lines
 
 # "Roe, J.", "Roe JA,", "J. Roe" or "Jane Roe and": where a list without heading or labels may start.
 _NAME = r"[^\W\da-z][\w’'-]+"
@@ -28,7 +27,7 @@ _MOST_TRIES = 30  # at lists in doubt, each of which costs a pass over a section
 _NEARLY_ALL = 0.8
 
 
-def take_references(segments: list[Segment], prose: Callable[[list[str]], str]) -> list[Reference]:
+def take_references(segments: list[Segment], prose: Prose) -> list[Reference]:
     """Remove the reference lists from the segments, and return their entries."""
     entries, headings = _find_lists(segments, needs_heading=True)
     if not entries:

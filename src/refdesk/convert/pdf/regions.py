@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from math import inf
 
 from ..document import page_address
-from .model import Box, Line, Page
+from .model import Box, Line, Page, share_column
 
 RULE = 2.5  # points; what is thinner is a line
 _ASCENT, _DESCENT = 0.8, 0.25
@@ -59,10 +59,6 @@ def holds_middle(outer: Box, inner: Box) -> bool:
     return outer.left <= x <= outer.right and outer.top <= y <= outer.bottom
 
 
-def share_column(one: Box, other: Box) -> bool:
-    return one.left < other.right and other.left < one.right
-
-
 def share_row(one: Box, other: Box) -> bool:
     return one.top < other.bottom and other.top < one.bottom
 
@@ -106,7 +102,7 @@ def drawn_in(room: Box, caption: Box, drawings: list[Box], size: float) -> Box |
     inner = Box(room.left, room.top + _GRAZE * size, room.right, room.bottom - _GRAZE * size)
     band = Box(-inf, room.top, inf, room.bottom)
     found = [box.within(band) for box in drawings if box.meets(inner)]
-    found.sort(key=lambda box: max(caption.top - box.bottom, box.top - caption.bottom))
+    found.sort(key=caption.gap_to)
     top, bottom = caption.top, caption.bottom
     kept = []
     for box in found:

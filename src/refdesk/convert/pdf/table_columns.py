@@ -8,8 +8,7 @@ from math import inf
 
 from msgspec import Struct
 
-from .glyphs import WORDY
-from .model import FULL_LINE, Box
+from .model import Box, is_full_prose
 from .table_phrases import Phrase
 from .table_rules import Rules
 
@@ -46,7 +45,7 @@ def by_line(phrases: list[Phrase]) -> list[list[Phrase]]:
 def join_stretched(phrases: list[Phrase], rules: Rules) -> list[Phrase]:
     """Join the words of justified text. The lines around run over its spaces, but not between columns."""
     lines = by_line(phrases)
-    full = [phrase for phrase in phrases if len(phrase.text) > FULL_LINE and WORDY.search(phrase.text)]
+    full = [phrase for phrase in phrases if is_full_prose(phrase.text)]
     measures = {(round(phrase.left), round(phrase.right)) for phrase in full}
     joined = set()
     for index, line in enumerate(lines):

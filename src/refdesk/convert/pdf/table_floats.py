@@ -2,22 +2,29 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from itertools import groupby, pairwise
 
 from msgspec import Struct
 
-from ..document import Block, Float, Paragraph, Picture, Table
+from ..document import Block, Paragraph, Picture, Table
 from . import regions
-from .glyphs import WORDY
-from .layout import CAPTION, NOTE_MARK, SUBCAPTION
-from .model import FULL_LINE, Body, Box, Grid, Line, Page, Segment, same_size
-from .regions import hull, line_box, share_column, share_row
+from .captions import CAPTION, SUBCAPTION, captioned, is_table_caption
+from .layout import NOTE_MARK
+from .model import (
+    SMALLER,
+    Body,
+    Box,
+    Grid,
+    Page,
+    Prose,
+    Segment,
+    is_full_prose,
+    same_size,
+    share_column,
+)
+from .regions import hull, line_box, share_row
 from .table_phrases import with_scripts
 
-Prose = Callable[[list[str]], str]
-
-_TABLE = re.compile(r"tab(?:le|\.) ?", re.IGNORECASE)
 _NOTE = re.compile(r"(?:notes?|sources?|abbreviations) ?[:.]", re.IGNORECASE)
 _UP, _DOWN = -1, 1
 _WIDEST_GAP = 4  # between a caption and its table, or between two parts of one
@@ -25,7 +32,6 @@ _NOTE_GAP = 1.2  # between a table and its notes
 _CAPTION_STEP = 0.8  # between the parts of a caption
 _CLEARLY_NEARER = 2  # times; a caption between two tables otherwise follows the paper's habit
 _RAGGED = 4  # about a long word
-_SMALLER = 0.96  # of the body's size: half a point less
 _MOST_CAPTIONS = 16  # on a page; more are a list of tables
 
 
@@ -33,11 +39,6 @@ class _Placed(Struct, eq=False):
     segment: Segment
     box: Box
     is_taken: bool = False
-
-
-def is_table_caption(line: Line) -> bool:
-    label = CAPTION.match(line.text)
-    return label is not None and _TABLE.search(label[1]) is not None
 
 
 def table_block(grid: Grid, prose: Prose) -> Table:
@@ -66,10 +67,6 @@ def _box(segment: Segment) -> Box:
     return grid.box if grid else hull(map(line_box, segment.lines))
 
 
-def _gap(one: Box, other: Box) -> float:
-    return max(one.top - other.bottom, other.top - one.bottom)
-
-
 class _Sheet:
     """A page with captions of tables."""
 
@@ -92,7 +89,7 @@ class _Sheet:
             and side * (other.box.top + other.box.bottom - box.top - box.bottom) > 0
             and _turn(other.segment) == turn
         ]
-        return sorted(found, key=lambda other: _gap(other.box, box))
+        return sorted(found, key=lambda other: other.box.gap_to(box))
 
     def _rest_of(self, caption: _Placed) -> list[Segment]:
         """Its further paragraphs, or the title under a label that stands alone."""
@@ -102,7 +99,7 @@ class _Sheet:
             is_title = CAPTION.fullmatch(caption.segment.text) and (not rest or segment.text.isupper())
             is_below = other.box.top > caption.box.bottom - size
             goes_on = is_below and not segment.opens_block and same_size(segment.size, size)
-            if segment.role != "text" or _gap(other.box, caption.box) > _CAPTION_STEP * size:
+            if segment.role != "text" or other.box.gap_to(caption.box) > _CAPTION_STEP * size:
                 break
             if not is_title and not goes_on:
                 break
@@ -116,7 +113,7 @@ class _Sheet:
         way: list[_Placed] = []
         for other in self._towards(start, side):
             last = way[-1] if way else start
-            if self._is_wall(other) or _gap(other.box, last.box) > _WIDEST_GAP * self._body.size:
+            if self._is_wall(other) or other.box.gap_to(last.box) > _WIDEST_GAP * self._body.size:
                 break
             way.append(other)
             if other.segment.role == "table":
@@ -133,14 +130,11 @@ class _Sheet:
         is_heading = (
             first.font.bold and not first.cells and (first.size > self._body.size or first.text[0].isdigit())
         )
-        is_prose = any(
-            not line.cells and len(line.text) > FULL_LINE and WORDY.search(line.text)
-            for line in segment.lines
-        )
+        is_prose = any(not line.cells and is_full_prose(line.text) for line in segment.lines)
         return is_heading or is_prose
 
     def _is_small(self, segment: Segment) -> bool:
-        return segment.size < _SMALLER * self._body.size
+        return segment.size < SMALLER * self._body.size
 
     def _pair(self, caption: _Placed, side: int, way: list[_Placed]) -> None:
         self._pairs[caption] = side, way
@@ -160,7 +154,7 @@ class _Sheet:
     def _pair_by_habit(self, caption: _Placed, habit: int) -> None:
         usual, other = self._reach(caption, habit), self._reach(caption, -habit)
         if other and (
-            not usual or _CLEARLY_NEARER * _gap(other[0].box, caption.box) < _gap(usual[0].box, caption.box)
+            not usual or _CLEARLY_NEARER * other[0].box.gap_to(caption.box) < usual[0].box.gap_to(caption.box)
         ):
             self._pair(caption, -habit, other)
         elif usual:
@@ -171,7 +165,7 @@ class _Sheet:
         way: list[_Placed] = []
         box = caption.box
         for other in self._towards(caption, side):
-            if self._is_wall(other) or _gap(other.box, box) > _WIDEST_GAP / 2 * self._body.size:
+            if self._is_wall(other) or other.box.gap_to(box) > _WIDEST_GAP / 2 * self._body.size:
                 break
             way.append(other)
             box = hull([box, other.box])
@@ -203,7 +197,7 @@ class _Sheet:
                 segment = other.segment
                 if other.is_taken or segment.role not in ("text", "footnote"):
                     break
-                if _gap(other.box, last.box) > _NOTE_GAP * self._body.size:
+                if other.box.gap_to(last.box) > _NOTE_GAP * self._body.size:
                     break
                 is_marked = NOTE_MARK.match(segment.text) or SUBCAPTION.match(segment.text)
                 if not is_marked and not self._is_small(segment) and not _NOTE.match(segment.text):
@@ -235,18 +229,13 @@ class _Sheet:
         for caption in self._captions:
             self._add_further_parts(caption)
             self._add_notes(caption)
-            parts = [placed.segment for placed in self._all if placed in self._pairs[caption][1]]
-            text = prose(
-                [line.text for one in (caption.segment, *self._rests[caption]) for line in one.lines]
-            )
-            label = CAPTION.match(caption.segment.lines[0].text)
-            if label:
-                words = text[label.end() :].strip()
-                blocks = [block for part in parts for block in _blocks(part, prose)] or self._picture(
-                    caption, habit
-                )
-                caption.segment.block = Float(_TABLE.sub("Table ", label[1]), words, blocks)
-                taken += parts + self._rests[caption]
+            own = set(self._pairs[caption][1])
+            parts = [placed.segment for placed in self._all if placed in own]
+            rest = self._rests[caption]
+            lines = [line for segment in (caption.segment, *rest) for line in segment.lines]
+            blocks = [block for part in parts for block in _blocks(part, prose)]
+            caption.segment.block = captioned(lines, blocks or self._picture(caption, habit), prose)
+            taken += parts + rest
         return taken
 
 

@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from ..markdown import escape
 from .characters import RAISED_DIGITS, clean, raised
-from .glyphs import TOKEN, WORD_GAP, Glyphs
-from .model import Line
+from .glyphs import TOKEN, Glyphs
+from .model import SCRIPT_SIZE, WORD_GAP, Line
 from .table_rules import Rules
 
 # They stand around a script until the text has been escaped. `clean` has removed any others.
@@ -24,7 +24,7 @@ _SPACE = 0.45  # wider than a space between words
 _THIN_SPACE = 0.21  # wider than the space between thousands
 _SIGN_GAP = 1  # how far a plus-minus sign may stand from its numbers
 _SHIFT = 0.1  # a script is off the baseline by more than this
-_SCRIPT_SIZE, _SCRIPT_SHIFT = 0.9, 0.6  # it is smaller than this, and less far off
+_SCRIPT_SHIFT = 0.6  # and by less than this
 _TALL_SHIFT = 1.2  # a root or a large bracket hangs from a point this far over the baseline
 _SAME_WIDTH = 0.03  # in a typewriter's type, a space is as wide as a letter
 _STEP_BACK = 3  # how far a subscript may start before the end of the superscript over it
@@ -176,13 +176,13 @@ def _add(phrase: Phrase, word: Phrase, *, after_space: bool) -> None:
     parts_words = after_space and phrase.text[-1:].isalpha() and word.text[:1].isalpha()
     space = " " if parts_words or word.left - phrase.right > WORD_GAP * size else ""
     is_shifted = abs(word.y - phrase.y) > _SHIFT * size
-    if is_shifted and word.size < _SCRIPT_SIZE * phrase.size:
+    if is_shifted and word.size < SCRIPT_SIZE * phrase.size:
         mark = _ABOVE if word.y < phrase.y else _BELOW
         if phrase.text.endswith(_END) and _SCRIPT.findall(phrase.text)[-1][0] == mark:
             phrase.text = f"{phrase.text[:-1]}{space}{word.text}{_END}"
         else:
             phrase.text += f"{mark}{word.text}{_END}"
-    elif is_shifted and phrase.size < _SCRIPT_SIZE * word.size and _END not in phrase.text:
+    elif is_shifted and phrase.size < SCRIPT_SIZE * word.size and _END not in phrase.text:
         mark = _ABOVE if phrase.y < word.y else _BELOW
         phrase.text = f"{mark}{phrase.text}{_END}{space}{word.text}"
         phrase.y, phrase.size = word.y, word.size

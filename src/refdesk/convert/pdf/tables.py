@@ -6,11 +6,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median_low
 
-from .figures import is_figure_caption
-from .glyphs import WORDY, Glyphs
-from .layout import CAPTION, SUBCAPTION
-from .model import FULL_LINE, Box, Grid, Line
-from .table_floats import is_table_caption
+from .captions import CAPTION, SUBCAPTION, is_figure_caption, is_table_caption
+from .glyphs import Glyphs
+from .model import CAP_HEIGHT, Box, Grid, Line, is_full_prose, share_column
 from .table_phrases import read_phrases
 from .table_rows import read_rows
 from .table_rules import Rules, find_rules
@@ -19,14 +17,13 @@ _FORMULA = re.compile(r"[=≤≥∈∑∫→]|\(\d+(\.\d+)?[a-z]?\)$")
 _ITEM_LABEL = re.compile(r"\[[^\]]+\]|\(?\w{1,3}[.):]|[A-Z\d]\d?(\.\d+)*\.?|\W")
 _RUNS_ON = re.compile(r"[a-z],?\t[a-z]|[a-z]{2}[.?!:]\t[A-Z]")
 _STEP = re.compile(r"\d+:")
-_WIDEST_SPACE = 2
+_WIDEST_SPACE = 2  # of a justified line
 _MOST_PROSE = 30  # lines; more between two rules, without a caption, are the text of a page
 _SHORTEST_RULE, _SAME_END = 40, 3  # points; shorter rules underline a word or divide a fraction
 _MOST_RULES, _MOST_LINES, _MOST_COLUMNS = 400, 2000, 40  # more are the strokes, labels and ticks of a chart
 _DOUBLE_RULE = 6  # points; more space between two rules parts two tables
 _OVERHANG = 1.5  # how far a row may stick out of its rules
 _LARGEST_TYPE = 16  # points; no table is set so large
-_CAP_HEIGHT = 0.7
 _PADDING, _TITLE_PADDING, _PROSE_PADDING = 2.4, 1.3, 0.9  # the most between a rule and such lines of a table
 _FULL_WIDTH = 0.8  # of the rules' length
 _ROW_STEP = 1.9  # the most from a table's last rule or row to one more row
@@ -70,11 +67,7 @@ class _Finder:
             self._mark(lines, _extent(lines), is_certain=False)
 
     def _inside(self, box: Box) -> list[Line]:
-        return [
-            line
-            for line in self._lines
-            if box.top < line.y <= box.bottom and line.left < box.right and box.left < line.right
-        ]
+        return [line for line in self._lines if box.top < line.y <= box.bottom and share_column(line, box)]
 
     def _frames(self, alike: list[Box]) -> Iterator[Box]:
         """Each reaches from a table's first rule to its last."""
@@ -92,17 +85,15 @@ class _Finder:
             return False
         if len(lines) == 1 and SUBCAPTION.match(lines[0].text) and not lines[0].cells:
             return False
-        ends = (
-            band.top + min(_DOUBLE_RULE, band.height / 2),
-            band.bottom - min(_DOUBLE_RULE, band.height / 2),
-        )
+        inset = min(_DOUBLE_RULE, band.height / 2)
+        ends = band.top + inset, band.bottom - inset
         if all(self._rules.divide(y, band.left - _SAME_END, band.right + _SAME_END) for y in ends):
             return True
         if not lines:
             return band.height < _DOUBLE_RULE
         size = median_low(line.size for line in lines)
         baselines = sorted(line.y for line in lines)
-        padding = max(baselines[0] - _CAP_HEIGHT * size - band.top, band.bottom - baselines[-1]) / size
+        padding = max(baselines[0] - CAP_HEIGHT * size - band.top, band.bottom - baselines[-1]) / size
         if any(below - above > 2 * _PADDING * size for above, below in pairwise(baselines)):
             return False
         full = sum(_is_prose(line) and line.right - line.left > _FULL_WIDTH * band.width for line in lines)
@@ -142,9 +133,8 @@ class _Finder:
         """A caption over the table has its further lines between them, so it may start further off."""
         for caption in self._captions:
             top, bottom = sorted((caption.y, box.top if caption.y < box.top else box.bottom))
-            is_in_line = caption.left < box.right and box.left < caption.right
             reach = _CAPTION_GAP * caption.size * (2 if caption.y < box.top else 1)
-            if is_in_line and bottom - top < reach:
+            if share_column(caption, box) and bottom - top < reach:
                 return True
         return False
 
@@ -153,12 +143,12 @@ class _Finder:
         top, bottom = frame.top, frame.bottom
         for rule in self._dividers(frame):
             top, bottom = min(top, rule.top), max(bottom, rule.bottom)
-        near = [line for line in self._lines if line.left < frame.right and frame.left < line.right]
+        near = [line for line in self._lines if share_column(line, frame)]
         near.sort(key=lambda line: line.y)
         for line in reversed([line for line in near if line.y <= top]):
             if top - line.y > line.size or not _is_outer_row(line, frame):
                 break
-            top = line.y - _CAP_HEIGHT * line.size
+            top = line.y - CAP_HEIGHT * line.size
         for line in [line for line in near if line.y > bottom]:
             if line.y - bottom > _ROW_STEP * line.size or not _is_outer_row(line, frame):
                 break
@@ -251,14 +241,10 @@ def _is_row(line: Line) -> bool:
 
 def _is_prose(line: Line) -> bool:
     """A narrow column stretches its spaces, most of all after a sentence."""
-    return (
-        len(line.text) > FULL_LINE
-        and all(
-            other.left - one.right < _WIDEST_SPACE * line.size
-            and _RUNS_ON.search(f"{one.text[-3:]}\t{other.text[:2]}")
-            for one, other in pairwise(line.cells)
-        )
-        and WORDY.search(line.text) is not None
+    return is_full_prose(line.text) and all(
+        other.left - one.right < _WIDEST_SPACE * line.size
+        and _RUNS_ON.search(f"{one.text[-3:]}\t{other.text[:2]}")
+        for one, other in pairwise(line.cells)
     )
 
 
