@@ -1,4 +1,5 @@
 import io
+import os
 
 import pytest
 from fakes import Preprint
@@ -156,3 +157,13 @@ def test_cache_info_and_clear(refdesk, served):
     assert refdesk("cache", "--json", "clear").json["removed"] == entries
     assert refdesk("cache", "info").out.startswith("0 entries")
     assert refdesk("bibtex", LANTERNS, "--offline").status == 3
+
+
+@pytest.mark.skipif(os.linesep != "\n", reason="Windows ends every printed line with CRLF")
+def test_a_diff_keeps_the_files_line_endings(refdesk, served, tmp_path):
+    path = tmp_path / "refs.bib"
+    path.write_bytes(
+        b"@article{soe,\r\n title={Counting Paths in Garden Mazes},\r\n author={Sam Soe},\r\n"
+        b" journal={J. Garden Theory},\r\n year={2009}\r\n}\r\n"
+    )
+    assert "- year={2009}\r\n+ year={2019}\r\n }\r\n" in refdesk("fix", str(path)).out

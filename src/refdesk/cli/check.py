@@ -99,7 +99,7 @@ def fix(
         print_json(result.to_json())
     else:
         for line in result.diff.split("\n")[:-1]:
-            out(_coloured(line))
+            out(_coloured(line), crlf=line.endswith("\r"))  # patch compares the line endings too
         for suggestion in result.suggestions:  # not on stdout, which may be piped into patch
             _print_suggestion(suggestion)
         print_warnings(result.warnings)

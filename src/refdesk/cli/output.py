@@ -25,10 +25,10 @@ def terminal_width() -> int | None:
     return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
 
 
-def out(*parts: Part) -> None:
-    """Prints the parts and a line feed to stdout."""
+def out(*parts: Part, crlf: bool = False) -> None:
+    """Prints the parts and a line feed to stdout. `crlf` puts a return before it, as Windows does anyway."""
     try:
-        _print(sys.stdout, parts)
+        _print(sys.stdout, parts, "\r" if crlf and os.linesep == "\n" else "")
     except BrokenPipeError:
         raise
     except OSError as problem:
@@ -127,10 +127,10 @@ def _wrapped(parts: Iterable[Part], width: int) -> Iterator[Part]:
             yield _styled_like(part, word)
 
 
-def _print(stream: TextIO, parts: Iterable[Part]) -> None:
+def _print(stream: TextIO, parts: Iterable[Part], ending: str = "") -> None:
     coloured = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     # With `color`, click does not search the text for escapes to remove: there are none but ours.
-    click.echo("".join(_drawn(part, coloured) for part in parts), stream, color=True)
+    click.echo("".join(_drawn(part, coloured) for part in parts) + ending, stream, color=True)
 
 
 def _drawn(part: Part, coloured: bool) -> str:
