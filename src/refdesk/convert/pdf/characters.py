@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from functools import cached_property
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _RAISE = str.maketrans("0123456789−–-+.", RAISED_DIGITS + "⁻⁻⁻⁺·")
@@ -80,7 +80,7 @@ def clean(text: str) -> str:
         text = _LEADER.sub(" … ", text).strip()
     if text.endswith(("\ufffe", "\xad", "\u2010", "\u2011")):
         text = text[:-1] + "-"
-    if not _ODD.search(text):
+    if (text.isascii() and text.isprintable()) or not _ODD.search(text):
         return text
     if _SURROGATE.search(text):
         text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore")
@@ -113,13 +113,13 @@ class Joiner:
     def __init__(self, lines: list[str]) -> None:
         # The halves of divided words are not words.
         pieces = "\n".join(lines).lower().split("-\n")
-        tokens: Counter[str] = Counter()
+        tokens: list[str] = []
         for index, piece in enumerate(pieces):
-            tokens.update(piece.split()[index > 0 : -1 if index + 1 < len(pieces) else None])
-        self._counts: Counter[str] = Counter({token: n for token, n in tokens.items() if token.isalpha()})
-        for token in tokens.keys() - self._counts.keys():
-            for word in _WORD.findall(token) + (_PAIR.findall(token) if "-" in token else []):
-                self._counts[word] += tokens[token]
+            tokens += piece.split()[index > 0 : -1 if index + 1 < len(pieces) else None]
+        self._counts = Counter(filter(str.isalpha, tokens))
+        mixed = list(filterfalse(str.isalpha, tokens))
+        self._counts.update(_WORD.findall(" ".join(mixed)))
+        self._counts.update(_PAIR.findall(" ".join(token for token in mixed if "-" in token)))
         ends = [(left, right) for left, right in pairwise(lines) if left.endswith("-")]
         divided = sum(self._seen_whole(*_halves(left, right)) for left, right in ends)
         # Word processors seldom divide words, so there a hyphen is the author's.

@@ -1,11 +1,12 @@
 """Ask pdfium where a page has drawn something other than text: paths, images and embedded figures."""
 
-import ctypes
 from collections.abc import Iterable, Iterator
+from ctypes import byref, c_float
 from typing import Any
 
 import pypdfium2.raw as pdfium
 
+from .calls import unchecked
 from .model import Box
 
 _MOST_OBJECTS = 4000  # of a page or a form; of more, an even sample shows the outline of a chart as well
@@ -14,13 +15,17 @@ _BACKGROUND_SHARE = 0.95  # of a form's area; a stroke may stick out
 _DEEPEST_FORM = 2  # wrappers in wrappers
 _CLIP_POINTS = 5  # of a rectangle
 
+_get_object = unchecked(pdfium.FPDFPage_GetObject, pdfium.FPDF_PAGEOBJECT)
+_get_type = unchecked(pdfium.FPDFPageObj_GetType)
+_get_bounds = unchecked(pdfium.FPDFPageObj_GetBounds)
+
 
 def read_drawings(page: Any, bounds: tuple[float, float, float, float]) -> list[Box]:
     """The box of each. An embedded figure is one box. `bounds` are the page's left, bottom, right and top."""
     left, bottom, right, top = bounds
     largest = _WRAPPER_SHARE * (right - left) * (top - bottom)
     count = pdfium.FPDFPage_CountObjects(page)
-    objects = (pdfium.FPDFPage_GetObject(page, index) for index in _sample(count))
+    objects = (_get_object(page, index) for index in _sample(count))
     return [Box(box.left, top - box.bottom, box.right, top - box.top) for box in _boxes(objects, largest, 0)]
 
 
@@ -31,7 +36,7 @@ def _sample(count: int) -> range:
 def _boxes(objects: Iterator[Any], largest: float, depth: int) -> Iterator[Box]:
     """In pdfium's coordinates, so that a box's `top` is its lower edge on the page."""
     for drawn in objects:
-        kind = pdfium.FPDFPageObj_GetType(drawn)
+        kind = _get_type(drawn)
         box = None if kind == pdfium.FPDF_PAGEOBJ_TEXT else _bounds(drawn)
         if box is None:
             continue
@@ -61,8 +66,10 @@ def _cropped(form: Any, box: Box) -> list[Box]:
 
 
 def _bounds(drawn: Any) -> Box | None:
-    edges = [ctypes.c_float() for _ in range(4)]
-    return Box(*(edge.value for edge in edges)) if pdfium.FPDFPageObj_GetBounds(drawn, *edges) else None
+    left, bottom, right, top = c_float(), c_float(), c_float(), c_float()
+    if not _get_bounds(drawn, byref(left), byref(bottom), byref(right), byref(top)):
+        return None
+    return Box(left.value, bottom.value, right.value, top.value)
 
 
 def _placed(form: Any, boxes: Iterable[Box]) -> list[Box]:
@@ -83,7 +90,7 @@ def _clip(drawn: Any) -> Box | None:
     count = pdfium.FPDFClipPath_CountPathSegments(clip, last)
     if not 0 < count <= _CLIP_POINTS:
         return None
-    x, y = ctypes.c_float(), ctypes.c_float()
+    x, y = c_float(), c_float()
     points = []
     for index in range(count):
         pdfium.FPDFPathSegment_GetPoint(pdfium.FPDFClipPath_GetPathSegment(clip, last, index), x, y)

@@ -13,11 +13,11 @@ from ..document import Block, Formula, Picture
 from . import regions
 from .footnotes import POINTER
 from .model import WORDY, Body, Box, Line, Page, Segment, is_full_prose, share_column
-from .regions import holds_middle, hull, line_box
+from .regions import holds_middle, hull, line_box, lines_box
 
-_NUMBER = r"\(((?:[A-Z]\.?)?\d{1,3}(?:\.\d{1,3}){0,2}[a-z]?)\)"
-_NUMBER_AT_END = re.compile(rf"(?:^|(?<=[ .,])){_NUMBER}$")
-_NUMBER_AT_START = re.compile(rf"{_NUMBER}(?: |$)")
+_NUMBER = r"((?:[A-Z]\.?)?\d{1,3}(?:\.\d{1,3}){0,2}[a-z]?)"
+_NUMBER_AT_END = re.compile(rf"\((?<![^ .,]\(){_NUMBER}\)$")
+_NUMBER_AT_START = re.compile(rf"\({_NUMBER}\)(?: |$)")
 _RELATION = re.compile("[=≤≥≈≡∝∼≜⩽⩾∈⊆⊂←→⇒∑∏∫]")
 _WORD = re.compile(r"(?<!\S)(?!(?:log|exp|max|min|arg|sin|cos|sup|inf|lim)\b)[^\W\d_][a-z]{2,}[,.:]?(?!\S)")
 _TYPEWRITER = re.compile(r"tt\d|mono|courier|consol|typewriter|nimbusmon|txtt", re.IGNORECASE)
@@ -53,7 +53,7 @@ def _displays(segments: list[Segment], body: Body) -> list[_Display]:
     if not seeds or len(lines) > _MOST_LINES:
         return []
     columns = [
-        hull(map(line_box, segment.lines))
+        lines_box(segment.lines)
         for segment in upright
         if segment.role == "text" and any(is_full_prose(line.text) for line in segment.lines[:2])
     ]

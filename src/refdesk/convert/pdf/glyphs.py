@@ -8,6 +8,7 @@ from typing import Any
 
 import pypdfium2.raw as pdfium
 
+from .calls import unchecked
 from .model import CAP_HEIGHT, Font
 from .tall_symbols import EXTENSION_FONT, with_tall_symbols
 
@@ -26,16 +27,12 @@ _X_HEIGHT = 0.45  # as in most text faces
 Span = tuple[int, int]
 
 
-def _unchecked(function: Any, result: Any = ctypes.c_int) -> Any:
-    """The same function of pdfium without the check of its arguments, which takes longer than the call."""
-    return ctypes.CFUNCTYPE(result)(ctypes.cast(function, ctypes.c_void_p).value or 0)
-
-
-_get_matrix = _unchecked(pdfium.FPDFText_GetMatrix)
-_get_origin = _unchecked(pdfium.FPDFText_GetCharOrigin)
-_get_loose_box = _unchecked(pdfium.FPDFText_GetLooseCharBox)
-_get_font = _unchecked(pdfium.FPDFText_GetFontInfo, ctypes.c_ulong)
-_get_size = _unchecked(pdfium.FPDFText_GetFontSize, ctypes.c_double)
+_get_index = unchecked(pdfium.FPDFText_GetCharIndexFromTextIndex)
+_get_matrix = unchecked(pdfium.FPDFText_GetMatrix)
+_get_origin = unchecked(pdfium.FPDFText_GetCharOrigin)
+_get_loose_box = unchecked(pdfium.FPDFText_GetLooseCharBox)
+_get_font = unchecked(pdfium.FPDFText_GetFontInfo, ctypes.c_ulong)
+_get_size = unchecked(pdfium.FPDFText_GetFontSize, ctypes.c_double)
 
 
 @lru_cache(maxsize=1024)
@@ -56,7 +53,7 @@ class Glyphs:
     """
 
     def __init__(self, page: Any, top: float) -> None:
-        self._page = page
+        self._page = ctypes.byref(page.contents)
         self._top = top
         count = max(pdfium.FPDFText_CountChars(page), 0)
         units = (ctypes.c_ushort * (2 * count + 1))()
@@ -66,17 +63,15 @@ class Glyphs:
             # pdfium counts the halves of a surrogate pair, so they stay apart until the text is cleaned.
             self.text = "".join(map(chr, units[:length]))
         # The text leaves out some characters that have no Unicode value.
-        self._index: Callable[[int], int] = (
-            int if length == count else partial(pdfium.FPDFText_GetCharIndexFromTextIndex, page)
-        )
-        self._numbers = [ctypes.c_double() for _ in range(4)]
+        self._index: Callable[[int], int] = int if length == count else partial(_get_index, self._page)
+        self._x, self._y = ctypes.c_double(), ctypes.c_double()
         self._matrix = pdfium.FS_MATRIX()
         self._box = pdfium.FS_RECTF()
         self._to_x, self._to_y, self._to_matrix, self._to_box = map(
-            ctypes.byref, (*self._numbers[:2], self._matrix, self._box)
+            ctypes.byref, (self._x, self._y, self._matrix, self._box)
         )
         self._name = ctypes.create_string_buffer(_LONGEST_NAME)
-        self._name_size = ctypes.c_ulong(_LONGEST_NAME)
+        self._name_size = ctypes.c_ulong.from_param(_LONGEST_NAME)
         self._flags = ctypes.c_int()
         self._to_flags = ctypes.byref(self._flags)
         self._scale = 1.0
@@ -101,7 +96,7 @@ class Glyphs:
 
     def origin(self, index: int) -> tuple[float, float]:
         """Where the character starts, on its baseline."""
-        x, y = self._numbers[:2]
+        x, y = self._x, self._y
         _get_origin(self._page, self._index(index), self._to_x, self._to_y)
         if not self.turn:
             return x.value, self._top - y.value
@@ -119,7 +114,7 @@ class Glyphs:
     def _measured_size(self, index: int) -> float:
         """Bitmap fonts state no real size, so it is taken from the height of a letter."""
         heights = [1.0]
-        left, right, bottom, top = self._numbers
+        left, right, bottom, top = (ctypes.c_double() for _ in range(4))
         for offset, letter in enumerate(self.text[index : index + 16]):
             if letter in "bdhkl" or (letter.isupper() and letter != "Q") or (letter.isalnum() and not offset):
                 pdfium.FPDFText_GetCharBox(self._page, self._index(index + offset), left, right, bottom, top)

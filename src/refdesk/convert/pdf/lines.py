@@ -17,19 +17,23 @@ from .model import SCRIPT_SIZE, WORD_GAP, WORDY, Cell, Font, Line
 _BREAK = re.compile(r"\r\n|\ufffe")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _LAST_WORD = re.compile(r".*([^\W\d_])[^\W\d_]", re.DOTALL)
-_NUMBERS = re.compile(r"\d[%)]? [-−+(]?[\d.]+[%)]? [-−+(]?\d")
+_DIGIT = re.compile("[0-9−]")  # most lines have none, and are spared the next patterns
+_NUMBERS = re.compile(r"[0-9][%)]? [-−+(]?[\d.]+[%)]? [-−+(]?\d")
 _STEP = re.compile(r"\d{1,2}:? ")  # of an algorithm: the gap after its number is its indent
 # Where a note's mark, a citation or a power may hide: "word2", "word.2,3", "103", "XK221088".
 _MAYBE_RAISED = re.compile(
-    r"[\d−](?:(?<=^.)|(?<=[A-Za-z)\]%”’].)|(?<=[^ ][,;:].)(?<!\d,.)|(?<=[^\d ]\..)|(?<=[a-z]\. .)|(?<=\b10.)"
+    r"[0-9−](?:(?<=^.)|(?<=[A-Za-z)\]%”’].)|(?<=[^ ][,;:].)(?<!\d,.)|(?<=[^\d ]\..)|(?<=[a-z]\. .)|(?<=\b10.)"
     r"|(?<=[A-Za-z)?!”] .)(?=\d?(?:[ ,.;)]|$))|(?<=\d{5})|(?<=\d{4}[.,].))\d*(?:(?:[–−.-]|, ?)\d{1,3})*"
 )
 
 _DROP_CAP = 20
 """Points. A first letter above this size may be an ornament, two or three lines tall."""
+_AFTER_DROP_CAP = 20  # characters; a shorter run in such type is a title
 _LONGEST_LINE = 300  # characters searched for accents, each of which costs a pass over the line
 _TWO_COLUMN_RUN = 60  # characters; a shorter run can hardly hold a line of each column
+_SAMPLED = 4  # long runs, all but one of which have to show the gutter
 _FEW_WORDS = 8  # characters; a change of font in less is a symbol
+_LONGEST_MARK = 3  # characters
 _CELL_GAP = 0.65  # wider than a stretched space
 _GUTTER = 1.1  # wider than the space after a sentence or a label
 _SPARSE = 0.56  # width for each character; prose is denser, so its gaps need no measuring
@@ -73,8 +77,13 @@ def _runs(text: str) -> list[Span]:
 def _split_at_gutter(glyphs: Glyphs, runs: list[Span]) -> list[Span]:
     """Some programs draw two columns row by row, so that one run holds a line of each."""
     long = [(start, end) for start, end in runs if end - start > _TWO_COLUMN_RUN]
-    if len(long) < 8 or sum(_gutter(glyphs, run) > 0 for run in long[1 :: len(long) // 4][:4]) < 3:
+    if len(long) < 2 * _SAMPLED:
         return runs
+    misses = 0
+    for run in long[1 :: len(long) // _SAMPLED][:_SAMPLED]:
+        misses += not _gutter(glyphs, run)
+        if misses > 1:
+            return runs
     halves = []
     for start, end in runs:
         cut = _gutter(glyphs, (start, end), anywhere=True)
@@ -114,7 +123,7 @@ def _measure(glyphs: Glyphs, start: int, end: int) -> Line:
     glyphs.aim(first)
     left, y = glyphs.origin(start)
     size = glyphs.size(first)
-    if size > _DROP_CAP and end - first > 20:
+    if size > _DROP_CAP and end - first > _AFTER_DROP_CAP:
         first += 1
         glyphs.aim(first)
         size = glyphs.size(first)
@@ -134,29 +143,42 @@ def _measure(glyphs: Glyphs, start: int, end: int) -> Line:
             if last_size > _SMALL_CAPS_HIGH * size or (run_in and _SMALL_CAPS_LOW * size < last_size < size):
                 size = last_size
     right = max(glyphs.right(end - 1), left)
-    printed = _with_superscripts_and_accents(glyphs, start, end, y, size)
-    cells = []
-    is_step = _STEP.match(printed) and "Algorithm" in text
-    if right - left > _SPARSE * size * (end - start) or _NUMBERS.search(printed) or is_step:
-        at, edge = 0, left
-        for space, begins, ends in _wide_gaps(glyphs, start, end, _CELL_GAP * size):
-            cells.append(Cell(printed[at : space - start], edge, begins))
-            at, edge = space - start + 1, ends
-        if cells:
-            cells.append(Cell(printed[at:], edge, right))
+    printed = text[start:end]
+    could_have_cells = right - left > _SPARSE * size * (end - start)
+    if _DIGIT.search(printed):
+        printed = _with_superscripts(glyphs, start, end, y, size)
+        if _NUMBERS.search(printed) or (_STEP.match(printed) and "Algorithm" in text):
+            could_have_cells = True
+    if not printed.isascii() or "`" in printed:
+        printed = _with_accents(glyphs, start, printed, size)
+    cells = _cells(glyphs, start, Cell(printed, left, right), size) if could_have_cells else []
     return Line(printed, left, right, y, round(size, 1), font, run_in, glyphs.turn, cells, [(start, printed)])
 
 
-def _with_superscripts_and_accents(glyphs: Glyphs, start: int, end: int, y: float, size: float) -> str:
-    """A run's text, at the same length, with raised numbers marked and accents on their letters."""
+def _cells(glyphs: Glyphs, start: int, whole: Cell, size: float) -> list[Cell]:
+    """The parts of a run between its wide gaps, if it has any."""
+    if " " not in whole.text:
+        return []
+    cells = []
+    at, edge = 0, whole.left
+    for space, begins, ends in _wide_gaps(glyphs, start, start + len(whole.text), _CELL_GAP * size):
+        cells.append(Cell(whole.text[at : space - start], edge, begins))
+        at, edge = space - start + 1, ends
+    return [*cells, Cell(whole.text[at:], edge, whole.right)] if cells else []
+
+
+def _with_superscripts(glyphs: Glyphs, start: int, end: int, y: float, size: float) -> str:
+    """A run's text, at the same length, with raised numbers marked."""
     text = glyphs.text[start:end]
     for number in _MAYBE_RAISED.finditer(text):
         first, last = _raised_part(glyphs, (start + number.start(), start + number.end()), y, size)
         if first < last:
             text = text[: first - start] + raised(glyphs.text[first:last]) + text[last - start :]
-    if text.isascii() and "`" not in text:
-        return text
-    # TeX draws an accent by itself, and it may come anywhere in the line.
+    return text
+
+
+def _with_accents(glyphs: Glyphs, start: int, text: str, size: float) -> str:
+    """At the same length. TeX draws an accent by itself, and it may come anywhere in the line."""
     for accent in ACCENT.finditer(text, 0, _LONGEST_LINE):
         at = accent.start()
         middle = (glyphs.origin(start + at)[0] + glyphs.right(start + at)) / 2
@@ -232,7 +254,7 @@ def _extend(line: Line, run: Line, *, spaced: bool) -> bool:
         line.y = max(line.y, run.y)
     elif len(line.text) == 1 and line.size > max(_DROP_CAP, _DROP_CAP_RATIO * run.size):
         line.y, line.size = run.y, run.size
-    elif run.size > _AFTER_MARK * line.size and len(line.text) <= 3:
+    elif run.size > _AFTER_MARK * line.size and len(line.text) <= _LONGEST_MARK:
         # The line so far was a mark before its first word.
         line.text = raised(line.text) if rise < -_RAISED * size else line.text
         line.y, line.size = run.y, run.size

@@ -15,6 +15,7 @@ _HEAD_ZONE, _FOOT_ZONE = 0.2, 0.75  # of the page's height; small formats are of
 _TEXT_TOP, _TEXT_BOTTOM = 0.12, 0.85  # of the page's height; a lone number between them is no page number
 _SET_APART = 1.55  # more than the leading of text
 _TITLE_SIZE = 1.4  # of the body's; a running head is seldom so large
+_MOST_LINES, _DEEPEST = 6, 3  # of a head: its parts, and from its first baseline to its last
 _MOST_CELLS = 4  # a line with more is a table's row
 
 
@@ -36,10 +37,7 @@ def drop_margins(pages: list[Page], body: Body) -> None:
             id(line)
             for line in lines
             if len(seen[_margin_key(line)]) >= needed
-            or (
-                _PAGE_NUMBER.fullmatch(line.text)
-                and not _TEXT_TOP * page.height < line.y < _TEXT_BOTTOM * page.height
-            )
+            or _is_page_number(line, page)
             or (page is not pages[0] and 2 * len(heights[_margin_key(line)[1]]) > len(pages))
         }
         page.lines = [line for line in page.lines if id(line) not in dropped]
@@ -49,6 +47,11 @@ def drop_margins(pages: list[Page], body: Body) -> None:
     for page, lines in zip(pages, edges, strict=True):
         dropped = {id(line) for line in lines if len(seen[_margin_key(line)]) > max(len(pages) / 2, needed)}
         page.lines = [line for line in page.lines if id(line) not in dropped]
+
+
+def _is_page_number(line: Line, page: Page) -> bool:
+    is_amid_text = _TEXT_TOP * page.height < line.y < _TEXT_BOTTOM * page.height
+    return not is_amid_text and _PAGE_NUMBER.fullmatch(line.text) is not None
 
 
 def _pages_by_key(edges: list[list[Line]]) -> defaultdict[tuple[str, int], set[int]]:
@@ -71,8 +74,8 @@ def _edge_lines(page: Page, body: Body) -> list[Line]:
     lines = sorted((line for line in page.lines if not line.turned), key=lambda line: line.y)
     found = []
     for ordered, limit in ((lines, _HEAD_ZONE * page.height), (lines[::-1], _FOOT_ZONE * page.height)):
-        for index, line in enumerate(ordered[:6]):
-            if (line.y > limit) == (ordered is lines) or abs(line.y - ordered[0].y) > 3 * body.size:
+        for index, line in enumerate(ordered[:_MOST_LINES]):
+            if (line.y > limit) == (ordered is lines) or abs(line.y - ordered[0].y) > _DEEPEST * body.size:
                 break
             is_last = index + 1 == len(ordered)
             if is_last or abs(ordered[index + 1].y - line.y) > _SET_APART * min(line.size, body.size):

@@ -164,9 +164,9 @@ def _page(pdf: pdfium.PdfDocument, index: int, line_numbers: LineNumbers) -> Pag
     _, bottom, _, top = bounds
     glyphs = Glyphs(text.raw, top)
     lines = read_lines(glyphs, line_numbers)
-    has_caption = any(CAPTION.match(line.text) for line in lines)
-    drawings = read_drawings(page.raw, bounds) if has_caption or could_have_table(lines) else []
-    mark_tables(glyphs, lines, drawings, top)
+    captions = [line for line in lines if CAPTION.match(line.text)]
+    drawings = read_drawings(page.raw, bounds) if captions or could_have_table(lines) else []
+    mark_tables(glyphs, lines, captions, drawings, top)
     page.close()
     return Page(top - bottom, lines, top, drawings)
 

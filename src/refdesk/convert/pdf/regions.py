@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from math import inf
 
+from msgspec.structs import astuple
+
 from ..document import page_address
 from .model import Box, Line, Page, share_column
 
@@ -20,8 +22,12 @@ def line_box(line: Line) -> Box:
     return Box(line.left, line.y - _ASCENT * line.size, line.right, line.y + _DESCENT * line.size)
 
 
+def lines_box(lines: list[Line]) -> Box:
+    return line_box(lines[0]) if len(lines) == 1 else hull(map(line_box, lines))
+
+
 def text_box(lines: list[Line], page: Page) -> Box:
-    box = hull(map(line_box, lines))
+    box = lines_box(lines)
     return _upright(box, page.top) if lines[0].turned else box
 
 
@@ -41,7 +47,7 @@ def _upright(box: Box, page_top: float) -> Box:
 
 
 def hull(boxes: Iterable[Box]) -> Box:
-    lefts, tops, rights, bottoms = zip(*((b.left, b.top, b.right, b.bottom) for b in boxes), strict=True)
+    lefts, tops, rights, bottoms = zip(*map(astuple, boxes), strict=True)
     return Box(min(lefts), min(tops), max(rights), max(bottoms))
 
 

@@ -49,6 +49,8 @@ def join_stretched(phrases: list[Phrase], rules: Rules) -> list[Phrase]:
     measures = {(round(phrase.left), round(phrase.right)) for phrase in full}
     joined = set()
     for index, line in enumerate(lines):
+        if len(line) == 1:
+            continue
         around = [
             other for other in lines[max(index - _AROUND, 0) : index + _AROUND + 1] if other is not line
         ]

@@ -22,7 +22,7 @@ from .model import (
     same_size,
     share_column,
 )
-from .regions import hull, line_box, share_row
+from .regions import hull, lines_box, share_row
 from .table_phrases import with_scripts
 
 _NOTE = re.compile(r"(?:notes?|sources?|abbreviations) ?[:.]", re.IGNORECASE)
@@ -64,7 +64,7 @@ def _is_caption(segment: Segment) -> bool:
 
 def _box(segment: Segment) -> Box:
     grid = segment.lines[0].grid
-    return grid.box if grid else hull(map(line_box, segment.lines))
+    return grid.box if grid else lines_box(segment.lines)
 
 
 class _Sheet:

@@ -31,9 +31,7 @@ def find_rules(drawings: list[Box], turn: int, page_top: float) -> Rules:
     boxes = [_turned(box, turn, page_top) for box in drawings]
     # Highlighted text is shaded syllable by syllable, and a narrow one looks like a rule.
     shaded = {(box.top, box.bottom) for box in boxes if min(box.width, box.height) >= _THICKEST}
-    thin = [
-        box for box in boxes if min(box.width, box.height) < _THICKEST and (box.top, box.bottom) not in shaded
-    ]
+    thin = [box for box in boxes if (box.top, box.bottom) not in shaded]
     levels = _joined([box for box in thin if box.width > _THICKEST])
     uprights = _joined([_flipped(box) for box in thin if box.height > _THICKEST])
     return Rules(levels, [_flipped(box) for box in uprights])

@@ -39,25 +39,30 @@ def could_have_table(lines: list[Line]) -> bool:
     return sum(_is_row(line) and not _FORMULA.search(line.text) for line in lines if line.cells) > 1
 
 
-def mark_tables(glyphs: Glyphs, lines: list[Line], drawings: list[Box], page_top: float) -> None:
-    """Give the lines of each table their `grid`."""
+def mark_tables(
+    glyphs: Glyphs, lines: list[Line], captions: list[Line], drawings: list[Box], page_top: float
+) -> None:
+    """Give the lines of each table their `grid`. `captions` are those of the lines that open one."""
     if len(lines) > _MOST_LINES:
         return
     rows = Counter(line.turned for line in lines if line.cells and _is_row(line))
     turns = {turn for turn, count in rows.items() if count >= (_FEWEST_ROWS if turn else 1)}
-    turns.update(line.turned for line in lines if is_table_caption(line))
+    captions = list(filter(is_table_caption, captions))
+    turns.update(line.turned for line in captions)
     for turn in sorted(turns):
-        _Finder(glyphs, lines, find_rules(drawings, turn, page_top), turn).mark()
+        _Finder(glyphs, lines, captions, find_rules(drawings, turn, page_top), turn).mark()
 
 
 class _Finder:
-    def __init__(self, glyphs: Glyphs, lines: list[Line], rules: Rules, turn: int) -> None:
+    def __init__(
+        self, glyphs: Glyphs, lines: list[Line], captions: list[Line], rules: Rules, turn: int
+    ) -> None:
         self._glyphs = glyphs
         self._rules = rules if len(rules.levels) + len(rules.uprights) < _MOST_RULES else Rules([], [])
         self._turn = turn
         self._all = lines
         self._lines = [line for line in lines if line.turned == turn]
-        self._captions = [line for line in self._lines if is_table_caption(line)]
+        self._captions = [line for line in captions if line.turned == turn]
 
     def mark(self) -> None:
         for alike in _by_length(self._rules.levels):
