@@ -195,3 +195,14 @@ async def test_a_bad_limit_is_not_taken_for_damage(desk, both, limit):
     with pytest.raises(InvalidInputError, match="limit"):
         await desk.arxiv_search("lanterns", limit=limit)
     assert not desk.context.one(Arxiv).index.trouble
+
+
+@pytest.mark.parametrize(("age", "is_asked_live"), [(1, True), (2, False)])
+async def test_only_a_recent_citation_is_sought_beyond_the_indexes(world, desk, both, age, is_asked_live):
+    year = int(FROZEN[:4]) - age
+    entry = f"@article{{a, title={{{NEW.title}}}, author={{Jane Roe}}, journal={{Kites}}, year={year}}}"
+    report = await desk.check(text=entry)
+    assert report.counts == {"not_found": 1}
+    services = {call.service for call in world.asked()}
+    assert "crossref" in services
+    assert (len(services) > 1) is is_asked_live

@@ -15,6 +15,7 @@ from ..sources.registry import Sources
 
 MOST_CANDIDATES = 8
 MOST_NAMESAKES = 24
+_YEARS_TO_BE_LISTED = 2  # proceedings come out, and are listed, well into the next year
 
 _Call = Callable[[BaseSource, Sequence[Ref]], Awaitable[list[Answer]]]
 
@@ -41,6 +42,11 @@ class Asker:
     def is_free(self, role: Role) -> bool:
         """Whether asking costs no request."""
         return all(source.snapshot() for source in self.sources.of_role(role))
+
+    def has_indexed(self, year: int | None) -> bool:
+        """Whether every local copy was made so long after that year that its service has no more of it."""
+        snapshots = filter(None, (source.snapshot() for source in self.sources.all))
+        return bool(year and all(day.year - year >= _YEARS_TO_BE_LISTED for day in snapshots))
 
     def labels(self, *roles: Role, of: Ref) -> str:
         """Such as "dblp, arXiv or Crossref": those that were asked about such a reference."""

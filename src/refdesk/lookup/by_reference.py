@@ -111,7 +111,7 @@ class ReferenceLookup:
 
     async def _resolve(self, ref: Ref) -> Paper | RefdeskError:
         try:
-            return await self._resolver.by_ref(ref)
+            return await self._resolver.by_ref(ref, year=self.reference.year)
         except RefdeskError as error:
             return error.with_traceback(None)
 

@@ -26,7 +26,9 @@ _PIECES_TRIED = 3  # of a citation: its authors, title and venue
 class TitleLookup:
     """Asks more, and dearer, questions only while no paper fits."""
 
-    def __init__(self, asker: Asker, ref: TitleRef, *, thorough: bool) -> None:
+    def __init__(self, asker: Asker, ref: TitleRef, *, thorough: bool, year: int | None = None) -> None:
+        """`year` is the one that a citation gives."""
+        self._year = year
         self._asker = asker
         self._ref = ref
         self._thorough = thorough
@@ -44,7 +46,8 @@ class TitleLookup:
             papers = self._fitting(await self._from_publishers()) or papers
         papers = self._fitting(papers) or papers or self._merged(await asker.ask_in_turn(ref, "extra"))
         # A preprint has been followed as far as it leads.
-        if not any(paper.preprint and paper.arxiv_id for paper in papers):
+        is_followed = any(paper.preprint and paper.arxiv_id for paper in papers)
+        if not is_followed and not asker.has_indexed(self._year):
             newer = await asker.newer([self._exact, self._loose], [r for p in papers for r in p.records])
             if newer:
                 self._seen += newer

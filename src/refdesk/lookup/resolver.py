@@ -61,13 +61,13 @@ class Resolver:
             self.remember_shown(paper)
         return paper
 
-    async def by_ref(self, ref: Ref, *, thorough: bool = False) -> Paper:
-        """Like `resolve`, but a title is only ever a title."""
+    async def by_ref(self, ref: Ref, *, thorough: bool = False, year: int | None = None) -> Paper:
+        """Like `resolve`, but a title is only ever a title. `year` is the one that a citation gives."""
         paper = self._remembered(ref)
         if not paper or (thorough and not _has_archives_record(paper)):
             from .routes import look_up
 
-            paper = await look_up(self.sources, ref, thorough=thorough)
+            paper = await look_up(self.sources, ref, thorough=thorough, year=year)
             if not (isinstance(ref, TitleRef) and ref.authors):
                 self._remember(str(ref), paper)
                 # A note may be about how it was typed, and only the archive's record says where its id leads.

@@ -12,7 +12,7 @@ from .by_link import by_link
 from .by_title import TitleLookup
 
 
-async def look_up(sources: Sources, ref: Ref, *, thorough: bool) -> Paper:
+async def look_up(sources: Sources, ref: Ref, *, thorough: bool, year: int | None) -> Paper:
     asker = Asker(sources)
     match ref:
         case ArxivRef():
@@ -20,7 +20,7 @@ async def look_up(sources: Sources, ref: Ref, *, thorough: bool) -> Paper:
         case DblpRef() | DoiRef():
             paper = await by_key_or_doi(asker, ref, thorough=thorough)
         case TitleRef():
-            paper = await TitleLookup(asker, ref, thorough=thorough).paper()
+            paper = await TitleLookup(asker, ref, thorough=thorough, year=year).paper()
         case UrlRef():
             paper = await by_link(asker, ref, thorough=thorough)
     return paper.lacking(*asker.shortfalls)

@@ -84,7 +84,9 @@ def _able_sources(query: Query, sources: Sequence[BaseSource]) -> Sequence[BaseS
         # A catalogue's entry of this year may have been a preprint for years.
         dated = [source for source in sources if source.profile.role != "catalogue"]
         if not dated:
-            raise InvalidInputError(f"{sources[0].label} knows only years. Use year in place of since.")
+            raise InvalidInputError(
+                f"{sources[0].label} knows only years. Give a year in place of a first day."
+            )
         return dated
     return sources
 
@@ -93,7 +95,8 @@ def _left_out(query: Query, sources: Sequence[BaseSource]) -> list[str]:
     if not query.since or query.category:
         return []
     return [
-        f"{source.label} knows only years, so papers that it alone has are left out. Use year to see them."
+        f"{source.label} knows only years, so papers that it alone has are left out. "
+        "To see them, give a year in place of a first day."
         for source in sources
         if source.profile.role == "catalogue"
     ]
