@@ -14,7 +14,7 @@ FILES = {
     "v1.2.tex": "\\cite{b}\\endinput\n\\cite{no}",
     "dir/outer.tex": r"\input{inner}",
     "dir/inner.tex": r"\cite{b}",
-    "dir/sub.tex": r"\documentclass[../p]{subfiles}\begin{document}\cite{a}\end{document}\cite{no}",
+    "dir/sub.tex": "\\documentclass[../p]{subfiles}\\begin{document}\\cite{a}\\end{document}\n\\cite{no}",
     "mine.sty": r"\newcommand{\see}[2]{#1 \cite{#2}}",
 }
 NATBIB, BIBLATEX = r"\usepackage{natbib}", r"\usepackage{biblatex}"

@@ -167,3 +167,10 @@ def test_a_diff_keeps_the_files_line_endings(refdesk, served, tmp_path):
         b" journal={J. Garden Theory},\r\n year={2009}\r\n}\r\n"
     )
     assert "- year={2009}\r\n+ year={2019}\r\n }\r\n" in refdesk("fix", str(path)).out
+
+
+@pytest.mark.parametrize("verb", ["bibtex", "get", "fulltext"])
+def test_a_title_without_quotes_is_refused(refdesk, served, verb):
+    ran = refdesk(verb, "Learning", "to", "Fly")
+    assert ran.status == 2
+    assert 'in quotes: "Learning to Fly"' in ran.err

@@ -7,7 +7,7 @@ _LONGEST_QUOTE = 600
 PRIVACY = "Only the references were sent to the services, not the text of any paper."
 _IS_REAL = {
     True: "The work exists; the entry has a slip.",
-    False: "No such work was found; it may be invented.",
+    False: "It may be invented, or be a work that these sources do not list.",
 }
 
 

@@ -6,7 +6,7 @@ import click
 
 from ..text import one_line
 from . import status
-from .common import command, wants_json, with_desk, words
+from .common import command, quoted_titles, wants_json, with_desk, words
 from .output import note, out, print_error, print_json, print_warnings
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @command
-@click.argument("refs", type=words, nargs=-1, metavar="REF...")
+@click.argument("refs", type=words, nargs=-1, metavar="REF...", callback=quoted_titles)
 @click.option(
     "--from", "listing", type=click.File("rb"), metavar="FILE", help="A list or a CSV table; - is stdin."
 )

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from ..settings import Settings, load_settings
+from ..text import shorten
 
 if TYPE_CHECKING:
     from ..desk import Desk
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _SHARED_FLAGS = {"json": "Print the result as JSON.", "offline": "Use only the local index and the cache."}
+_FEWEST_WORDS_OF_A_TITLE = 3
 
 
 def _remember(context: click.Context, flag: click.Parameter, given: bool) -> None:
@@ -50,6 +52,17 @@ def group(function: Callable[..., None]) -> click.Group:
 def words(argument: str) -> str:
     """A click type for text that is no path. In an ASCII locale, Python leaves its UTF-8 undecoded."""
     return argument.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+
+
+def quoted_titles(_: click.Context, __: click.Parameter, refs: tuple[str, ...]) -> tuple[str, ...]:
+    """A click callback. Each word of a title without quotes would be looked up, and some are titles."""
+    single_words = {ref.lower() for ref in refs if ref.isalpha()}
+    if len(single_words) >= _FEWEST_WORDS_OF_A_TITLE:
+        from ..matching.titles import STOP_WORDS
+
+        if single_words & STOP_WORDS:
+            raise click.UsageError(f'Put a title in quotes: "{shorten(" ".join(refs))}".')
+    return refs
 
 
 def wants_json() -> bool:

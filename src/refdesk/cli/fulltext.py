@@ -11,7 +11,7 @@ import click
 
 from ..text import counted
 from . import status
-from .common import command, current_settings, wants_json, with_desk
+from .common import command, current_settings, quoted_titles, wants_json, with_desk
 from .output import note, out, print_error, print_json, print_warnings
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ _NOUNS = {"image": "image", "pdf": "PDF"}
 
 
 @command
-@click.argument("refs", metavar="REF...", nargs=-1, required=True)
+@click.argument("refs", metavar="REF...", nargs=-1, required=True, callback=quoted_titles)
 @click.option("--out", "folder", metavar="DIR", help="Where the papers' folders go.  [default: literature]")
 @click.option("--pdf", is_flag=True, help="Also save the PDF, as paper.pdf.")
 def fulltext(refs: tuple[str, ...], folder: str | None, pdf: bool) -> int:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from . import status
-from .common import command, wants_json, with_desk, words
+from .common import command, quoted_titles, wants_json, with_desk, words
 from .output import Part, Style, out, print_error, print_json, print_table, print_warnings
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ _STATUSES: dict[str, tuple[str, Style]] = {
 
 
 @command
-@click.argument("refs", type=words, nargs=-1, required=True, metavar="REF...")
+@click.argument("refs", type=words, nargs=-1, required=True, metavar="REF...", callback=quoted_titles)
 def get(refs: tuple[str, ...]) -> int:
     """Show a paper: where it appeared, its ids, and any retraction."""
     batch = with_desk(lambda desk: desk.resolve_many(refs))

@@ -149,7 +149,7 @@ class Gate:
         wait = max(pace, state.until - now)
         if wait > 0:
             self.paced += max(pace, 0)
-            why = f"it {state.reason}" if state.until > now else "keeping to its pace"
+            why = f"it {state.reason}" if state.until > now else "its rate limit"
             progress.report(f"Waiting {in_words(wait)} for {label} ({why})")
         return wait
 

@@ -174,7 +174,7 @@ class Crossref(BatchingSource):
             records = [r for r in records if needed <= set(words(" ".join((r.title, *r.authors))))]
         answers: dict[Ask, Answer] = {DoiRef(record.doi.lower()): Answer((record,)) for record in records}
         is_cut = isinstance(first, Query) and listed.total_results > len(works)
-        warning = f"Crossref matches any one word, so only its first {len(works)} hits were sifted."
+        warning = f"Only Crossref's first {len(works)} hits were checked for having all the words."
         return answers | {first: Answer(tuple(records), len(records), (warning,) if is_cut else ())}
 
     def _lifetime(self, ask: Ask, answer: Answer) -> float:
