@@ -210,7 +210,7 @@ def _host_key(host: str) -> str:
     try:
         if ":" in host:
             return str(IPv6Address(host.removeprefix("[").removesuffix("]")))
-        return host.encode("idna").decode()
+        return host if host.isascii() else host.encode("idna").decode()
     except ValueError:
         return host
 

@@ -96,7 +96,7 @@ def remove(store: IndexStore) -> int:
         before = _bytes_in(store.folder)
         store.manifest_file.unlink(missing_ok=True)
         shutil.rmtree(store.downloads, ignore_errors=True)
-        store.sweep()
+        _sweep(store)
         return before - _bytes_in(store.folder)
 
 
@@ -226,15 +226,26 @@ def _exclusive(store: IndexStore) -> Iterator[None]:
     try:
         store.folder.mkdir(parents=True, exist_ok=True)
         with FileLock(store.folder / "lock", timeout=0):
-            store.sweep()
+            _sweep(store)
             try:
                 yield
             finally:
-                store.sweep()
+                _sweep(store)
     except Timeout:
         raise UnavailableError(f"Another refdesk is building the index in {store.folder}.") from None
     except (OSError, BrokenExecutor) as problem:
         raise UnavailableError(f"The index in {store.folder} was left as it was: {problem}") from None
+
+
+def _sweep(store: IndexStore) -> None:
+    """Deletes the builds that are not in service. Windows keeps an open one until next time."""
+    try:
+        current = store.manifest_file.read_bytes()
+    except FileNotFoundError:
+        current = b""
+    for build in store.folder.glob(BUILD_PREFIX + "*"):
+        if build.name.encode() not in current:  # whatever the manifest's format
+            shutil.rmtree(build, ignore_errors=True)
 
 
 def _agree(plan: Plan, announce: Announce) -> None:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
@@ -150,16 +149,6 @@ class IndexStore:
         )
         write_whole(build / self.manifest_file.name, self.manifest_file, msgspec.json.encode(manifest))
         return manifest
-
-    def sweep(self) -> None:
-        """Deletes the builds that are not in service. Windows keeps an open one until next time."""
-        try:
-            current = self.manifest_file.read_bytes()
-        except FileNotFoundError:
-            current = b""
-        for build in self.folder.glob(BUILD_PREFIX + "*"):
-            if build.name.encode() not in current:  # whatever the manifest's format
-                shutil.rmtree(build, ignore_errors=True)
 
     def trouble(self, damage: DamageError) -> str:
         return (
