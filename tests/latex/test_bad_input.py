@@ -72,3 +72,12 @@ PIECES = (
 def test_any_input_gives_a_document_or_a_coded_error(pieces):
     with suppress(ExtractionError):
         assert "Start" in to_markdown(read(r"\section{Start}" + "".join(pieces)))
+
+
+def test_a_title_without_words_in_the_preamble():
+    assert prose(read("Text", r"\@titled{}{}")).endswith("Text")
+
+
+def test_searching_many_folders_for_images_counts_against_the_budget():
+    body = r"Start.\par\graphicspath{" + "{a/}" * 50 + "}" + r"\includegraphics{b} " * 1200
+    assert "budget" in read(body).warnings[-1]

@@ -3,7 +3,7 @@
 import pytest
 from latex.typeset import prose, read
 
-from refdesk.convert.document import Formula, Paragraph, Quote
+from refdesk.convert.document import Formula, Paragraph, Picture, Quote, Table
 
 
 @pytest.mark.parametrize(
@@ -111,3 +111,70 @@ def test_huge_author_lists_are_cut_short():
 def test_lettered_rows_share_one_number(body):
     blocks = read(body + r"\begin{equation}c\end{equation}\ref{b}").blocks
     assert blocks[1:] == [Formula("c", "2"), Paragraph("1b")]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (r"\num{1,5} \num[input-ignore={,}]{1,234} \num{1 000}", "1.5 1234 1000"),
+        (r"\num{\le 5} \num{\pm 5} \num{-e3}", "≤5 ±5 $-10^{3}$"),
+        (r"\num{12.3(1.2)} \num[separate-uncertainty]{12.3(12)}", "12.3(12) 12.3 ± 1.2"),
+        (r"\num[round-mode=uncertainty,round-precision=1]{1.2345(67)}", "1.235(7)"),
+        (r"\sisetup{round-mode=places,round-minimum=0.01}\num{0.0004} \num{0.0055}", "<0.01 0.01"),
+        (r"\num[exponent-mode=scientific,round-mode=places]{9999}", r"$1.00\times 10^{4}$"),
+        (r"\num[exponent-mode=fixed,fixed-exponent=-2,drop-exponent]{0.123(4)}", "12.3(4)"),
+        (r"\sisetup{exponent-mode=engineering}\num[scientific-notation=false]{1200}", "1200"),
+        (r"\num[exponent-base=2]{e10} \num[parse-numbers=false]{\sqrt{2}}", r"$2^{10}$ $\sqrt{2}$"),
+        (r"\qtyproduct{2x3}{\metre} \ang{-;1;2} \tablenum{.5}", "2 m × 3 m -1′2″ 0.5"),
+        (r"\si{\watt\per\square\metre\kelvin} \si{\raiseto{4}\pm} \si{\uL\per\kohm}", "W K/m² pm⁴ µL/kΩ"),
+        (r"\def\kms{\kilo\metre\per\second}\SI{3}{\kms}", "3 km/s"),
+        (r"\DeclareSIUnit\bar{atm}\si{\milli\bar\second} $\bar{x}$", r"matm s $\bar{x}$"),
+        (r"$\SI{5}[\$]{}$ $\numprint{2.5}$", r"$\text{\$5}$ $\text{2.5}$"),
+        (r"\the\numexpr 1+2*(3+4)/4\relax\ \fpeval{round(2/3,2)} \fpeval{9^9^9}", "5 0.67 ⟨computed⟩"),
+        (r"\def\x{7}\pgfmathsetmacro\x{\x*2}\x\ \pgfmathsetmacro\x{rand}\x", "14 ⟨computed⟩"),
+        (r"\pgfmathprintnumber[fixed,precision=1]{1.26} \nth{22} \nth{12}", "1.3 22nd 12th"),
+        (r"$3\nicefrac{1}{2}$ $0.5\textcolor{gray}{0.1}$", r"$3\tfrac{1}{2}$ $0.5\;{0.1}$"),
+        (r"\fbox{1}\fbox{2}\phantom{0}3\tikz\node{4};\parbox{1cm}{5}6", "1 2 3 4 5 6"),
+        (r"\def\x{9}\foreach\x in{0,0.5,...,1,7}{\x; }\x", "0; 0.5; 1; 7; 9"),
+        (
+            r"\def\n{-1}\foreach\x[count=\i from 5,evaluate=\x as \y using int(2*\x)]in{0,...,\n}{\i:\y\ }",
+            "5:0 6:-2",
+        ),
+    ],
+)
+def test_values_that_tex_works_out(body, expected):
+    assert prose(read(body, r"\usepackage{siunitx}")) == expected
+
+
+@pytest.mark.parametrize(
+    ("columns", "row", "expected"),
+    [
+        ("*3{S[round-mode=figures]}", r"1.25* & 1.25\pm0.13 & \v$^a$", [r"1.3\*", "1.25 ± 0.13", "2.6$^a$"]),
+        ("S[table-format=1.1,table-auto-round]l", "1.26 & 1.26", ["1.3", "1.26"]),
+        ("S[fixed-exponent=3,table-omit-exponent]", "2e4", ["20"]),
+        (r">{\nprounddigits{1}}n{2}{1}", "1.26", ["1.3"]),
+        (r">{$-}c<{\%$}>{$10^}c<{$ m}", "1&2", [r"$-1\%$", "$10^2$m"]),
+        (r"r@{\%\quad}r@{\%}", "1 & 2", ["1%", "2%"]),
+        ("r@{.}l", r"\multirow{2}{*}{1} & 5", ["1.5"]),
+        ("r@{.}l", r"\multicolumn{1}{c}{1} & 5", ["1 5"]),
+    ],
+)
+def test_values_as_their_columns_print_them(columns, row, expected):
+    body = rf"\begin{{tabular}}{{{columns}}}{row}\end{{tabular}}"
+    assert read(body, r"\usepackage{siunitx,numprint}\def\v{2.55}").blocks == [Table([expected])]
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        (r"\foreach\x in{1,2}\foreach\y in{a,b}{\node{\x\y};}\node{c};", "1a; 1b; 2a; 2b; c"),
+        (r"\foreach\x in{1,2}{\ifnum\x=2 \node{yes\x};\else\node{no\x};\fi}", "no1; yes2"),
+        (r"\def\a{1}\def\b{\a}\node{\b};\def\a{2}{\def\a{3}}\node{\b};", "1; 2"),
+        (r"\ifthenelse{\equal{\pie@key}{a}}{\node{1};}{\node{2};}\ifthenelse{1>2}{\node{3};}{}", "1; 2"),
+        (r"\matrix[matrix of nodes]{1&2\\3&|[red]|4\\};", "1; 2; 3; 4"),
+        (r'\draw (a) edge["5"] (b);\node[node contents=6];\def\a{90}\node[label=\a:7]{};', "5; 6; 7"),
+        (r"\begin{axis}[xticklabels={10,200}]\legend{1,2}\end{axis}", "10; 200; 1; 2"),
+    ],
+)
+def test_values_in_drawings(code, words):
+    assert read(rf"\begin{{tikzpicture}}{code}\end{{tikzpicture}}").blocks == [Picture(words=words)]

@@ -1,18 +1,15 @@
-"""Conditionals and loops: TeX's, and those of the kernel, ifthen, etoolbox and xparse."""
+"""Conditionals: TeX's, and those of the kernel, ifthen, etoolbox and xparse."""
 
 import operator
-import re
 from collections.abc import Callable
 
 from .definitions import meaning, take_csname
 from .engine import Engine, assignment, expandable
 from .macros import NO_VALUE, Macro
-from .stream import A_PAGE, AN_OPTION, SLOW_STEP
-from .tokens import FROZEN, Tokens, split, tokenize, unbrace, untokenize
+from .stream import SLOW_STEP
+from .tokens import FROZEN, Tokens
 
 _TRUE, _FALSE = Macro(["\\iftrue" + FROZEN]), Macro(["\\iffalse" + FROZEN])
-_BEFORE_EQUALS = 3  # Tokens: only a colon and spaces part the variable from its list.
-_MAX_RANGE = 200  # Longer loops draw; they do not define macros.
 _RELATIONS = {"<": operator.lt, ">": operator.gt}
 
 
@@ -224,67 +221,3 @@ def _look_ahead(tex: Engine, token: str) -> None:
     yes, no = tex.argument(), tex.argument()
     holds = tex.take("*") if token == "\\@ifstar" else wanted in (tex.skip_spaces(), tex.upcoming())
     tex.push(yes if holds else no)
-
-
-def _values(tokens: Tokens) -> list[Tokens]:
-    """The entries of a comma-separated list, with ranges such as `A,...,Z` filled in."""
-
-    def fill(match: re.Match[str]) -> str:
-        first, last = match.groups()
-        if first.isdigit() and last.isdigit():
-            return ",".join(map(str, range(int(first), int(last) + 1)[:_MAX_RANGE]))
-        return ",".join(map(chr, range(ord(first[0]), ord(last[0]) + 1)))
-
-    text = re.sub(r"\b(\d{1,6}|[A-Za-z]) *, *\.\.\. *, *(\d{1,6}|[A-Za-z])\b", fill, untokenize(tokens))
-    return [unbrace(tokenize(untokenize(part).strip())) for part in split(tokenize(text), ",") if part]
-
-
-def _repeat(tex: Engine, token: str, rounds: list[Tokens], body: Tokens) -> None:
-    tex.charge(len(rounds) * len(body))
-    tex.call(token, Macro([token for start in rounds for token in (*start, *body)]))
-
-
-@assignment("foreach @for @tfor")
-def _for(tex: Engine, token: str) -> None:
-    tex.skip_spaces()
-    variables = [tex.token()]
-    if token == "\\foreach":
-        others = split(tex.until(["i", "n"], limit=AN_OPTION) or [], "[")[0]
-        variables += (name for name in others if name[0] == "\\")
-        items = tex.argument()
-    else:
-        tex.until(["="], limit=_BEFORE_EQUALS)
-        items = tex.until(["\\do"], limit=A_PAGE) or []
-    if len(items) == 1 and items[0] in tex.macros:
-        items = tex.macros[items[0]].body
-    if token == "\\@tfor":
-        values = []
-        with tex.reading(items):
-            while tex.skip_spaces() not in ("", "}"):
-                values.append(tex.argument())
-    else:
-        values = _values(items)
-    is_drawing_step = token == "\\foreach" and tex.upcoming() != "{"
-    body = [*(tex.until([";"], limit=A_PAGE) or []), ";"] if is_drawing_step else tex.argument()
-    _repeat(tex, token, [_definitions(variables, value) for value in values], body)
-
-
-def _definitions(variables: Tokens, value: Tokens) -> Tokens:
-    parts = zip(variables, split(value, "/") if len(variables) > 1 else [value], strict=False)
-    return [token for name, part in parts for token in ("\\def", name, "{", *part, "}")]
-
-
-@assignment("forcsvlist docsvlist")
-def _for_each_in_list(tex: Engine, token: str) -> None:
-    action = tex.argument() if token == "\\forcsvlist" else ["\\do"]
-    values = _values(tex.argument())
-    tex.charge(len(values) * len(action))
-    _repeat(tex, token, [[*action, "{", *value, "}"] for value in values], [])
-
-
-@assignment("loop")
-def _loop(tex: Engine, _: str) -> None:
-    body = tex.until(["\\repeat"], limit=A_PAGE)
-    if body:
-        tex.define("\\@loop", Macro([*body, "\\expandafter", "\\@loop", "\\fi"]))
-        tex.stack.append("\\@loop")

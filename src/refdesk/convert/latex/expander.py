@@ -1,5 +1,6 @@
 """TeX's mouth: macros, scopes, numbers and expansion. It knows nothing of the document."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ _BASE_BURST, _BURST_PER_CHARACTER = 300_000, 4  # Work on one place, beyond whic
 _COST_OF_A_CALL = 20  # In the units of `charge`, so that empty macros are not free.
 _LONG_BODY = 20  # Tokens. A shorter body cannot multiply its arguments by much.
 _LONGEST_DIMEXPR = 40  # Tokens. Its `\relax` is often left out.
+_LARGEST = 2**31 - 1  # Of TeX's integers.
 _CONSTANTS = {"\\z@": 0, "\\@ne": 1, "\\tw@": 2, "\\thr@@": 3, "\\m@ne": -1, "\\@M": 10000}
 _DECIMAL = r"[-+ ]*(?:\d+[.,]?\d*|[.,]\d+)? *"
 _UNIT = r"(?:true *)?(?:pt|pc|in|bp|cm|mm|dd|cc|sp|em|ex|mu|px|fil+) ?"
@@ -203,10 +205,29 @@ class Expander(Stream):
         return sign * self.counters.get(counter, _CONSTANTS.get(token, 0))
 
     def sum(self) -> int:
-        total = self.number()
+        total = self._product()
         while self.upcoming() in ("+", "-"):
-            total += self.number()
+            total += self._product()
         return total
+
+    def _product(self) -> int:
+        product = self._factor()
+        while self.upcoming() in ("*", "/"):
+            if self.take("*"):
+                product *= self._factor()
+            else:
+                self.take("/")
+                quotient = product / (self._factor() or 1)
+                product = int(quotient + math.copysign(0.5, quotient))
+            product = max(-_LARGEST, min(product, _LARGEST))
+        return product
+
+    def _factor(self) -> int:
+        if not self.take("("):
+            return self.number()
+        value = self.sum()
+        self.take(")")
+        return value
 
     def evaluate(self, tokens: Tokens) -> int:
         with self.reading(tokens):

@@ -7,6 +7,7 @@ from .captions import gather_box, gather_float
 from .counters import new_counter, printed, spell, step_anchor
 from .definitions import define_environment
 from .engine import ENVIRONMENTS, Engine, OpenFloat, command, environment
+from .inline import SEAM
 from .macros import Macro, compile_rule
 from .paper import Anchor
 from .tokens import Tokens, pairs
@@ -47,6 +48,7 @@ def _parbox(tex: Engine, token: str) -> None:
         open_box(tex)
     else:
         tex.text.append(" ")
+        tex.on_close(lambda: tex.text.append(SEAM))
 
 
 @environment(

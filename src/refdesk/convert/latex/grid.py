@@ -19,6 +19,8 @@ class Cell(Struct):
     columns: int = 1
     rows: int = 1
     """Negative if it reaches upwards."""
+    is_multicolumn: bool = False
+    """It has a format of its own, in place of its column's."""
 
 
 class Row(Struct):
@@ -87,7 +89,7 @@ def _without_blank_rows(rows: list[Row], filled: list[list[bool]]) -> list[Row]:
 def _joined(left: Cell, right: Cell, joint: str) -> Cell:
     if left is right or is_blank(right.text):
         return left
-    if left.rows != 1 or left.columns != 1:
+    if left.is_multicolumn or left.columns != 1:
         joint = " "
     return Cell(trimmed(left.text) + joint + trimmed(right.text))
 

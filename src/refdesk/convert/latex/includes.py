@@ -53,7 +53,9 @@ def _set_up(tex: Engine, name: str, options: str) -> None:
     if name == "autonum" or (name == "mathtools" and "showonlyrefs" in flags):
         tex.run_preset("\\mathtoolsset{showonlyrefs}")
     if name == "siunitx":
-        tex.run_preset(f"\\sisetup{{{options}}}\\let\\tablenum\\num")
+        tex.run_preset(f"\\sisetup{{{options}}}\\def\\tablenum{{\\@tablenum}}")
+    if name == "numprint" and "np" in flags:
+        tex.run_preset("\\let\\np\\numprint")
     for start, preset in presets.BY_NAME.items():
         is_ieee_package = start == "ieee" and (name != paper.document_class or "compsoc" in flags)
         if lower.startswith(start) and not is_ieee_package:

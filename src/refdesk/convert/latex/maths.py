@@ -4,6 +4,7 @@ import re
 
 from msgspec import Struct
 
+from . import quantities
 from .counters import assign
 from .engine import ASSIGNMENTS, COMMANDS, EXPANDABLE, Engine
 from .environments import define_from_class
@@ -14,9 +15,9 @@ from .vocabulary import MATHS_RULES, RULES
 
 _MAX_MISSING_BRACES = 20  # A formula that lacks more is beyond mending.
 _TEXT_BOXES = control_words("text mbox hbox textrm textit textbf textsf texttt fbox")
-_SIZES = control_words("tiny scriptsize footnotesize small normalsize large Large")
-_TEXT_COMMANDS = re.compile(
-    r"\\(?:[cC]?ref|eqref|autoref|cite[pt]?|@ion|@literal|url|gls|acs?|si|unit|ang|(?:SI|num|qty)(?:range|list)?)$"
+_SIZES = control_words("tiny scriptsize footnotesize small normalsize large Large @resized")
+_TEXT_COMMANDS = quantities.COMMANDS | control_words(
+    "ref cref Cref eqref autoref cite citep citet @ion @literal url gls ac acs pgfmathprintnumber"
 )
 _SPECIAL = {"$"} | control_words(r"""
     \ cr label nonumber notag IEEEnonumber IEEEyessubnumber tag eqno leqno intertext shortintertext
@@ -112,6 +113,8 @@ class FormulaReader:
             self._brace_arguments(_ARGUMENT_COUNTS[token])
         elif token in _SIZES:
             self._keep_numbers_apart(row)
+        elif token == "\\@tint":
+            self._keep_decimals_apart(row)
         elif token in MATHS_RULES:
             tex.call(token, compile_rule(MATHS_RULES[token], frozen=True))
         elif token in RULES:
@@ -127,7 +130,7 @@ class FormulaReader:
             tex.push([f"\\begin{{{name}}}", *tex.argument(), f"\\end{{{name}}}"])
         elif token in tex.registers and tex.upcoming() == "=":
             assign(tex, token)
-        elif (token in COMMANDS or token == "\\eqref") and _TEXT_COMMANDS.match(token):
+        elif token in _TEXT_COMMANDS:
             self._text_command(token, row)
         elif not (token in tex.sources.class_macros and _is_class_symbol(tex, token)):
             row.tokens.append(token)
@@ -137,6 +140,12 @@ class FormulaReader:
 
     def _keep_numbers_apart(self, row: Line) -> None:
         if "".join(row.tokens[-A_FEW_TOKENS:]).rstrip("{ ")[-1:].isdigit():
+            row.tokens.append("\\;")
+
+    def _keep_decimals_apart(self, row: Line) -> None:
+        """A colour may also pick out some digits of one number."""
+        before, after = "".join(row.tokens[-A_FEW_TOKENS:]), "".join(self.tex.stack[:-A_FEW_TOKENS:-1])
+        if re.search(r"\.\d+[{} ]*$", before) and re.match(r"[{} ]*\d*\.\d", after):
             row.tokens.append("\\;")
 
     def _brace_arguments(self, count: int) -> None:
@@ -209,8 +218,10 @@ class FormulaReader:
         if token in ("\\qty", "\\ang") and "siunitx" not in tex.paper.packages:
             row.tokens += tokens  # Such as the physics package's brackets.
             return
-        for _ in range(1 + token.startswith(("\\SI", "\\qty")) + token.endswith("range")):
+        for _ in range(1 + token.endswith("range")):
             tokens += "{", *tex.argument(), "}"
+        if token in quantities.WITH_UNIT:
+            tokens += "[", *(tex.optional() or []), "]", "{", *tex.argument(), "}"
         row.tokens.append(tex.pieces.as_tex(tex.render(tokens), "\\text"))
 
 

@@ -8,6 +8,7 @@ from ..document import SUPPLEMENT_REFERENCES, Document, Heading, Paragraph
 # Imported for the commands that they register.
 from . import (  # noqa: F401
     algorithms,
+    arithmetic,
     crossrefs,
     equations,
     floats,
@@ -15,10 +16,11 @@ from . import (  # noqa: F401
     front,
     inference,
     listings,
+    loops,
     presets,
+    quantities,
     tables,
     text,
-    units,
 )
 from .assemble import assemble
 from .bibliography import read_bbl, read_references

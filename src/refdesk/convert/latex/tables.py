@@ -1,6 +1,7 @@
 """Reading a table's cells."""
 
 import re
+from itertools import product
 
 from ..document import Block, Caption, Float, Table
 from .captions import gather_float, is_numbered_caption
@@ -11,7 +12,7 @@ from .floats import open_float
 from .grid import Cell, Row, lay_out
 from .inline import BREAK, by_its_name, is_blank, trimmed
 from .macros import compile_rule
-from .numbers import NUMBER
+from .quantities import with_number_marked
 from .stream import A_TABLE
 from .tokens import Tokens, by_name, control_words, pairs, split, tokenize
 
@@ -38,7 +39,6 @@ class _Grid:
         self.preamble = preamble
         self.rows = [Row()]
         self.cell = Cell()
-        self.is_multicolumn = False
         self.unknown_command = ""
         self.spans: dict[tuple[int, int], tuple[int, int]] = {}
         """Rows and columns, by the row and column from 1 at which tabularray's preamble sets them."""
@@ -55,7 +55,7 @@ class _Grid:
 
     def start_cell(self) -> None:
         tex, column = self.tex, self.column
-        self.cell, self.is_multicolumn, self.unknown_command = Cell(), False, ""
+        self.cell, self.unknown_command = Cell(), ""
         tex.divert()
         tex.open_group(CELL, self._store_cell)
         if column.in_maths or column.number_options is not None:
@@ -70,26 +70,21 @@ class _Grid:
         cell.text = tex.flatten(inside)
         if self.unknown_command and is_blank(cell.text) and not _LAYOUT_NAME.search(self.unknown_command):
             cell.text = by_its_name(self.unknown_command)
-        if not self.is_multicolumn and (self.preamble.joints or self.column != _PLAIN_COLUMN):
+        if not cell.is_multicolumn and self.column != _PLAIN_COLUMN:
             cell.text = self._as_its_column_prints(cell.text)
         cell.rows, cell.columns = self.spans.get((len(self.rows), len(cells) + 1), (cell.rows, cell.columns))
         cells.append(cell)
-        if self.is_multicolumn:
+        if cell.is_multicolumn:
             cells += (Cell() for _ in range(cell.columns - 1))
 
     def _as_its_column_prints(self, text: str) -> str:
-        tex, column, joints = self.tex, self.column, self.preamble.joints
-        index = len(self.rows[-1].cells)
+        tex, column = self.tex, self.column
         if column.hidden or is_blank(text):
             return ""
         if column.separator and column.separator[0] not in ("", tex.pieces.peek(column.separator[1])[1:-1]):
             text = text.replace(*column.separator, 1)
-        if (column.before or column.after) and not column.in_maths:
+        if column.before or column.after:
             text = tex.render(column.before) + trimmed(text) + tex.render(column.after)
-        if index == 0:
-            text = joints.get(-1, "") + text
-        if index == len(self.preamble.columns) - 1:
-            text += joints.get(index, "")
         return text
 
     def end_cell(self) -> None:
@@ -102,10 +97,9 @@ class _Grid:
         self.start_cell()
 
     def close(self) -> None:
-        joints = {column: text for column, text in self.preamble.joints.items() if column >= 0}
         rows = self.rows + self.foot
         self.tex.charge(len(rows) * max(len(row.cells) for row in rows))
-        table = lay_out(rows, joints, self.tex.pieces.peek)
+        table = lay_out(rows, self.preamble.joints, self.tex.pieces.peek)
         self.tex.charge(sum(len(text) for row in table for text in row))
         self.tex.add(*self.lifted, *([Table(table)] if table else []))
 
@@ -173,7 +167,8 @@ def _tabularray(tex: Engine, name: str) -> None:
         place = re.fullmatch(r"cell *\{([\d, ]+)\} *\{([\d, ]+)\}", key)
         if place:
             rows, columns = (re.findall(r"\d{1,4}", numbers)[:MAX_COLUMNS] for numbers in place.groups())
-            grid.spans |= {(int(row), int(column)): _span(value) for row in rows for column in columns}
+            tex.charge(len(rows) * len(columns))
+            grid.spans |= dict.fromkeys(product(map(int, rows), map(int, columns)), _span(value))
 
 
 def _span(options: Tokens) -> tuple[int, int]:
@@ -210,26 +205,22 @@ def _typed_cell(tex: Engine, _: str) -> None:
         depth += (token == "{" or token.startswith("\\begin{")) - (token == "}" or token.startswith("\\end{"))
         cell.append(tex.stack.pop())
     tex.charge(len(cell))
-    options = grid.column.number_options
-    if options is not None:
-        cell = _with_numbers_marked(cell, options)
-    elif not ("\\multicolumn" in cell or "$" in cell):
+    column = grid.column
+    if "\\multicolumn" not in cell:
+        # The rules above a row come before its first cell.
         start = max((i + 1 for i, token in enumerate(cell) if token.endswith(("hline", "rule"))), default=0)
-        cell = [*cell[:start], "\\ensuremath", "{", *cell[start:], "}"]
+        if "".join(cell[start:]).strip():
+            cell[start:] = _typed(tex, column, cell[start:])
     tex.push(cell)
 
 
-def _with_numbers_marked(cell: Tokens, options: Tokens) -> Tokens:
-    """siunitx leaves alone what stands in braces or in a formula."""
-    marked: Tokens = []
-    depth = 0
-    for token in cell:
-        depth += (token == "{") - (token == "}")
-        if not depth and "$" not in cell and NUMBER.fullmatch(token.strip()):
-            marked += "\\num", "[", *options, "]", "{", token, "}"
-        else:
-            marked.append(token)
-    return marked
+def _typed(tex: Engine, column: Column, content: Tokens) -> Tokens:
+    tex.charge(len(column.opening) + len(column.closing))
+    if column.number_options is not None:
+        return column.opening + with_number_marked(tex, content, column.number_options)
+    if "$" in content:
+        return content
+    return ["\\ensuremath", "{", *column.opening, *content, *column.closing, "}"]
 
 
 @character("&")
@@ -267,7 +258,7 @@ def _multicolumn(tex: Engine, _: str) -> None:
     span, grid = tex.evaluate(tex.argument()), _grid(tex)
     tex.argument()
     if grid:
-        grid.cell.columns, grid.is_multicolumn = min(max(span, 1), MAX_COLUMNS), True
+        grid.cell.columns, grid.cell.is_multicolumn = min(max(span, 1), MAX_COLUMNS), True
 
 
 @command("@multirow")

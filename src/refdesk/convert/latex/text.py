@@ -175,6 +175,13 @@ def _ion(tex: Engine, _: str) -> None:
     tex.text.append(spell(int(state), "Roman") if re.fullmatch(r"\d\d?", state) else state.upper())
 
 
+@command("nth")
+def _ordinal(tex: Engine, _: str) -> None:
+    number = tex.evaluate(tex.argument())
+    ending = None if number % 100 // 10 == 1 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10)
+    tex.text.append(f"{number}{ending or 'th'}")
+
+
 @command("textsuperscript textsubscript")
 def _script(tex: Engine, token: str) -> None:
     text = tex.render_plain(tex.argument())

@@ -1,115 +1,115 @@
-"""Numbers and units of siunitx."""
+"""Units of siunitx."""
+
+import re
+
+from msgspec import Struct
 
 from ...tex.symbols import character_of, named_texts
-from .engine import Engine, assignment, command
+from .engine import Engine, command
 from .macros import Macro
-from .numbers import NUMBER, formatted
-from .tokens import Tokens, pairs
+from .numbers import Settings, is_set
+from .tokens import Tokens
 
 _PREFIXES = named_texts("""
-atto a femto f pico p nano n micro µ milli m centi c deci d hecto h kilo k mega M giga G tera T peta P kibi Ki
-mebi Mi gibi Gi per /
+yocto y zepto z atto a femto f pico p nano n micro µ milli m centi c deci d deca da deka da hecto h kilo k
+mega M giga G tera T peta P exa E zetta Z yotta Y kibi Ki mebi Mi gibi Gi tebi Ti pebi Pi exbi Ei
 """)
-_NAMES = """
+_UNITS = named_texts("""
 meter m metre m second s gram g kilogram kg ampere A kelvin K mole mol candela cd hertz Hz
 newton N pascal Pa joule J watt W coulomb C volt V farad F ohm Ω siemens S weber Wb tesla T henry H
 celsius °C degreeCelsius °C radian rad steradian sr minute min hour h day d degree ° arcminute ′ arcsecond ″
 liter L litre L electronvolt eV angstrom Å bar bar barn b decibel dB percent % byte B bit bit gauss G
 parsec pc lightyear ly year yr erg erg jansky Jy astronomicalunit au hectare ha gray Gy sievert Sv
-becquerel Bq lumen lm lux lx dalton Da tonne t squared ² cubed ³ um µm us µs
+becquerel Bq lumen lm lux lx dalton Da tonne t neper Np katal kat
+um µm us µs ug µg umol µmol uA µA uV µV uW µW uJ µJ uF µF uH µH ul µL uL µL mohm mΩ kohm kΩ Mohm MΩ l L
+""")
+_ABBREVIATIONS = """
+nm pm mm cm km ms ns ps fs kg Hz kHz MHz GHz THz eV meV keV MeV GeV TeV mV kV mA mW dB m s H K L V W
 """
-_ABBREVIATIONS = (
-    "nm mm cm km ms ns ps fs kg Hz kHz MHz GHz THz eV meV keV MeV GeV TeV mV kV mA mW dB m s K V W"
-)
-_UNITS = _PREFIXES | named_texts(_NAMES) | {name: name for name in _ABBREVIATIONS.split()}
-_SETTINGS = "\\@sisetup"
-_POWERS = {"\\square": "²", "\\cubic": "³"}
+_UNITS |= {name: name for name in _ABBREVIATIONS.split()}
+_POWERS_BEFORE = {"\\square": ["2"], "\\cubic": ["3"], "\\raiseto": []}
+_POWERS_AFTER = {"\\squared": ["2"], "\\cubed": ["3"], "\\tothe": []}
+"""Empty where an argument gives it."""
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_DECLARED = "\\@unit"
+_END_OF_UNIT = "\\@endunit"
 
 
-def _unit(tex: Engine) -> str:
+class _Factor(Struct):
+    symbol: Tokens = []
+    power: Tokens = []
+    divides: bool = False
+    is_whole: bool = False
+    """Another unit or prefix would start the next factor."""
+
+
+@command("DeclareSIUnit")
+def _declare_unit(tex: Engine, _: str) -> None:
+    r"""Outside a unit, a name such as `\bar` keeps its meaning."""
+    tex.optional()
+    name, body = "".join(tex.argument()).strip(), tex.argument()
+    tex.define(_DECLARED + name, Macro([*body, _END_OF_UNIT]))
+    if "free-standing-units" in tex.paper.packages.get("siunitx", ""):
+        tex.define(name, Macro(["\\si", "{", name or " ", "}"]))
+
+
+def take_unit(tex: Engine, settings: Settings) -> str:
+    with tex.reading(tex.argument()):
+        factors = _factors(tex, is_sticky=is_set(settings, "sticky-per"))
     tokens: Tokens = []
-    power = ""
-    after_unit = False
-    for token in tex.argument():
-        if token in _POWERS:
-            power = _POWERS[token]
-        elif token[0] == "\\" and token[1:] in _UNITS:
-            symbol = _UNITS[token[1:]]
-            if after_unit and symbol not in "/²³":
-                symbol = " " + symbol
-            after_unit = token[1:] not in _PREFIXES
-            if after_unit:
-                symbol, power = symbol + power, ""
-            tokens.append(symbol)
-        elif token in ("\\tothe", "\\of"):
-            tokens.append("^" if token == "\\tothe" else "_")
-        elif (
-            token[0] == "\\"
-            and token[1:].isalpha()
-            and not (tex.is_defined(token) or character_of(token[1:]))
-        ):
-            tokens.append(f" {token[1:]}" if after_unit else token[1:])  # Most are named by their symbol.
-            after_unit = True
-        else:
-            tokens.append(token)
+    for factor in sorted(factors, key=lambda factor: factor.divides):
+        if factor.symbol:
+            joint = ["/"] if factor.divides else ["~"] if tokens else []
+            tokens += *joint, *factor.symbol, *_raised(factor.power)
     if "^" in tokens or "_" in tokens:
         tokens = ["\\ensuremath", "{", "\\mathrm", "{", *tokens, "}", "}"]
     return tex.render_plain(tokens)
 
 
-@assignment("sisetup")
-def _sisetup(tex: Engine, _: str) -> None:
-    earlier = tex.macros.get(_SETTINGS, Macro([])).body
-    tex.charge(len(earlier))
-    tex.define(_SETTINGS, Macro([*earlier, ",", *tex.argument()]))
+def _raised(power: Tokens) -> Tokens:
+    if re.fullmatch(r"-?\d+", "".join(power)):
+        return ["".join(power).translate(_RAISED)]
+    return ["^", "{", *power, "}"] if power else []
 
 
-def _settings(tex: Engine) -> dict[str, str]:
-    """Those in force, and the command's own."""
-    options = [*tex.macros.get(_SETTINGS, Macro([])).body, ",", *(tex.optional() or [])]
-    tex.charge(len(options))
-    return {key: tex.string(value) for key, value in pairs(options)}
+def _factors(tex: Engine, *, is_sticky: bool) -> list[_Factor]:
+    factors = [_Factor()]
+
+    def open_factor() -> _Factor:
+        if factors[-1].is_whole:
+            factors.append(_Factor(divides=is_sticky and factors[-1].divides))
+        return factors[-1]
+
+    while tex.stack:
+        token, last = tex.stack.pop(), factors[-1]
+        name = token[1:] if token[0] == "\\" else ""
+        if _DECLARED + token in tex.macros:
+            open_factor()
+            tex.call(token, tex.macros[_DECLARED + token])
+        elif token == _END_OF_UNIT:
+            last.is_whole = True
+        elif token == "\\per":
+            last.is_whole = bool(last.symbol)
+            open_factor().divides = True
+        elif token in _POWERS_BEFORE:
+            open_factor().power = _POWERS_BEFORE[token] or tex.argument()
+        elif token in _POWERS_AFTER:
+            last.power = _POWERS_AFTER[token] or tex.argument()
+        elif token == "\\of":
+            last.symbol += "_", "{", *tex.argument(), "}"
+        elif name in _PREFIXES:
+            open_factor().symbol.append(_PREFIXES[name])
+        elif name in _UNITS or _is_own_symbol(tex, name):
+            open_factor().symbol.append(_UNITS.get(name, name))
+            factors[-1].is_whole = True
+        elif token in tex.macros:
+            tex.call(token, tex.macros[token])
+        elif not (token.isspace() and (last.is_whole or not last.symbol)):
+            last.symbol.append(token)
+            last.is_whole = False
+    return factors
 
 
-def _parts(tex: Engine) -> list[str]:
-    tokens = ["±" if token == "\\pm" else token for token in tex.argument()]
-    return [part.strip() for part in tex.render_plain(tokens).split(";")]
-
-
-def _number(tex: Engine, text: str, settings: dict[str, str]) -> str:
-    number = NUMBER.fullmatch(text)
-    if not number:
-        return text.replace("+-", " ± ")
-    digits, exponent = formatted(number, settings)
-    if not exponent:
-        return digits or "1"
-    factor = digits and digits.replace("±", "\\pm") + "\\times "
-    return tex.pieces.formula(f"{factor}10^{{{exponent}}}")
-
-
-@command("ang")
-def _angle(tex: Engine, _: str) -> None:
-    settings = _settings(tex)
-    parts = zip(_parts(tex), "°′″", strict=False)
-    tex.text += (_number(tex, part, settings) + sign for part, sign in parts if part)
-
-
-@command("num numlist numrange numproduct SI qty SIlist qtylist SIrange qtyrange qtyproduct si unit")
-def _quantity(tex: Engine, token: str) -> None:
-    settings, name = _settings(tex), token[1:]
-    numbers = [] if name in ("si", "unit") else _parts(tex)
-    if "range" in name:
-        numbers += _parts(tex)
-    text = (" to " if "range" in name else ", ").join(_number(tex, number, settings) for number in numbers)
-    if not name.startswith("num"):
-        currency = tex.render_plain(tex.optional() or [])
-        unit = _unit(tex)
-        text = currency + text + (unit if unit in "°′″%" else " " + unit)
-    tex.text.append(text.strip())
-
-
-@command("DeclareSIUnit")
-def _declare_unit(tex: Engine, _: str) -> None:
-    tex.optional()
-    name = tex.argument()
-    tex.push(["\\def", *name, "{", "\\si", "{", *tex.argument(), "}", "}"])
+def _is_own_symbol(tex: Engine, name: str) -> bool:
+    """Most units that we do not know are named by their symbol."""
+    return name.isalpha() and not (tex.is_defined("\\" + name) or character_of(name))

@@ -12,7 +12,8 @@ relax protect noexpand long outer protected immediate empty @empty @novalue make
     arraybackslash / - @ qedhere normalcolor ignorespacesafterend phantomsection BooleanTrue BooleanFalse
     boldmath unboldmath selectfont frenchspacing sloppy fussy samepage null strut : -
 vspace hyphenation enlargethispage : sm
-index glossary color pagecolor : om
+index glossary pagecolor : om
+color : om \@tint
 rowcolor cellcolor columncolor arrayrulecolor : om
 LetLtxMacro NewCommandCopy : mm \let#1#2
 cslet : m \expandafter\let\csname #1\endcsname
@@ -39,17 +40,22 @@ IfBooleanT : mm \IfBooleanTF{#1}{#2}{}
 IfBooleanF : mm \IfBooleanTF{#1}{}{#2}
 IfValueT IfNoValueF : mm \IfValueTF{#1}{#2}{}
 IfValueF IfNoValueT : mm \IfValueTF{#1}{}{#2}
-textcolor colorbox : omm {#3}
-fcolorbox : ommm {#4}
-scalebox : smom {#4}
-resizebox : smmm {#4}
+textcolor : omm \@tint{#3}\@tint
+colorbox : omm {\@resized#3}
+fcolorbox : ommm {\@resized#4}
+scalebox : smom {\@resized#4}
+resizebox : smmm {\@resized#4}
 rotatebox : omm {#3}
 adjustbox hypertarget hyperlink : mm {#2}
-raisebox : moom {#4}
+raisebox : moom {\@resized#4}
 raise lower moveleft moveright : D
 added : om {#2}
 deleted : om
 replaced : omm {#2}
+@uncomputed : - \text{⟨computed⟩}
+numprint : om \SI{#2}{#1}
+nprounddigits : m \sisetup{round-mode=places,round-precision=#1}
+npnoround : - \sisetup{round-mode=none}
 """)
 
 TEXT_RULES = parse_table(r"""
@@ -62,11 +68,6 @@ newline break : - \@break
 linebreak : o \@break
 hskip hglue mskip : D \space
 kern : D {\@resized}
-color : om \@tint
-textcolor colorbox : omm \@tint{#3}\@tint
-scalebox : smom {\@resized#4}
-resizebox : smmm {\@resized#4}
-raisebox : moom {\@resized#4}
 smaller larger : o \@resized
 relsize relscale : m \@resized
 textsmaller textlarger : om {\@resized#2}
@@ -75,7 +76,8 @@ vskip : D \par
 centerline leftline rightline : m \par{#1}\par
 circle : sm
 oval : po
-mbox fbox text underline uline ul hl underbar smash llap rlap shadowbox ovalbox doublebox reflectbox frame
+fbox shadowbox ovalbox doublebox : m {\@resized#1}
+mbox text underline uline ul hl underbar smash llap rlap reflectbox frame
     detokenize lowercase MakeLowercase natexlab bibnamefont bibfnamefont citenamefont : -
 sout st xout : m \textasciitilde\textasciitilde#1\textasciitilde\textasciitilde
 makebox framebox : poo {\@resized}
@@ -109,8 +111,9 @@ hdashline : o
 specialrule : mmm \@rule
 Xcline : mm
 rowcolors : sommm
-rule : omm
-phantom hphantom vphantom pagestyle thispagestyle pagenumbering markright geometry newgeometry
+rule : omm {\@resized}
+phantom hphantom : m {\@resized}
+vphantom pagestyle thispagestyle pagenumbering markright geometry newgeometry
     hypersetup usetikzlibrary usepgfplotslibrary tikzset pgfplotsset tcbset tcbuselibrary lstset
     theoremstyle urlstyle linespread setstretch selectlanguage fontfamily fontseries fontshape fontencoding
     includeonly pdfinfo DeclareGraphicsExtensions externaldocument
@@ -121,13 +124,13 @@ phantom hphantom vphantom pagestyle thispagestyle pagenumbering markright geomet
     IEEEauthorrefmark IEEEmembership IEEEpubid thanksref corref fnref tnoteref altaffilmark arxivnumber
     tablewidth tabletypesize tablecolumns epsscale BibitemShut setcounterref
     printAffiliationsAndNotice addvspace needspace Needspace SetKwSty SetCommentSty SetAlFnt
-    RequirePackageWithOptions ExecuteOptions AtEndDocument AtEndOfPackage bstctlcite pgfmathparse pgfkeys
+    RequirePackageWithOptions ExecuteOptions AtEndDocument AtEndOfPackage bstctlcite pgfkeys
     pgfplotstableset fancyhf setminted usemintedstyle everymath everypar everydisplay : som
 BibitemOpen EOS bibitemStop bibitemNoStop BIBentryALTinterwordspacing BIBentrySTDinterwordspacing urlprefix
     BIBdecl : -
 markboth addtocontents DeclareUnicodeCharacter icmlsetsymbol
     lstdefinestyle newdateformat PackageWarning PackageInfo AtBeginEnvironment AtEndEnvironment
-    pgfmathsetmacro fancypagestyle : smm
+    fancypagestyle : smm
 addcontentsline PackageError : mmm
 definecolor : ommm
 colorlet : omm
@@ -200,10 +203,7 @@ eqref : sm \textup{(\refeq{#2})}
 subref : sm \ref{#2}
 vref Vref : - \cref
 crefrange Crefrange : smm \cref{#2}–\ref{#3}
-numprint : om \SI{#2}{#1}
-nprounddigits : m \sisetup{round-mode=places,round-precision=#1}
-npnoround : - \sisetup{round-mode=none}
-nth : m #1th
+npdecimalsign npthousandsep npthousandthpartsep npproductsign npunitseparator : m
 ch ce : m \ensuremath{\ce{#1}}
 newfont : mm
 qedsymbol : - ∎
@@ -257,7 +257,7 @@ textup textnormal textsc textmd : - \text
 emph textsl : - \textit
 makebox framebox : oo \text
 parbox : ooom \text
-nicefrac sfrac : mm {#1}/{#2}
+nicefrac sfrac : - \tfrac
 widebar : - \overline
 widecheck : - \check
 hdots : - \dots
