@@ -296,3 +296,39 @@ def test_numbered_rows_of_one_formula_stay_together():
     assert blocks(f'<table class="ltx_equationgroup">{rows}</table>') == [
         Formula(r"\begin{align*} a & =b \tag{1} \\ c & =d \tag{2} \end{align*}")
     ]
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("10<sup>2/3</sup> 7<sub>0.1%</sub>", r"10${}^{2/3}$ 7${}_{0.1\%}$"),
+        (f"10<sup>{math('-3')}</sup>", "10${}^{-3}$"),
+        ('85.2<span style="font-size:70%">0.3</span> 2<small>3</small>4', "85.2 0.3 2 3 4"),
+        ('<span style="font-size:90%">0.1</span><span style="color:red;font-size:90%">2</span>', "0.12"),
+    ],
+)
+def test_a_number_is_not_glued_to_a_raised_or_smaller_one(html, expected):
+    assert blocks(f"<p>{html}</p>") == [Paragraph(expected)]
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "caption"),
+    [
+        ("Table 1 –5 °C", "Table 1", "–5 °C"),
+        ("Table 1—5 °C", "Table 1", "5 °C"),
+        ("Fig. 2-1 A", "Fig. 2-1", "A"),
+    ],
+)
+def test_a_label_takes_no_part_of_a_number(text, label, caption):
+    assert blocks(f"<figure><figcaption>{text}</figcaption></figure>") == [Float(label, caption, [])]
+
+
+def test_a_span_of_no_rows_reaches_the_last():
+    html = "<table><tr><td rowspan=0>x<td>1<tr><td>2</table>"
+    assert blocks(html) == [Table([["x", "1"], ["x", "2"]])]
+
+
+def test_a_drawings_words_come_once_and_keep_their_powers():
+    power = '<math alttext="10^{3}"><msup><mn>10</mn><mn>3</mn></msup></math>'
+    html = f"<figure><svg><foreignObject>{power} <svg><text>m</text></svg></foreignObject></svg></figure>"
+    assert blocks(html) == [Picture(words="10^{3} m")]

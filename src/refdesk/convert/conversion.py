@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from ..errors import ExtractionError, InvalidInputError, RefdeskError
 from ..papers.reference import Reference
@@ -79,7 +78,7 @@ def _convert(data: bytes, settings: Settings, path: Path | None) -> Conversion:
         case "html":
             from .html.page import read_html
 
-            return replace(_written(read_html(data)), base=_base_of(data))
+            return _written(read_html(data))
         case "text" if path and path.suffix.lower() in PLAIN_SUFFIXES:
             return Conversion(markdown=printable("\n".join([*decode(data).splitlines(), ""])))
         case "text" if path:
@@ -104,13 +103,6 @@ def _convert(data: bytes, settings: Settings, path: Path | None) -> Conversion:
             return _written(read_latex(files), files)
 
 
-def _base_of(page: bytes) -> str:
-    from selectolax.lexbor import LexborHTMLParser
-
-    base = LexborHTMLParser(page.partition(b"<body")[0]).css_first("base[href]")
-    return (base and base.attributes["href"]) or ""
-
-
 def _written(document: Document, files: Mapping[str, bytes] = {}) -> Conversion:
     return Conversion(
         markdown=to_markdown(document),
@@ -119,6 +111,7 @@ def _written(document: Document, files: Mapping[str, bytes] = {}) -> Conversion:
         damaged=document.damaged,
         cut_off=document.cut_off,
         references=document.references,
+        base=document.base,
         files={name: content for name, content in files.items() if not IMAGE.includes(name)},
     )
 

@@ -118,3 +118,5 @@ class Document(Struct):
     """The input is visibly cut off or a failed conversion, so another copy should be preferred."""
     cut_off: bool = False
     """The damage is that of a download that broke off."""
+    base: str = ""
+    """What a web page says that its links are relative to."""

@@ -1,16 +1,20 @@
 """Figures and tables: which caption belongs to what, and what a picture holds."""
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 
 from selectolax.lexbor import LexborNode
 
 from ..document import Block, Caption, Float, Heading, Paragraph
+from .maths import tex_of
 from .nodes import attribute, plain_text
 
-_LABEL = re.compile(
+_AFTER_LABEL = r"(?:(?<! )[.:|–—]|[.:|–—](?!\d)| )*"
+"""Not the sign or the point of a number that opens the caption."""
+_LABEL = (
     r"(\**)((?:Extended Data |Supplementary )?(?i:fig(?:ure|\.)?|table|scheme|algorithm|listing) "
-    r"(?:(?:[A-Z]\.?)?\d+(?:\.\d+)*|[IVX]+)\b)[.:| –—]*(\**)[.:| –—]*"
+    rf"(?:(?:[A-Z]\.?)?\d+(?:[.-]\d+)*|[IVX]+)\b){_AFTER_LABEL}(\**){_AFTER_LABEL}"
 )
 _DRAWN_TEXT = "text, foreignObject"
 _WORDS_IN_PROSE = 20  # a drawing's labels have fewer
@@ -20,7 +24,7 @@ _LONGEST_ADDRESS = 1000  # characters; a longer one would not stay on a line of 
 
 def caption(label: str, text: str) -> Caption:
     """Publishers write the label into the caption's text."""
-    found = None if label else _LABEL.match(text)
+    found = None if label else re.match(_LABEL, text)
     if not found:
         return Caption(label, text)
     still_open = "" if found[3] else found[1]
@@ -88,10 +92,23 @@ def only_frames_text(svg: LexborNode, in_float: bool) -> bool:
         return True
     if svg.css_first("img, .ltx_caption, .ltx_theorem, .ltx_equation, .ltx_listing, .ltx_note, cite"):
         return True
-    return any(len(text.text().split()) >= _WORDS_IN_PROSE for text in texts)
+    return any(len(text.text().split()) >= _WORDS_IN_PROSE for text in _outermost(texts))
 
 
 def words_drawn(svg: LexborNode) -> str:
+    for formula in svg.css("math"):
+        if formula.css_first("msup, msub, msubsup, mfrac, msqrt"):  # its bare text would join the digits
+            formula.insert_before(tex_of(formula))
+            formula.decompose(recursive=False)
     for unseen in svg.css("annotation, annotation-xml, title, desc"):
         unseen.decompose(recursive=False)
-    return " ".join(filter(None, map(plain_text, svg.css(_DRAWN_TEXT))))
+    return " ".join(filter(None, map(plain_text, _outermost(svg.css(_DRAWN_TEXT)))))
+
+
+def _outermost(texts: list[LexborNode]) -> Iterator[LexborNode]:
+    """A drawing may stand in another's text, whose words would then come twice."""
+    seen: set[int] = set()
+    for text in texts:
+        if text.mem_id not in seen:
+            seen.update(inner.mem_id for inner in text.css(_DRAWN_TEXT))
+            yield text

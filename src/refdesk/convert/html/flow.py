@@ -23,7 +23,7 @@ from ..document import (
 )
 from ..markdown import picture_mark
 from . import citations, floats, maths, tables
-from .nodes import MAX_DEPTH, attribute, classes, elements, plain_text
+from .nodes import MAX_DEPTH, attribute, classes, elements, plain_text, starts_another_number
 from .pieces import BOLD, CODE, ITALIC, VERBATIM, Piece, joined
 
 _STYLES = {
@@ -88,6 +88,8 @@ class Flow:
             return
         self._depth += 1
         for child in node.iter(include_text=True):
+            if self._pieces and self._pieces[-1][0][-1:].isdigit() and starts_another_number(child):
+                self._pieces.append((" ", style))
             if child.is_text_node:
                 self._text(child.text_content or "", style)
             elif child.is_element_node:
@@ -171,10 +173,9 @@ class Flow:
         text = self.line(node, styled=False)
         if node.css_first('a[href*="#"]') or (node.parent and node.parent.tag in ("a", "cite")):
             self._pieces.append((text if text.startswith("[") else f"[{text}]", style | VERBATIM))
-        elif re.fullmatch(r"[\w+−.,-]+", text) and text not in ("st", "nd", "rd", "th"):
-            script = text if not re.search(r"[^\W\d]{2}", text) else maths.as_text(text)
+        elif re.search(r"\d|^[\w+−.,-]+$", text) and text not in ("st", "nd", "rd", "th"):
             sign = "^" if node.tag == "sup" else "_"
-            self._formula(f"{{}}{sign}{{{script}}}", style, displayed=False)
+            self._formula(f"{{}}{sign}{{{maths.as_script(text)}}}", style, displayed=False)
         else:
             self._pieces.append((text, style | VERBATIM))
 

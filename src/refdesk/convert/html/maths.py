@@ -61,6 +61,15 @@ def as_text(text: str) -> str:
     return f"\\text{{{_literal(text)}}}" if text.strip() else ""
 
 
+def as_script(line: str) -> str:
+    """A line of Markdown, to be raised or lowered in a formula."""
+    parts = _INNER_FORMULA.split(line)
+    for index in range(0, len(parts), 2):
+        text = re.sub(r"\\(.)", r"\1", parts[index])
+        parts[index] = as_text(text) if re.search(r"[^\W\d]{2}| ", text) else _literal(text)
+    return "".join(parts)
+
+
 def _literal(text: str) -> str:
     return text.translate(_LITERALS)
 

@@ -1,5 +1,7 @@
 """Small questions about the nodes of a page."""
 
+import re
+
 from selectolax.lexbor import LexborNode
 
 MAX_DEPTH = 80
@@ -20,3 +22,18 @@ def elements(node: LexborNode) -> list[LexborNode]:
 
 def plain_text(node: LexborNode) -> str:
     return " ".join(node.text().split())
+
+
+def starts_another_number(node: LexborNode) -> bool:
+    """Whether it opens with a digit in another size than what it follows, as a small error after a value."""
+    before = node.prev
+    return before is not None and _size(node) != _size(before) and node.text()[:1].isdigit()
+
+
+def _size(node: LexborNode) -> str:
+    if not node.is_element_node:
+        return ""
+    if node.tag == "small":
+        return "smaller"
+    size = re.search(r"font-size: *([^;]+)", attribute(node, "style"))
+    return size[1] if size else ""

@@ -63,6 +63,8 @@ def read_html(data: bytes) -> Document:
     if not document.abstract and not _has_text(document.blocks):
         raise _no_article(page)
     _number_levels(document.blocks)
+    base = page.head.css_first("base[href]") if page.head else None
+    document.base = attribute(base, "href") if base else ""
     if _is_cut_off(source):
         _set_damaged(document, "The HTML file is cut off: the end of the paper is missing.")
         document.cut_off = True

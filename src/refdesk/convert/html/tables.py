@@ -16,6 +16,7 @@ ToLine = Callable[[LexborNode], str]
 _ROW_GROUPS = {"thead", "tbody", "tfoot", "ltx_thead", "ltx_tbody", "ltx_tfoot"}
 # Spans are honoured up to this column, so that a few bytes of HTML cannot ask for millions of cells.
 _MAX_SPANNED = 64
+_TO_THE_END = 65_534  # rows: what the standard makes of a span of 0, at most
 _ROWS_IN_CELL = 2  # an inner table with no more only breaks a cell's lines
 _LONGEST_REPEATED = 200  # characters; a longer cell is a note or a passage, and labels nothing
 
@@ -39,10 +40,11 @@ def rows_of(table: LexborNode) -> list[list[LexborNode]]:
 
 
 def _span(cell: LexborNode, name: str) -> int:
-    found = re.match(r"\d{1,4}", attribute(cell, name)) or re.search(
-        rf"(?<=ltx_{name}_)\d{{1,4}}", attribute(cell, "class")
-    )
-    return max(int(found[0]), 1) if found else 1
+    given = attribute(cell, name) or attribute(cell, "class").partition(f"ltx_{name}_")[2]
+    digits = given and re.match(r"\d{1,4}", given)
+    if not digits:
+        return 1
+    return int(digits[0]) or (_TO_THE_END if name == "rowspan" else 1)
 
 
 def only_lays_out(rows: list[list[LexborNode]]) -> bool:
@@ -69,8 +71,10 @@ def grid(rows: list[list[LexborNode]], line: ToLine) -> list[list[str]]:
             first, text = len(row), line(cell)
             repeated = text if len(text) <= _LONGEST_REPEATED else ""
             row += [text] + [repeated] * (min(_span(cell, "colspan"), _MAX_SPANNED - first) - 1)
-            for column in range(first, min(len(row), _MAX_SPANNED)):
-                spanning[column] = number + _span(cell, "rowspan"), repeated
+            height = _span(cell, "rowspan")
+            if height > 1:
+                columns = range(first, min(len(row), _MAX_SPANNED))
+                spanning |= dict.fromkeys(columns, (number + height, repeated))
             if text:
                 used.add(first)
         for column in range(len(row), max(spanning, default=-1) + 1):
