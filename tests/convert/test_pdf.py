@@ -17,6 +17,12 @@ LINES = [
     "for years.",
 ]
 PROSE = " ".join(LINES)
+# As in TeX's fonts for formulas, the names of the glyphs do not tell which characters they are.
+UNNAMED_GLYPHS = (
+    f"/FirstChar 1 /LastChar 127 /Widths [{'600 ' * 127}] /Encoding <</Differences [1 {'/unknown ' * 127}]>>"
+    " /FontMatrix [.001 0 0 .001 0 0] /FontBBox [0 0 600 700] /CharProcs <</unknown 9999 0 R>>"
+)
+GLYPH = "9999 0 obj\n<</Length 20>>\nstream\n600 0 0 0 600 700 d1\nendstream\nendobj\n"
 
 
 def text(x, y, words, size=10, font="R"):
@@ -31,6 +37,8 @@ def column(x, y, lines=LINES, size=10):
 def pdf(*pages, bookmarks=(), trailer=""):
     """A PDF with the given page contents. Each bookmark is a title and the index of its page."""
     fonts = "/R <</Subtype /Type1 /BaseFont /Courier>> /B <</Subtype /Type1 /BaseFont /Courier-Bold>>"
+    for key, name in (("X", "CMEX10"), ("S", "CMSY10"), ("A", "MSAM10")):
+        fonts += f" /{key} <</Subtype /Type3 /BaseFont /{name} {UNNAMED_GLYPHS}>>"
     kids = " ".join(f"{4 + 2 * index} 0 R" for index in range(len(pages)))
     first_mark = 4 + 2 * len(pages)
     objects = [
@@ -45,7 +53,7 @@ def pdf(*pages, bookmarks=(), trailer=""):
     for index, (title, page) in enumerate(bookmarks, first_mark):
         objects.append(f"<</Title ({title}) /Dest [{4 + 2 * page} 0 R /Fit] /Next {index + 1} 0 R>>")
     body = "".join(f"{number} 0 obj\n{content}\nendobj\n" for number, content in enumerate(objects, 1))
-    return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R {trailer}>>\n%%EOF\n".encode("latin-1")
+    return f"%PDF-1.4\n{body}{GLYPH}trailer\n<</Root 1 0 R {trailer}>>\n%%EOF\n".encode("latin-1")
 
 
 def read(*pages, **options):

@@ -1,12 +1,13 @@
 """Figures, formulas, statements, notes and front matter of PDFs."""
 
+import re
+
 import pytest
 
 from refdesk.convert.document import Code, Float, Formula, Heading, Labelled, Paragraph, Picture, Statement
+from refdesk.convert.images import picture_of
 from refdesk.convert.markdown import to_markdown
-from refdesk.convert.pdf.model import Font
-from refdesk.convert.pdf.tall_symbols import with_tall_symbols
-from tests.convert.test_pdf import LINES, PROSE, column, read, text
+from tests.convert.test_pdf import LINES, PROSE, column, pdf, read, text
 
 
 def block(left, top, right, bottom):
@@ -101,11 +102,57 @@ def test_a_line_that_ends_with_a_number_is_no_formula():
     assert read(column(72, 100, lines)).blocks == [Paragraph(" ".join(lines))]
 
 
-def test_only_an_extension_font_gives_big_operators():
-    def font_at(index):
-        return Font("", False, False, tall=index in (4, 8, 10))
+@pytest.mark.parametrize(
+    ("printed", "meant"),
+    [
+        ("X = <X:X> i <X:\x10>a<X:\x11> h", "X = ∑ i (a) h"),
+        ("<S:k>x<S:k> and <S:k>Ax<S:k> keep k", "‖x‖ and ‖Ax‖ keep k"),
+        ("<S:h>x, y<S:i> <S:b>n<S:c> <S:d>log n<S:e>", "⟨x, y⟩ ⌊n⌋ ⌈log n⌉"),
+        ("5<S:0> end, f<S:00>, 50", "5′ end, f′′, 50"),
+        ("n <S:6>= 6, K <S:\x1c> 10", "n ≠ 6, K ≪ 10"),
+        ("x<S:>>y > 0", "x⊤y > 0"),
+        ("n <A:6> 5 <A:&> 0.07", "n ⩽ 5 ≳ 0.07"),
+    ],
+)
+def test_a_symbol_is_not_read_as_the_letter_or_digit_in_its_slot(printed, meant):
+    shown = re.sub("<([XSA]):(.+?)>", r") Tj /\1 10 Tf (\2) Tj /R 10 Tf (", printed)
+    page = column(72, 100) + f"BT /R 10 Tf 72 600 Td (We will now write {shown} here.) Tj ET"
+    assert read(page).blocks[1] == Paragraph(f"We will now write {meant} here.")
 
-    assert with_tall_symbols("X = X i \x10a\x11 h", font_at) == "X = ∑ i (a) h"
+
+def test_a_figure_keeps_its_words_under_a_label_that_stands_alone():
+    page = column(72, 100) + block(80, 170, 270, 250) + text(100, 200, "gadgets per town", 7)
+    page += column(72, 270, ["Figure 1", "(a) Counts."])
+    figure = read(page).blocks[1]
+    assert (figure.label, figure.caption) == ("Figure 1", "(a) Counts.")
+    assert figure.blocks[0].words == "gadgets per town"
+
+
+def test_a_pdf_that_is_read_despite_a_preamble_is_drawn_too():
+    data = b"Content-Type: application/pdf\n\n" + pdf(column(72, 100))
+    picture = picture_of(data, "paper.pdf#page=1&box=0,0,100,50", max_pixels=1000, max_bytes=None)
+    assert (picture.width, picture.height) == (400, 200)
+
+
+def raised_at(x, y, digits):
+    return text(x, y - 4, digits, 7)
+
+
+def test_a_power_is_not_taken_for_the_mark_of_a_note():
+    page = column(72, 100) + text(72, 170, "We have found a high R") + raised_at(204, 170, "2")
+    page += text(72, 200, "They keep it in a ledger") + raised_at(216, 200, "2")
+    page += text(72, 697, "2", 6) + text(76, 700, "Bound in leather.", 8)
+    assert [block.text for block in read(page).blocks[1:]] == [
+        "We have found a high R²",
+        "They keep it in a ledger[^2]",
+    ]
+
+
+def test_the_title_of_a_theorem_may_point_to_a_note():
+    page = column(72, 100) + text(72, 170, "Theorem 3 (Roe", font="B") + raised_at(156, 170, "1")
+    page += text(161, 170, ").", font="B") + text(72, 182, "Every gadget is counted.")
+    page += text(72, 697, "1", 6) + text(76, 700, "Also due to Poe.", 8)
+    assert read(page).blocks[1].title == "Roe[^1]"
 
 
 def test_a_theorem_ends_where_the_text_takes_over():

@@ -97,11 +97,13 @@ def test_raised_citations_become_bracketed_but_powers_do_not():
         + line(100, "Gadgets are counted.", "1,2", "We took")
         + line(112, "the large gadget XK2210", "3-5", "and")
         + line(124, "put it on a shelf of 4 cm", "2", "in all.")
+        + line(136, "It weighs about 3x10", "4", "grams.")
     )
     markdown = to_markdown(read(page + HEADING + listing(style="numbered")))
     assert (
         "counted [1, 2]. We took the large gadget XK2210 [3–5] and put it on a shelf of 4 cm² in" in markdown
     )
+    assert "3x10⁴ grams" in markdown
 
 
 def test_a_large_running_head_that_changes_sides_is_dropped():

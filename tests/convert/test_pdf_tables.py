@@ -148,7 +148,86 @@ def test_a_table_without_columns_keeps_its_lines():
 
 def test_a_table_that_is_drawn_gives_its_picture():
     page = column(72, 100) + text(72, 194, "Table 1: Counts.") + "72 500 200 90 re f\n"
-    assert read(page).blocks[1].blocks == [Picture("paper.pdf#page=1&box=70,498,274,592")]
+    warning = "(No text was found for this table: see PDF page 1.)"
+    assert read(page).blocks[1].blocks == [Picture("paper.pdf#page=1&box=70,498,274,592", warning)]
+
+
+MORE_COUNTS = [["green", "5.5", "6.5"], ["grey", "7.5", "8.5"], ["pink", "9.5", "0.5"]]
+
+
+@pytest.mark.parametrize(
+    "caption", ["Table 3 (continued)", "Table 3. Cont.", "TABLE 3 Continued", "Table 3: Counts (cont.)", ""]
+)
+@pytest.mark.parametrize("header", [COUNTS[:1], []], ids=["header", "bare"])
+def test_a_table_goes_on_over_the_next_pages(caption, header):
+    first = column(72, 100) + text(72, 664, "Table 3: Counts.") + table(670, COUNTS)
+    rows = [[f"{kind}{page}", *values] for page in "ab" for kind, *values in MORE_COUNTS * 16]
+
+    def page(rows):
+        body = "".join(row(112 + 12 * n, cells) for n, cells in enumerate(header + rows))
+        under_header = rule(116) if header else ""
+        return text(72, 94, caption) + rule(100) + under_header + body + rule(105 + 12 * len(header + rows))
+
+    assert read(first, page(rows[:48]), page(rows[48:]), column(72, 100)).blocks == [
+        Paragraph(PROSE),
+        Float("Table 3", "Counts.", [Table(COUNTS + rows)]),
+        Paragraph(PROSE),
+    ]
+
+
+def test_a_table_that_goes_on_with_other_columns_keeps_both_headers():
+    first = column(72, 100) + text(72, 664, "Table 3: Counts.") + table(670, COUNTS)
+    second = text(72, 94, "Table 3 (continued). Prices in town.") + table(100, PRICES)
+    parts = [Table(COUNTS), Paragraph("(continued). Prices in town."), Table(PRICES)]
+    assert read(first, second).blocks[1:] == [Float("Table 3", "Counts.", parts)]
+
+
+@pytest.mark.parametrize(
+    ("top", "second"),
+    [
+        (200, table(100, COUNTS)),
+        (670, column(72, 100) + table(200, COUNTS)),
+        (670, text(72, 94, "Table 3: Control counts.") + table(100, COUNTS)),
+    ],
+    ids=["room left", "text between", "same number"],
+)
+def test_another_table_on_the_next_page_stays_apart(top, second):
+    first = column(72, 100) + text(72, top - 6, "Table 3: Counts.") + table(top, COUNTS)
+    assert read(first, second).blocks[1] == Float("Table 3", "Counts.", [Table(COUNTS)])
+
+
+def test_a_row_that_only_announces_the_next_page_is_left_out():
+    first = column(72, 100) + text(72, 664, "Table 3: Counts.") + table(670, COUNTS)
+    first += row(727, ["", "", "Continued"]) + rule(732)
+    assert read(first, table(100, [COUNTS[0], *MORE_COUNTS])).blocks[1].blocks == [
+        Table(COUNTS + MORE_COUNTS)
+    ]
+
+
+def test_a_table_that_may_go_on_says_so():
+    first = column(72, 100) + text(72, 664, "Table 3: Counts.") + table(670, COUNTS)
+    warning = Paragraph("(This table may go on at the top of PDF page 2.)")
+    assert read(first, table(100, PRICES)).blocks[1:] == [
+        Float("Table 3", "Counts.", [Table(COUNTS), warning]),
+        Table(PRICES),
+    ]
+
+
+def test_a_column_that_counts_up_is_not_taken_for_line_numbers():
+    rows = [["Days", "Old", "New"], *([str(days), "1.5", "2.5"] for days in (10, 20, 30, 40))]
+    page = text(72, 94, "Table 1: Counts.") + table(100, rows) + column(320, 100) + column(320, 170)
+    assert read(page).blocks[0] == Float("Table 1", "Counts.", [Table(rows)])
+
+
+def test_a_script_of_several_words_before_a_value_stays_whole():
+    page = rule(200) + row(212, COUNTS[0]) + rule(216) + row(228, COUNTS[1]) + row(240, COUNTS[2])
+    page += (
+        centred(100, 252, "green")
+        + text(169.5, 249, "abcdefg hi", 5)
+        + text(200, 252, "jklmnopq")
+        + rule(257)
+    )
+    assert "$^{abcdefg hi}$jklmnopq" in rows_of(page)[-1][1]
 
 
 @pytest.mark.parametrize("seed", range(60))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PIL import Image
 
 from ..errors import ExtractionError
+from .conversion import format_of
 from .pictures import Picture
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def picture_of(data: bytes, address: str, *, max_pixels: int, max_bytes: int | N
 
     With `max_bytes`, the picture is also bounded in pixels. Without, a plain image stays as it is.
     """
-    if data[:_HEAD].lstrip().startswith(b"%PDF-"):
+    if format_of(data) == "pdf":
         return _encoded(_rendered(data, address, max_pixels), max_bytes)
     for signature, why_not in _PROGRAMS.items():
         if re.match(signature, data[:_HEAD]) and b"\0" not in data[:4]:

@@ -10,7 +10,7 @@ from .footnotes import POINTER
 from .headings import NUMBER
 from .layout import BULLET, SENTENCE_END
 from .model import FULL_LINE, Body, Segment, same_size
-from .table_floats import table_block
+from .table_rows import table_block
 
 _WORDS = re.compile(r"[^\W\d_]{2},? [^\W\d_]{2,},? [^\W\d_]|[^\W\da-zA-Z]{12}")
 _NO_SMALLER = 0.94  # measured sizes waver by this much
@@ -87,7 +87,7 @@ class BlockWriter:
         if segment.block:
             return segment.block
         first = segment.lines[0]
-        if first.grid and first.grid.rows:
+        if segment.role == "table" and first.grid and first.grid.rows:
             return table_block(first.grid, self.prose)
         text = self.prose([line.text for part in group for line in part.lines])
         if segment.role == "heading":

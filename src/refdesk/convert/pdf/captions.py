@@ -8,7 +8,7 @@ from .model import Line, Prose
 CAPTION = re.compile(
     r"((?:Supplementary |Extended Data )?(?i:figure|fig\.?|table|tab\.|algorithm|listing)"
     r" ?[A-Z]?\.?(?:\d+(?:\.\d+)?|[IVX]+\b))"
-    r"(?:\s*[.:|—–](?!\d)\s*|\s*$|\s+(?=[A-Z]))"
+    r"(?:\s*[.:|—–](?!\d)\s*|\s*$|\s+(?=[A-Z]|\([Cc]ont|continued))"
 )
 SUBCAPTION = re.compile(r"\(?[a-z]\) ")
 _FIGURE = re.compile(r"fig(?:ure|\.)? ?", re.IGNORECASE)

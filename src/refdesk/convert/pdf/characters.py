@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from functools import cached_property
-from itertools import filterfalse, pairwise
+from itertools import pairwise
 
 RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _RAISE = str.maketrans("0123456789−–-+.", RAISED_DIGITS + "⁻⁻⁻⁺·")
@@ -23,6 +23,8 @@ ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
 _PRESENTATION_FORMS = re.compile("[\ufb00-\ufb06\U0001d400-\U0001d7ff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _NO_MEANING = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ue000-\uf8ff\uffff]")
+# TeX draws these signs in two parts, and a stroke before the relation that it crosses out.
+_NEGATED, _MAPS_TO = re.compile("\u0338 ?([=<>≤≥≡≈∼≃∈⊂⊆⊃⊇→∃])"), re.compile("↦ ?−?→")
 _LEADER = re.compile(r"(?: ?\.){6,} ?")
 _ODD = re.compile("[^ -~‘’“”–—−×α-ω]")
 _WORD = re.compile(r"[^\W\d_⁰¹²³⁴-⁹]+")
@@ -87,6 +89,9 @@ def clean(text: str) -> str:
     if _TEX_CODE.search(text):
         text = _TEX_WORD.sub(_with_ligatures, text)
     text = _PRESENTATION_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+    if "\u0338" in text or "↦" in text:
+        text = _NEGATED.sub(lambda found: unicodedata.normalize("NFC", found[1] + "\u0338"), text)
+        text = _MAPS_TO.sub("↦", text)
     if "\x0f" in text:
         # A bullet in TeX's symbol font, and an epsilon in its italic one.
         text = re.sub("^\x0f ", "• ", text).replace("\x0f", "ϵ")
@@ -113,13 +118,13 @@ class Joiner:
     def __init__(self, lines: list[str]) -> None:
         # The halves of divided words are not words.
         pieces = "\n".join(lines).lower().split("-\n")
-        tokens: list[str] = []
+        tokens: Counter[str] = Counter()
         for index, piece in enumerate(pieces):
-            tokens += piece.split()[index > 0 : -1 if index + 1 < len(pieces) else None]
-        self._counts = Counter(filter(str.isalpha, tokens))
-        mixed = list(filterfalse(str.isalpha, tokens))
-        self._counts.update(_WORD.findall(" ".join(mixed)))
-        self._counts.update(_PAIR.findall(" ".join(token for token in mixed if "-" in token)))
+            tokens.update(piece.split()[index > 0 : -1 if index + 1 < len(pieces) else None])
+        self._counts: Counter[str] = Counter({token: n for token, n in tokens.items() if token.isalpha()})
+        for token in tokens.keys() - self._counts.keys():
+            for word in _WORD.findall(token) + (_PAIR.findall(token) if "-" in token else []):
+                self._counts[word] += tokens[token]
         ends = [(left, right) for left, right in pairwise(lines) if left.endswith("-")]
         divided = sum(self._seen_whole(*_halves(left, right)) for left, right in ends)
         # Word processors seldom divide words, so there a hyphen is the author's.

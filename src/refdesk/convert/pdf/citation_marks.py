@@ -15,7 +15,9 @@ _RAISED_AFTER_VALUE = re.compile(rf"(?<![^\W\d_])\b\d+[%)]? ?[{RAISED_DIGITS}]")
 _RAISED = re.compile(_NUMBER)
 _BRACKETED = re.compile(r"\[\d{1,3}[\],–-]")
 # What takes a power: ten, a lone letter or digit, a unit or a function.
-_BASE = re.compile(r"(?:(?<![\w.-])(?:10|\d)|(?<![^\W\d])(?:[^\W\d]|[cdkmnμµ]m|sin|cos|tan|log|sp))$")
+_BASE = re.compile(
+    r"(?:(?<![\w.-])(?:10|\d)|[\d ]x10|(?<![^\W\d])(?:[^\W\d]|[cdkmnμµ]m|sin|cos|tan|log|sp))$"
+)
 _LONGEST_BASE = 4  # characters, with the one before it
 _FEWEST_CITED = 0.3  # of the list; powers and footnotes reach only its first few numbers
 

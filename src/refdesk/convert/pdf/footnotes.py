@@ -13,8 +13,9 @@ POINTER = "\ue000"
 
 _RAISED = f"[{RAISED_DIGITS}]+"
 # The likeliest places first: a raised number after a short name may also be a power.
-_AFTER_WORD = re.compile(rf"(?:(?<=[^\W\d]{{3}})|(?<=[.,;:”)\]])|(?<=[.,] )|(?<=[A-Z])){_RAISED}")
+_AFTER_WORD = re.compile(rf"(?:(?<=[^\W\d]{{3}})|(?<=[.,;:”)\]])|(?<=[.,] )|(?<=[A-Za-z0-9][A-Z])){_RAISED}")
 _AFTER_NAME = re.compile(rf"(?:(?<=[^\W\d]{{2}})|(?<=[\w)?!”:] )|(?<=[?!’])){_RAISED}")
+_AFTER_CAPITAL = re.compile(rf"(?<=[A-Z]){_RAISED}")
 _SYMBOL_AFTER_WORD = re.compile(
     rf"(?:(?<=[^\W\d_]{{3}})|(?<=[.,\]{RAISED_DIGITS}])|(?<={NOTE_SYMBOL}))({NOTE_SYMBOL})\1*"
 )
@@ -71,7 +72,7 @@ def _point(lines: list[Line], mark: str, label: str, *, is_numbered: bool) -> bo
     # In a formula, it is more likely a power.
     lines.sort(key=lambda line: "=" in line.text)
     is_found = False
-    for pattern in (_AFTER_WORD, _AFTER_NAME) if is_numbered else (_SYMBOL_AFTER_WORD,):
+    for pattern in (_AFTER_WORD, _AFTER_NAME, _AFTER_CAPITAL) if is_numbered else (_SYMBOL_AFTER_WORD,):
         for line in lines:
             places = [place for place in pattern.finditer(line.text) if place[0] == mark]
             for place in reversed(places):

@@ -9,8 +9,8 @@ from typing import Any
 import pypdfium2.raw as pdfium
 
 from .calls import unchecked
+from .math_symbols import EXTENSION_FONT, with_math_symbols
 from .model import CAP_HEIGHT, Font
-from .tall_symbols import EXTENSION_FONT, with_tall_symbols
 
 TOKEN = re.compile(r"[^ ]+")
 _BOLD = re.compile(
@@ -28,6 +28,7 @@ Span = tuple[int, int]
 
 
 _get_index = unchecked(pdfium.FPDFText_GetCharIndexFromTextIndex)
+_has_map_error = unchecked(pdfium.FPDFText_HasUnicodeMapError)
 _get_matrix = unchecked(pdfium.FPDFText_GetMatrix)
 _get_origin = unchecked(pdfium.FPDFText_GetCharOrigin)
 _get_loose_box = unchecked(pdfium.FPDFText_GetLooseCharBox)
@@ -75,7 +76,7 @@ class Glyphs:
         self._flags = ctypes.c_int()
         self._to_flags = ctypes.byref(self._flags)
         self._scale = 1.0
-        self.text = with_tall_symbols(self.text, self.font)
+        self.text = with_math_symbols(self.text, self.font, self._is_unmapped)
         self.turn = 0
         """Quarter turns of the text at which `aim` was last called. Places are given as it is read."""
 
@@ -123,6 +124,9 @@ class Glyphs:
                 if offset:
                     return round(heights[-1] * 2) / 2 or 1.0
         return round(max(heights) * 2) / 2
+
+    def _is_unmapped(self, index: int) -> bool:
+        return bool(_has_map_error(self._page, self._index(index)) == 1)
 
     def font(self, index: int) -> Font:
         name = self._name

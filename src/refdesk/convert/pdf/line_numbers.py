@@ -17,6 +17,7 @@ _FEWEST_BY_STEP = {1: 5, 2: 5, 5: 3, 10: 3}  # fewer numbers count up by chance
 _STEADY_SHARE = 0.7  # of the steps; the count jumps at a float or a formula
 _APART = 0.75  # wider than a space, even a typewriter's
 _MOST_CROSSING = 0.25  # of the lines of prose; a title or a wide caption crosses the space between columns
+_MOST_ROWS = 0.9  # of the numbers; if more stand beside other figures, they are a column of a table
 _WHOLE_COLUMN = 30  # lines; an algorithm or a table seldom numbers so many
 _SAME_LINE, _LABEL_GAP = 0.5, 5  # how far below and how far to the right of its label an item may start
 _MID_SENTENCE_SHARE = 0.1  # of numbered lines open in lower case, as the items of a list hardly do
@@ -131,16 +132,21 @@ def _counts_lines(column: list[_Number], glyphs: Glyphs, runs: list[Span], *, is
         return False
     last = column[-1]
     prose = crossing = 0
+    rows: set[_Number] = set()
     openings = []
     for start, end in runs:
         glyphs.aim(start)
         left, y = glyphs.origin(start)
+        level = [number for number in column if abs(number.y - y) < _SAME_LINE * last.size]
         if WORDY.search(glyphs.text, start, end):
             prose += 1
             crossing += left < last.right and last.left < glyphs.right(end - 1)
-        is_near = 0 < left - last.right < _LABEL_GAP * last.size
-        if is_near and any(abs(number.y - y) < _SAME_LINE * last.size for number in column):
+        elif _ANY.search(glyphs.text, start, end):
+            rows.update(level)
+        if level and 0 < left - last.right < _LABEL_GAP * last.size:
             openings.append(glyphs.text[start])
+    if len(rows) > _MOST_ROWS * len(column):
+        return False
     could_be_labels = step == 1 and len(openings) >= _STEADY_SHARE * len(column)
     if could_be_labels and sum(map(str.islower, openings)) < _MID_SENTENCE_SHARE * len(openings):
         return False

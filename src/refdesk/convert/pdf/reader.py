@@ -64,7 +64,7 @@ def read_pdf(data: bytes, *, max_pages: int) -> Document:
     segments = _take_front(segments, after_title, imprint, body, writer, document)
     raise_to_top(segments)
     segments = take_formulas(segments, pages, body)
-    document.blocks = writer.blocks(take_statements(segments, body, writer.blocks))
+    document.blocks = writer.blocks(take_statements(segments, body, writer))
     bracket_raised_citations(document)
     return document
 

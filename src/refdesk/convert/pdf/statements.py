@@ -1,12 +1,11 @@
 """Find theorems and the like, from their label to where the text takes over again."""
 
 import re
-from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from ..document import Block, Formula, Statement
-from ..markdown import escape
+from ..document import Formula, Statement
+from .blocks import BlockWriter
 from .layout import SENTENCE_END
 from .model import Body, Segment
 
@@ -18,9 +17,7 @@ _PROOF = re.compile(r"(?i:proof)\b")
 _MOST_SEGMENTS = 20  # a statement that seems longer has no clear end
 
 
-def take_statements(
-    segments: list[Segment], body: Body, write: Callable[[list[Segment]], list[Block]]
-) -> list[Segment]:
+def take_statements(segments: list[Segment], body: Body, writer: BlockWriter) -> list[Segment]:
     found = []
     index = 0
     while index < len(segments):
@@ -36,7 +33,8 @@ def take_statements(
         opening = [replace(first, text=rest, run_in=0), *others] if rest else others
         parts = [replace(segment, lines=opening), *segments[index + 1 : end]]
         inside = [part for part in parts if part.lines and part.role in ("text", "display")]
-        statement = Statement(f"{label[1].capitalize()} {label[2]}", escape(label[3] or ""), write(inside))
+        title = writer.prose([label[3] or ""])
+        statement = Statement(f"{label[1].capitalize()} {label[2]}", title, writer.blocks(inside))
         found.append(replace(segment, role="display", block=statement))
         found += [part for part in parts if part.role not in ("text", "display")]
         index = end

@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 from msgspec import Struct
 
-from ..document import Block, Paragraph, Picture, Table
+from ..document import Block, Float, Paragraph, Picture
 from . import regions
 from .captions import CAPTION, SUBCAPTION, captioned, is_table_caption
 from .layout import NOTE_MARK
@@ -14,7 +14,6 @@ from .model import (
     SMALLER,
     Body,
     Box,
-    Grid,
     Page,
     Prose,
     Segment,
@@ -23,7 +22,8 @@ from .model import (
     share_column,
 )
 from .regions import hull, lines_box, share_row
-from .table_phrases import with_scripts
+from .table_continuations import Continuations
+from .table_rows import table_block
 
 _NOTE = re.compile(r"(?:notes?|sources?|abbreviations) ?[:.]", re.IGNORECASE)
 _UP, _DOWN = -1, 1
@@ -41,21 +41,27 @@ class _Placed(Struct, eq=False):
     is_taken: bool = False
 
 
-def table_block(grid: Grid, prose: Prose) -> Table:
-    return Table([[with_scripts(prose(cell)) if cell else "" for cell in row] for row in grid.rows])
-
-
 def take_tables(segments: list[Segment], pages: list[Page], body: Body, prose: Prose) -> list[Segment]:
     """The segments, where a table's caption now stands for the whole table."""
-    sheets = []
-    for number, group in groupby(segments, key=lambda segment: segment.page):
-        on_page = list(group)
-        if 0 < sum(map(_is_caption, on_page)) <= _MOST_CAPTIONS:
-            sheets.append(_Sheet(on_page, pages[number], body))
+    by_page = [(number, list(group)) for number, group in groupby(segments, key=lambda segment: segment.page)]
+    sheets = [
+        _Sheet(on_page, pages[number], body)
+        for number, on_page in by_page
+        if 0 < sum(map(_is_caption, on_page)) <= _MOST_CAPTIONS
+    ]
     sides = Counter(side for sheet in sheets for side in sheet.pair_the_plain_cases())
     habit = _UP if sides[_UP] > sides[_DOWN] else _DOWN
-    taken = {id(part) for sheet in sheets for part in sheet.make_floats(habit, prose)}
-    return [segment for segment in segments if id(segment) not in taken]
+    floats: dict[int, Float] = {}
+    for sheet in sheets:
+        floats |= sheet.make_floats(habit, prose)
+    continuations = Continuations(floats, prose)
+    for number, on_page in by_page:
+        continuations.read(on_page, number, pages[number])
+    return [
+        segment
+        for segment in segments
+        if id(segment) not in continuations.joined and (segment.block or id(segment) not in floats)
+    ]
 
 
 def _is_caption(segment: Segment) -> bool:
@@ -213,11 +219,13 @@ class _Sheet:
         for room in rooms[::habit]:
             found = regions.drawn_in(room, caption.box, self._page.drawings, self._body.size)
             if found and not _turn(caption.segment):
-                return [Picture(regions.address(found, caption.segment.page, self._page))]
+                number = caption.segment.page
+                warning = f"(No text was found for this table: see PDF page {number + 1}.)"
+                return [Picture(regions.address(found, number, self._page), warning)]
         return []
 
-    def make_floats(self, habit: int, prose: Prose) -> list[Segment]:
-        """Settle each caption's block, and return the segments that have gone into one."""
+    def make_floats(self, habit: int, prose: Prose) -> dict[int, Float]:
+        """Settle each caption's block, and return it by the id of each segment that has gone into it."""
         for caption in self._captions:
             if caption not in self._pairs:
                 self._pair_by_habit(caption, habit)
@@ -225,7 +233,7 @@ class _Sheet:
             if caption not in self._pairs:
                 usual = self._loose_lines(caption, habit)
                 self._pair(caption, habit if usual else -habit, usual or self._loose_lines(caption, -habit))
-        taken = []
+        floats: dict[int, Float] = {}
         for caption in self._captions:
             self._add_further_parts(caption)
             self._add_notes(caption)
@@ -234,9 +242,10 @@ class _Sheet:
             rest = self._rests[caption]
             lines = [line for segment in (caption.segment, *rest) for line in segment.lines]
             blocks = [block for part in parts for block in _blocks(part, prose)]
-            caption.segment.block = captioned(lines, blocks or self._picture(caption, habit), prose)
-            taken += parts + rest
-        return taken
+            table = captioned(lines, blocks or self._picture(caption, habit), prose)
+            caption.segment.block = table
+            floats |= {id(segment): table for segment in (caption.segment, *rest, *parts)}
+        return floats
 
 
 def _turn(segment: Segment) -> int:

@@ -185,7 +185,7 @@ def _add(phrase: Phrase, word: Phrase, *, after_space: bool) -> None:
     elif is_shifted and phrase.size < SCRIPT_SIZE * word.size and _END not in phrase.text:
         mark = _ABOVE if phrase.y < word.y else _BELOW
         phrase.text = f"{mark}{phrase.text}{_END}{space}{word.text}"
-        phrase.y, phrase.size = word.y, word.size
+        phrase.y, phrase.size, phrase.spaces = word.y, word.size, []
     else:
         # A deviation in small type may follow its value without a space.
         is_second_number = phrase.text[-1:].isdecimal() and word.text[:1].isdecimal()

@@ -11,12 +11,13 @@ from statistics import median_low
 from msgspec import Struct
 from msgspec.structs import replace
 
-from .model import CellLines
+from ..document import Table
+from .model import CellLines, Grid, Prose
 from .table_columns import Column, by_line, find_columns, join_stretched, place, split_at_columns
-from .table_phrases import Phrase
+from .table_phrases import Phrase, with_scripts
 from .table_rules import Rules
 
-_NO_HEADING = "–"
+NO_HEADING = "–"
 _MOST_HEAD_LINES = 6  # with those half-way between; what has more before its first rule has no header there
 _SAME_LINE, _NEXT_LINE = 0.3, 1.9  # between baselines
 _LEVEL = 0.45  # a cell this close to a row's baselines is in that row
@@ -83,8 +84,12 @@ def read_rows(phrases: list[Phrase], rules: Rules) -> list[list[CellLines]]:
     ]
     # Without a header, as on a long table's second page, the first values would be read as one.
     if not count and 2 * sum(phrase.is_value and "." in phrase.text for phrase in lines[0]) >= len(lines[0]):
-        rows.insert(0, [[_NO_HEADING] for _ in columns])
+        rows.insert(0, [[NO_HEADING] for _ in columns])
     return rows
+
+
+def table_block(grid: Grid, prose: Prose) -> Table:
+    return Table([[with_scripts(prose(cell)) if cell else "" for cell in row] for row in grid.rows])
 
 
 def _head_lines(lines: list[list[Phrase]], rules: Rules) -> int:
