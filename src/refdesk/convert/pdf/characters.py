@@ -117,7 +117,7 @@ class Joiner:
 
     def __init__(self, lines: list[str]) -> None:
         # The halves of divided words are not words.
-        pieces = "\n".join(lines).lower().split("-\n")
+        pieces = "\n".join(map(str.lower, lines)).split("-\n")
         tokens: Counter[str] = Counter()
         for index, piece in enumerate(pieces):
             tokens.update(piece.split()[index > 0 : -1 if index + 1 < len(pieces) else None])

@@ -44,6 +44,8 @@ _ROMAN = [
 
 _APPENDIX = 100  # added to an appendix's letter, so that it follows every section
 _MOST_LINES, _LONGEST_TITLE = 3, 200  # lines and characters; more is a paragraph
+_MOST_BOOKMARKED_LINES = 4  # a bookmark is evidence enough for one more
+_MOST_NAMESAKES = 200  # segments with a bookmark's words; searching more would take quadratic time
 _LONGEST_PLAIN_TITLE = 70  # characters; in the body's type, a longer line is an item of a list
 _SHORTEST_RUN_IN = 8  # letters; shorter bookmarks name an abstract, a proof or a figure
 _SMALLEST = 0.78  # of the body's size: small capitals
@@ -98,7 +100,7 @@ def _style(segment: Segment) -> Style:
 
 
 def _title(segment: Segment) -> str:
-    text = segment.text.replace("\n", " ")
+    text = " ".join(segment.texts)
     number = NUMBER.match(text)
     return text[number.end() :] if number else text
 
@@ -158,8 +160,8 @@ def _mark_bookmarked(segments: list[Segment], bookmarks: list[Bookmark], body: B
     """A bookmark counts only if its words are printed, as a segment of their own, where it points."""
     printed: defaultdict[str, list[Segment]] = defaultdict(list)
     for segment in segments if bookmarks else ():
-        if segment.role == "text" and len(segment.lines) <= 4:
-            for key in {letters(segment.text), letters(_title(segment))}:
+        if segment.role == "text" and len(segment.lines) <= _MOST_BOOKMARKED_LINES:
+            for key in set(map(letters, {" ".join(segment.texts), _title(segment)})):
                 printed[key].append(segment)
     for bookmark in bookmarks:
         if CAPTION.match(bookmark.title) or bookmark.page is None:
@@ -169,7 +171,7 @@ def _mark_bookmarked(segments: list[Segment], bookmarks: list[Bookmark], body: B
         near = [
             segment
             for key in sorted(keys)
-            for segment in printed[key][:200]
+            for segment in printed[key][:_MOST_NAMESAKES]
             if segment.role == "text" and 0 <= segment.page - bookmark.page <= 1
         ]
         if near:
