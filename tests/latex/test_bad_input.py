@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from latex.typeset import prose, read
 
+from refdesk.convert.latex import stream
 from refdesk.convert.latex.engine import COMMANDS, ENVIRONMENTS
 from refdesk.convert.markdown import to_markdown
 from refdesk.errors import ExtractionError
@@ -78,6 +79,7 @@ def test_a_title_without_words_in_the_preamble():
     assert prose(read("Text", r"\@titled{}{}")).endswith("Text")
 
 
-def test_searching_many_folders_for_images_counts_against_the_budget():
-    body = r"Start.\par\graphicspath{" + "{a/}" * 50 + "}" + r"\includegraphics{b} " * 1200
+def test_searching_many_folders_for_images_counts_against_the_budget(monkeypatch):
+    monkeypatch.setattr(stream, "_BASE_BUDGET", 50_000)
+    body = r"Start.\par\graphicspath{" + "{a/}" * 50 + "}" + r"\includegraphics{b} " * 30
     assert "budget" in read(body).warnings[-1]

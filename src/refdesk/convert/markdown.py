@@ -35,11 +35,10 @@ _MAX_COLUMNS = 200
 _KEYWORDS_AND_NOTES = 3000
 """As many characters as may stand between the abstract and the first section."""
 
-_UNPRINTABLE = re.compile(
-    "[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
-)
+_UNPRINTABLE = "[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
+# Each choice opens with one character, which lets the search skip all others.
 _MARKUP = re.compile(
-    r"""[`$]
+    r"""` | \$
     | \\(?![^\W_]|\ )
     | \*(?:(?<!\ \*)|(?!\ ))
     | _(?:(?<![^\W_]_)|(?![^\W_]))
@@ -59,7 +58,12 @@ _CELL_TOKEN = re.compile(r"\\.|[$|]")
 
 def escape(text: str) -> str:
     """Make plain text safe as inline Markdown, touching only what could be taken for markup."""
-    return _MARKUP.sub(r"\\\g<0>", text)
+    return _MARKUP.sub(lambda mark: "\\" + mark[0], text)
+
+
+def single_spaced(text: str) -> str:
+    """Most text is so already, and checking is quicker than splitting it into words."""
+    return text.strip() if "  " not in text and text.isprintable() else " ".join(text.split())
 
 
 def picture_mark(address: str) -> str:
@@ -174,8 +178,12 @@ def _indent(text: str, first: str, rest: str, depth: int) -> str:
     return "\n".join([first + head, *((rest + line).rstrip() for line in tail)])
 
 
+def _printable(text: str) -> str:
+    return text if text.replace("\n", "").isprintable() else re.sub(_UNPRINTABLE, "", text)
+
+
 def _one_line(text: str) -> str:
-    return " ".join(_UNPRINTABLE.sub("", text).split())
+    return single_spaced(_printable(text))
 
 
 def _wrap(text: str, width: int = _WIDTH) -> Iterator[str]:
@@ -222,7 +230,7 @@ def _formula(tex: str, number: str) -> str:
 
 
 def _code(text: str, language: str) -> str:
-    lines = _UNPRINTABLE.sub("", text).expandtabs(4).splitlines()
+    lines = _printable(text).expandtabs(4).splitlines()
     body = "\n".join(part for line in lines for part in _wrap(line.rstrip())).strip("\n")
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
     language = re.sub(r"[^\w+#.-]", "", language)[:30]

@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from ..markdown import escape
+from ..markdown import escape, single_spaced
 
 BOLD, ITALIC, CODE = 1, 2, 4
 VERBATIM = 8
@@ -23,7 +23,7 @@ def joined(pieces: list[Piece]) -> str:
         )
         parts.append(_between(_EMPHASIS[emphasis], text) if emphasis and re.search(r"\w", text) else text)
     # Two formulas side by side would read as the start of a displayed one.
-    return " ".join("".join(parts).split()).replace("$$", "$ $")
+    return single_spaced("".join(parts)).replace("$$", "$ $")
 
 
 def _span(text: str, kind: int) -> str:

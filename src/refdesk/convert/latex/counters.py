@@ -1,7 +1,5 @@
 """Counters and registers, from which every number in the paper comes."""
 
-from string import ascii_lowercase
-
 from .engine import Engine, assignment, expandable
 from .macros import Macro
 from .paper import Anchor
@@ -10,6 +8,7 @@ from .tokens import tokenize
 
 _LIMIT = 2**31  # TeX's own.
 _MAX_ROMAN = 4999  # Beyond it the numeral is a long row of m.
+_LETTERS = "abcdefghijklmnopqrstuvwxyz"
 _NUMERALS = (
     *((1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l")),
     *((40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i")),
@@ -17,8 +16,8 @@ _NUMERALS = (
 
 
 def spell(value: int, style: str) -> str:
-    if style.lower() == "alph" and 0 < value <= len(ascii_lowercase):
-        text = ascii_lowercase[value - 1]
+    if style.lower() == "alph" and 0 < value <= len(_LETTERS):
+        text = _LETTERS[value - 1]
     elif style.lower() == "roman" and 0 < value <= _MAX_ROMAN:
         text = ""
         for amount, numeral in _NUMERALS:

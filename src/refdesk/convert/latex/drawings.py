@@ -52,7 +52,7 @@ class _Drawing:
             self._command(token.removesuffix(FROZEN))
 
     def _path(self, text: str) -> None:
-        step = re.search(_STEP, text)
+        step = ("node" in text or self.tex.peek() == "[") and re.search(_STEP, text)
         if step and step[0] == "node":
             self.tex.push([text[step.end() :] or " "])
             self._node()

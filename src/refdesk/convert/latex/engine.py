@@ -154,6 +154,10 @@ class Engine(Expander):
             token = stack.pop()
             if token[0] not in "\\{}$&~#":
                 self.text.append(token)
+            elif token == "{":
+                self.open_group()
+            elif token == "}":
+                self.close_group()
             elif token in macros:
                 self.call(token, macros[token])
             else:

@@ -23,7 +23,7 @@ _LAYOUT = {
     "addmargin": "om",
 }
 _LAYOUT_ARGUMENTS = by_name(_LAYOUT)
-_LENGTH_ARGUMENT = re.compile(r"\{[-\d. ]*(?:\d *(?:pt|em|ex)|\\[a-z]+(?:width|height|skip)|\\[hv]size) *\}")
+_LENGTH_ARGUMENT = r"\{[-\d. ]*(?:\d *(?:pt|em|ex)|\\[a-z]+(?:width|height|skip)|\\[hv]size) *\}"
 
 
 def unknown(tex: Engine, token: str) -> None:
@@ -98,7 +98,7 @@ def _separate_arguments(tex: Engine, _: str) -> None:
 def _skip_lengths(tex: Engine) -> None:
     """An argument such as `{0.5\\textwidth}` or `{3pt}` only steers the layout."""
     while tex.peek() == "{":
-        if not _LENGTH_ARGUMENT.match("".join(tex.stack[:-A_FEW_TOKENS:-1])):
+        if not re.match(_LENGTH_ARGUMENT, "".join(tex.stack[:-A_FEW_TOKENS:-1])):
             return
         tex.argument()
 

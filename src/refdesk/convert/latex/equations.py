@@ -16,14 +16,15 @@ _HIDES_NUMBERS = "\\@showonlyrefs"
 
 def _source(tokens: Tokens) -> str:
     tex = " ".join(untokenize(tokens).split())
-    if tex.endswith("\\") and not tex.endswith("\\\\"):
+    if not tex.endswith("\\"):
+        return tex
+    if not tex.endswith("\\\\"):
         tex = tex[:-1].rstrip()
     return tex.removesuffix("\\\\").rstrip()
 
 
 def _inline(tex: Engine, closer: str) -> None:
-    (row,) = (row for row in FormulaReader(tex, (closer,)).read() if not row.is_prose)
-    source = _source(row.tokens)
+    source = _source(FormulaReader(tex, (closer,)).read()[-1].tokens)
     if source:
         tex.text.append(tex.pieces.formula(source))
 

@@ -171,9 +171,10 @@ class Expander(Stream):
 
     def string(self, tokens: Tokens) -> str:
         """Tokens that spell a name, a key or a path."""
-        if any(token[0] == "\\" for token in tokens):
-            tokens = self.expanded(tokens)
-        return " ".join(untokenize(tokens).split())
+        text = "".join(tokens)
+        if "\\" in text:
+            text = untokenize(self.expanded(tokens))
+        return " ".join(text.split())
 
     def name(self) -> str:
         return self.string(self.argument())

@@ -34,9 +34,8 @@ _LATE = re.compile("\x01(\\d+)\x02")
 _FINISHED = re.compile("\x03(\\d+)\x02")
 _VISIBLE = re.compile("[^ \x07\x0e-\x12\x80-\x9f]")
 _UNSEEN = "[\x10-\x12\x80-\x9f]++"
-_BETWEEN_NUMBERS = re.compile(rf"(\.\d++|[\d\x02])({_UNSEEN})(?=(\d*\.\d)|[\d\x03])")
+_BETWEEN_NUMBERS = rf"(\.\d++|[\d\x02])({_UNSEEN})(?=(\d*\.\d)|[\d\x03])"
 _BOXES = {BOLD: "\\textbf", ITALIC: "\\textit", CODE: "\\texttt"}
-_LIGATURES = (("---", "—"), ("--", "–"), ("``", "“"), ("''", "”"), ("`", "‘"))
 
 
 def is_blank(text: str) -> bool:
@@ -63,7 +62,7 @@ def _without_seams(text: str) -> str:
 
     if SEAM not in text and TINT not in text:
         return text
-    return _BETWEEN_NUMBERS.sub(part, text).replace(SEAM, "").replace(TINT, "")
+    return re.sub(_BETWEEN_NUMBERS, part, text).replace(SEAM, "").replace(TINT, "")
 
 
 def without_fonts(text: str) -> str:
@@ -171,8 +170,10 @@ class Pieces:
 
 
 def _typeset(text: str) -> str:
-    for typed, printed in _LIGATURES:
-        text = text.replace(typed, printed)
+    if "--" in text:
+        text = text.replace("---", "—").replace("--", "–")
+    if "`" in text or "''" in text:
+        text = text.replace("``", "“").replace("''", "”").replace("`", "‘")
     if "‘" in text:
         text = re.sub(r"(‘[^‘']*+)'(?!\w)", r"\1’", text)
     if "“" in text:

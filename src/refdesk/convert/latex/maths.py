@@ -15,6 +15,7 @@ from .vocabulary import MATHS_RULES, RULES
 
 _MAX_MISSING_BRACES = 20  # A formula that lacks more is beyond mending.
 _TEXT_BOXES = control_words("text mbox hbox textrm textit textbf textsf texttt fbox")
+_BRACES = {"\\bgroup": "{", "\\egroup": "}"}
 _SIZES = control_words("tiny scriptsize footnotesize small normalsize large Large @resized")
 _TEXT_COMMANDS = quantities.COMMANDS | control_words(
     "ref cref Cref eqref autoref cite citep citet @ion @literal url gls ac acs pgfmathprintnumber"
@@ -65,23 +66,32 @@ class FormulaReader:
         saved, tex.in_maths = tex.in_maths, True
         mark = len(tex.undo)
         stack, macros, symbols = tex.stack, tex.macros, tex.paper.maths_symbols
+        row = self.rows[-1].tokens
         while stack:
             token = stack.pop()
             if token[0] not in "\\{}$#":
-                self.rows[-1].tokens.append(token)
+                row.append(token)
+            elif token == "{":
+                self.depth += 1
+                row.append(token)
+            elif token == "}" and self.depth:
+                self.depth -= 1
+                row.append(token)
             elif token in macros:
                 macro = macros[token]
                 if macro.internals and not all(map(tex.is_defined, macro.internals)):
-                    self.rows[-1].tokens.append(token)  # Mostly a package's version of a standard command.
+                    row.append(token)  # Mostly a package's version of a standard command.
                 elif macro.draws:
-                    self.rows[-1].tokens.append(f"\\operatorname{{{token[1:]}}}")
+                    row.append(f"\\operatorname{{{token[1:]}}}")
                 else:
                     tex.call(token, macro)
             elif token in symbols and token not in self.closers:
-                self.rows[-1].tokens.append(token)
-            elif not self._take(token.removesuffix(FROZEN)):
+                row.append(token)
+            elif self._take(token.removesuffix(FROZEN)):
+                row = self.rows[-1].tokens
+            else:
                 break
-        self.rows[-1].tokens += ["}"] * min(self.depth, _MAX_MISSING_BRACES)
+        row += ["}"] * min(self.depth, _MAX_MISSING_BRACES)
         tex.in_maths = saved
         tex.restore(mark)
         return self.rows
@@ -91,14 +101,10 @@ class FormulaReader:
         tex, row = self.tex, self.rows[-1]
         if token in self.closers and (token != "$" or self.depth <= 0):
             return False
-        if token == "{" or token == "\\bgroup":
-            self.depth += 1
-            row.tokens.append("{")
-        elif token == "}" or token == "\\egroup":
-            if self.depth:
-                self.depth -= 1
-                row.tokens.append("}")
-            elif "$" in self.closers:
+        if token in _BRACES:
+            tex.stack.append(_BRACES[token])
+        elif token == "}":  # It closes nothing in the formula.
+            if "$" in self.closers:
                 tex.stack.append(token)
                 return False
         elif token in ("\\end{document}", "\\section", "\\subsection") or (

@@ -54,10 +54,12 @@ class Sources:
         for suffix in suffixes:
             if name + suffix in self.generated:
                 return name + suffix
+        tried = []
         for path in self._paths(name, suffixes, folders):
             if path in self._files:
                 return path
-        for path in self._paths(name, suffixes, folders):
+            tried.append(path)
+        for path in tried:
             # A folder on disk is not listed, so there the likeliest spellings are tried.
             folder, base = posixpath.split(path)
             spellings = (posixpath.join(folder, base.lower()), posixpath.join(folder, base.capitalize()))

@@ -90,6 +90,11 @@ class Stream:
         if first != "{":
             return [] if first in ("", "}") else [self.token()]
         stack = self.stack
+        if len(stack) > 2 and stack[-3] == "}" and stack[-2] not in ("{", "}"):  # Most are one token.
+            token = stack[-2]
+            del stack[-3:]
+            self.work += 3
+            return [token]
         depth = 0
         for index in range(len(stack) - 1, -1, -1):
             token = stack[index]

@@ -63,7 +63,9 @@ def _titled(tex: Engine, _: str) -> None:
         run_in(tex, title + ":")
         tex.push([*tokens, "\\par"])
     else:
-        tex.paper.postponed.append(lambda: tex.execute(["\\@titled", "{", title or " ", "}", "{", *tokens, "}"]))
+        tex.paper.postponed.append(
+            lambda: tex.execute(["\\@titled", "{", title or " ", "}", "{", *tokens, "}"])
+        )
 
 
 @command("appendix appendices")

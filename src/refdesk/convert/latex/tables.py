@@ -26,7 +26,7 @@ _LENGTH = r"[-+\d., ]*(?:[a-z]{2}|\\(?!cite|ref)[a-zA-Z@]+) *(?:plus.*)?"
 _LONGEST_HEAD = 1000  # Tokens. An end marker further on belongs to the next table.
 _PLAIN_COLUMN = Column()
 _ROW_ENDS = control_words("\\ tabularnewline cr crcr")
-_LAYOUT_NAME = re.compile(
+_LAYOUT_NAME = (
     r"(?i)^.{0,2}$|rule|line|strut|skip|space|font|size|colou?r|style|row|col|cell|box|cent|ragged|fil|break|page|"
     r"indent|stretch|series|shape|family|table|head|foot|end|width|sep|top|bot"
 )
@@ -68,7 +68,7 @@ class _Grid:
             is_table = isinstance(block, Table) and len(block.rows) > 2 and len(block.rows[0]) > 1
             (self.lifted if is_table or isinstance(block, Caption | Float) else inside).append(block)
         cell.text = tex.flatten(inside)
-        if self.unknown_command and is_blank(cell.text) and not _LAYOUT_NAME.search(self.unknown_command):
+        if self.unknown_command and is_blank(cell.text) and not re.search(_LAYOUT_NAME, self.unknown_command):
             cell.text = by_its_name(self.unknown_command)
         if not cell.is_multicolumn and self.column != _PLAIN_COLUMN:
             cell.text = self._as_its_column_prints(cell.text)

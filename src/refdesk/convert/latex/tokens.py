@@ -108,12 +108,13 @@ def untokenize(tokens: Tokens) -> str:
     pieces = []
     after_word = False
     for token in tokens:
-        if after_word and (token[0].isalnum() or token[:2] in ("= ", "+ ", "- ", "< ", "> ")):
-            pieces.append(" ")
-        after_word = False
         if token[0] == "\\":
             token = token.removesuffix(FROZEN)
             after_word = token[-1].isalpha()
+        elif after_word:
+            after_word = False
+            if token[0].isalnum() or token[:2] in ("= ", "+ ", "- ", "< ", "> "):
+                pieces.append(" ")
         pieces.append(token)
     return "".join(pieces)
 
