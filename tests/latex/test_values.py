@@ -154,6 +154,7 @@ def test_values_that_tex_works_out(body, expected):
         ("S[fixed-exponent=3,table-omit-exponent]", "2e4", ["20"]),
         (r">{\nprounddigits{1}}n{2}{1}", "1.26", ["1.3"]),
         (r">{$-}c<{\%$}>{$10^}c<{$ m}", "1&2", [r"$-1\%$", "$10^2$m"]),
+        (">{$}c<{$}", r"\toprule[1pt]\cmidrule(lr){1-2}\cline{1-2} 3", ["$3$"]),
         (r"r@{\%\quad}r@{\%}", "1 & 2", ["1%", "2%"]),
         ("r@{.}l", r"\multirow{2}{*}{1} & 5", ["1.5"]),
         ("r@{.}l", r"\multicolumn{1}{c}{1} & 5", ["1 5"]),

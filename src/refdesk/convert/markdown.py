@@ -35,7 +35,10 @@ _MAX_COLUMNS = 200
 _KEYWORDS_AND_NOTES = 3000
 """As many characters as may stand between the abstract and the first section."""
 
-_UNPRINTABLE = "[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
+_UNPRINTABLE = (
+    "[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\xad"
+    "\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
+)
 # Each choice opens with one character, which lets the search skip all others.
 _MARKUP = re.compile(
     r"""` | \$

@@ -26,6 +26,7 @@ _LENGTH = r"[-+\d., ]*(?:[a-z]{2}|\\(?!cite|ref)[a-zA-Z@]+) *(?:plus.*)?"
 _LONGEST_HEAD = 1000  # Tokens. An end marker further on belongs to the next table.
 _PLAIN_COLUMN = Column()
 _ROW_ENDS = control_words("\\ tabularnewline cr crcr")
+_ABOVE_A_ROW = control_words("cline cdashline hdashline Xcline addlinespace noalign rowcolor")
 _LAYOUT_NAME = (
     r"(?i)^.{0,2}$|rule|line|strut|skip|space|font|size|colou?r|style|row|col|cell|box|cent|ragged|fil|break|page|"
     r"indent|stretch|series|shape|family|table|head|foot|end|width|sep|top|bot"
@@ -197,6 +198,7 @@ def _typed_cell(tex: Engine, _: str) -> None:
     grid = _grid(tex)
     if not grid:
         return
+    _run_rules(tex)
     cell = []
     depth = 0
     for token in iter(tex.peek, ""):
@@ -205,13 +207,19 @@ def _typed_cell(tex: Engine, _: str) -> None:
         depth += (token == "{" or token.startswith("\\begin{")) - (token == "}" or token.startswith("\\end{"))
         cell.append(tex.stack.pop())
     tex.charge(len(cell))
-    column = grid.column
-    if "\\multicolumn" not in cell:
-        # The rules above a row come before its first cell.
-        start = max((i + 1 for i, token in enumerate(cell) if token.endswith(("hline", "rule"))), default=0)
-        if "".join(cell[start:]).strip():
-            cell[start:] = _typed(tex, column, cell[start:])
+    if "\\multicolumn" not in cell and "".join(cell).strip():
+        cell = _typed(tex, grid.column, cell)
     tex.push(cell)
+
+
+def _run_rules(tex: Engine) -> None:
+    """Those above a row stand before its first cell, and are no part of it."""
+    while tex.skip_spaces() in _ABOVE_A_ROW or re.fullmatch(r"\\\S*(?:hline|rule)", tex.peek()):
+        token = tex.stack.pop()
+        if token in tex.macros:
+            tex.execute([token])
+        else:
+            tex.run_builtin(token)
 
 
 def _typed(tex: Engine, column: Column, content: Tokens) -> Tokens:

@@ -27,7 +27,7 @@ _TEXT = r"^\\{}$&#^_~\[\]\x7f"
 _TOKEN = re.compile(
     rf"([{_TEXT}]{{1,400}}[{_TEXT} ]{{0,100}} *"
     r"|\\(?:(?:begin|end)\{[\w*@-]+\}|[A-Za-z@]+|.)|#+[1-9]?|[^\x7f])"
-    r"(?:(?<=[A-Za-z@])(?<!\\@) +)?"
+    r"(?:(?<=[A-Za-z@])(?<!\\@) +|)"  # An empty choice is quicker than an optional group.
 )
 _RESERVED = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f]")
 _BLANK_LINES = re.compile(r"\n *+\n\s*+")
