@@ -1,7 +1,7 @@
 import pytest
 from fakes import ROE_POE, Listing, Preprint
 
-from refdesk import InvalidInputError
+from refdesk import InvalidInputError, RefdeskError
 from refdesk.papers.intent import intent_of
 from refdesk.papers.query import Query
 
@@ -139,6 +139,15 @@ async def test_a_name_that_its_paper_never_used_is_traced_by_its_long_form(desk,
     users(world, 5, "1701", "Deep ribbon networks (RibNets) are easy to tie, so we use a RibNet.")
     assert (await ids(desk, "RibNet"))[0] == "1501.00001"
     assert [call.service for call in world.calls] == ["arxiv_api", "arxiv_api", "dblp_sparql"]
+
+
+async def test_the_paper_that_never_used_its_name_is_the_first_candidate_too(desk, world):
+    origin = Preprint("1501.00001", "Deep Ribbon Learning", ROE_POE, "Our ribbon networks are easy to tie.")
+    world.preprints.append(origin)
+    users(world, 5, "1701", "Deep ribbon networks (RibNets) are easy to tie, so we use a RibNet.")
+    with pytest.raises(RefdeskError, match="likeliest paper is listed first") as caught:
+        await desk.bibtex("RibNet")
+    assert caught.value.candidates[0].arxiv_id == "1501.00001"
 
 
 async def test_of_two_papers_that_coin_a_name_the_one_that_others_took_up_wins(desk, world):

@@ -14,7 +14,8 @@ from .resolver import Resolver
 from .search import search_words
 
 MOST_OFFERED = 3
-_ADVICE = "The likeliest paper is listed first. Ask again with the id of the one you mean."
+_ADVICE = "The likeliest paper is listed first, which is a guess. Ask again with the id of the one you mean."
+_WAY_OUT = "Search for its words, or give its DOI or a whole citation with its authors."
 
 
 async def with_named_papers(resolver: Resolver, ref: Ref, problem: RefdeskError) -> RefdeskError:
@@ -26,7 +27,8 @@ async def with_named_papers(resolver: Resolver, ref: Ref, problem: RefdeskError)
     query = make_query(ref.text)
     intent = intent_of(query)
     if not (intent.nickname or intent.is_mention):
-        return problem
+        is_dead_end = isinstance(problem, NotFoundError) and not problem.candidates and type(ref) is TitleRef
+        return problem.reworded(f"{problem.text} {_WAY_OUT}") if is_dead_end else problem
     try:
         found = await search_words(resolver, query, resolver.sources.to_search(()), MOST_OFFERED, 0)
     except ServiceError as outage:
@@ -35,6 +37,9 @@ async def with_named_papers(resolver: Resolver, ref: Ref, problem: RefdeskError)
     named = [paper for paper in found.papers if not ranker.is_partial(paper)]
     if not named:
         return problem
+    if intent.nickname:
+        # What outranks the papers that use a name is its origin, which need not use it itself.
+        named = list(dict.fromkeys([*found.papers[: found.papers.index(named[0])], *named]))
     refs = {own for paper in named for own in paper.refs}
     others = [paper for paper in problem.candidates if refs.isdisjoint(paper.refs)]
     candidates = [*named, *others]
