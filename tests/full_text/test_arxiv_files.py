@@ -40,6 +40,15 @@ async def test_three_papers_cost_one_look_up_and_three_downloads_and_then_nothin
     assert len(world.calls) == 4
 
 
+async def test_without_any_file_the_advice_comes_first_and_the_absence_is_told_once(desk):
+    with pytest.raises(FulltextUnavailableError) as caught:
+        await desk.read(ID)
+    advice, tried = str(caught.value).split(" Tried: ")
+    assert "give its path" in advice
+    assert tried.startswith("(1) arXiv's source, HTML, PDF, ")
+    assert tried.count("There is none.") == 1
+
+
 async def test_a_single_gzipped_file_is_a_source(desk, make, offer):
     offer(src=gzip.compress(make.tex()))
     text = await desk.read(ID)

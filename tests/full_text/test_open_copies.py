@@ -159,7 +159,7 @@ async def test_the_publisher_stands_in_when_arxiv_has_no_files(desk, world, make
 async def test_a_wall_says_what_was_tried_and_what_to_do(desk, world, publish, reply, why):
     publish(head=DECLARED, file=REFUSALS[reply])
     world.fail("openalex", "500")
-    with pytest.raises(FulltextUnavailableError, match=f"OpenAlex.*/files/1.*{why}.*give its path"):
+    with pytest.raises(FulltextUnavailableError, match=f"give its path.*OpenAlex.*/files/1.*{why}"):
         await desk.read(DOI)
 
 
@@ -210,7 +210,7 @@ async def test_no_link_leads_to_a_private_address(world, publish):
     inner = "https://inner.example.org"
     publish(f'<a href="{inner}/a.pdf">PDF</a>')
     async with Desk(transport=world.transport(), resolver=resolver) as desk:
-        with pytest.raises(FulltextUnavailableError, match=r"a\.pdf.*private.*b\.pdf.*private"):
+        with pytest.raises(FulltextUnavailableError, match=r"a\.pdf, .*b\.pdf: .*private"):
             await desk.read(DOI, pick_link=answering(f"{inner}/b.pdf", []))
         with pytest.raises(InvalidInputError, match="allow_hosts"):
             await desk.read(f"{inner}/a.pdf")

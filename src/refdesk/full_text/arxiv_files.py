@@ -22,7 +22,7 @@ from ..net.messages import Request, Response
 from ..net.refusals import refusal_in
 from ..net.services import Service, origin_of
 from ..papers.refs import ArxivRef
-from .copies import Copy, CopySearch
+from .copies import AT_ARXIV, Copy, CopySearch
 
 Form = Literal["src", "html", "pdf"]
 
@@ -148,7 +148,7 @@ async def _try(
     source: SourceDownload | None = None,
 ) -> Copy | Literal["missing", "moved", "unusable", "only form"]:
     """Raises the `ServiceError` after which nothing more may be asked of arXiv."""
-    where = f"arXiv's {_NAMES[form]}"
+    where = AT_ARXIV + _NAMES[form]
     if service is client.services.arxiv_web:
         where += " on the main site"
     try:

@@ -1,6 +1,7 @@
 """The search for a good copy of one paper: what was tried, the poor copies found, and the result."""
 
 from contextlib import suppress
+from itertools import groupby
 from urllib.parse import urljoin
 
 from msgspec import Struct
@@ -17,6 +18,8 @@ from .identity import Wanted, fit
 from .outline import sections_of
 
 ARXIV_FORMS = {"arxiv-source": "LaTeX source", "arxiv-html": "HTML", "arxiv-pdf": "PDF"}
+AT_ARXIV = "arXiv's "
+"""How the name of a place there starts."""
 _SHORTEST_BODY = 200  # characters after the abstract; fewer are a stub
 _LONGEST_ABSTRACT = 3000  # without any other heading, the abstract's section holds the whole paper
 _SAME_TITLE = 0.8  # similarity; two forms of one paper differ in formulas and footnote marks
@@ -151,8 +154,8 @@ class CopySearch:
 
     def _error(self, subject: str, remarks: list[Note]) -> RefdeskError:
         errors = [failure.error for failure in self.failures]
-        tried = " ".join(f"({number}) {failure}" for number, failure in enumerate(self.failures, 1))
-        details = " ".join(filter(None, (*(note.text for note in remarks), tried and f"Tried: {tried}")))
+        remarked, tried = [note.text for note in remarks], _tried(self.failures)
+        details = " ".join([*remarked, *tried])
         from_arxiv = [failure.error for failure in self.failures if failure.at_arxiv]
         # A paywall explains the publisher's other failures, but says nothing about arXiv's copy.
         telling = from_arxiv if self.was_denied else from_arxiv + errors
@@ -162,7 +165,19 @@ class CopySearch:
             return outages[0].reworded(f"{verdict} {details}")
         if any(isinstance(error, ExtractionError) for error in errors):
             return ExtractionError(f"No copy of {subject} could be turned into text. {details}")
-        return FulltextUnavailableError(f"No full text of {subject} is open to refdesk. {details} {_WAY_OUT}")
+        verdict = f"No full text of {subject} is open to refdesk."
+        return FulltextUnavailableError(" ".join([verdict, *remarked, _WAY_OUT, *tried]))
+
+
+def _tried(failures: list[Failure]) -> list[str]:
+    """Places that failed in the same way, one after another, are told together."""
+    told = []
+    for number, (why, alike) in enumerate(groupby(failures, lambda failure: failure.error.text), 1):
+        first, *others = (failure.where for failure in alike)
+        if first.startswith(AT_ARXIV):
+            others = [place.removeprefix(AT_ARXIV) for place in others]
+        told.append(f"({number}) {', '.join([first, *others])}: {why}")
+    return ["Tried:", *told] if told else []
 
 
 class _RejectedError(FulltextUnavailableError):
