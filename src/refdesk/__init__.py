@@ -11,6 +11,7 @@ if TYPE_CHECKING:
         citations,
         fix,
         fulltext,
+        fulltext_many,
         landing_page,
         pictures,
         read,
@@ -59,13 +60,13 @@ __all__ = [
     "Outcome", "Paper", "PaperText", "Part", "Picture", "Pictures", "Problem", "Profile", "Query", "Record",
     "Ref", "RefdeskError", "Reference", "ReferenceList", "Report", "SavedText", "SearchResult",
     "ServiceError", "Source", "SourceCount", "TitleRef", "Workspace", "bibtex", "bibtex_many", "check",
-    "citations", "fix", "fulltext", "landing_page", "pictures", "read", "references", "resolve",
-    "resolve_many", "search",
+    "citations", "fix", "fulltext", "fulltext_many", "landing_page", "pictures", "read", "references",
+    "resolve", "resolve_many", "search",
 ]  # fmt: skip
 
 _NAMES_BY_MODULE = {
-    "blocking": "bibtex bibtex_many check citations fix fulltext landing_page pictures read references "
-    "resolve resolve_many search",
+    "blocking": "bibtex bibtex_many check citations fix fulltext fulltext_many landing_page pictures read "
+    "references resolve resolve_many search",
     "checking.report": "Edit Finding Fix Report",
     "convert.pictures": "Picture",
     "desk": "Desk",

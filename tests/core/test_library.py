@@ -9,8 +9,8 @@ EXPORTS = """
     Desk DoiRef Edit ExtractionError Finding Fix FulltextUnavailableError InvalidInputError LandingPage
     Mention NotFoundError Note Outcome Paper PaperText Part Picture Pictures Problem Profile Query Record
     Ref RefdeskError Reference ReferenceList Report SavedText SearchResult ServiceError Source
-    SourceCount TitleRef Workspace bibtex bibtex_many check citations fix fulltext landing_page pictures
-    read references resolve resolve_many search
+    SourceCount TitleRef Workspace bibtex bibtex_many check citations fix fulltext fulltext_many
+    landing_page pictures read references resolve resolve_many search
 """
 
 
@@ -27,6 +27,13 @@ def test_one_liners(served):
     assert refdesk.bibtex("2101.00001").bibtex.startswith("@inproceedings{DBLP:conf/iclv/RoeP21,")
     with pytest.raises(refdesk.NotFoundError):
         refdesk.resolve("conf/x/None99")
+
+
+def test_the_one_liner_for_many_texts_goes_on_after_a_failure(served, tmp_path):
+    (tmp_path / "notes.md").write_text("# Notes\n\nOn lanterns.\n")
+    saved, failed = refdesk.fulltext_many([str(tmp_path / "notes.md"), "2202.00002"], out=tmp_path).results
+    assert "On lanterns." in saved.value.files[0].path.read_text()
+    assert isinstance(failed.error, refdesk.FulltextUnavailableError)
 
 
 async def test_one_liners_work_inside_a_running_loop_as_in_a_notebook(served):
