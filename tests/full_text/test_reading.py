@@ -124,3 +124,9 @@ def test_a_page_of_chinese_stays_under_the_harness_cut():
     pages = paginate(text)
     assert "".join(pages) == text
     assert max(len(page.encode()) for page in pages) < 48_000
+
+
+@pytest.mark.parametrize(("source", "is_told"), [("local-pdf", True), ("arxiv-source", False)])
+def test_the_outline_of_a_pdf_says_that_its_pages_are_not_the_printed_ones(source, is_told):
+    text = PaperText("# Lanterns\n\n## 1 Light\n\nThey shine.\n", id="paper", source=source)
+    assert ("not the PDF's pages" in text.summary(1000)) == is_told

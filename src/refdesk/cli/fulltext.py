@@ -76,7 +76,9 @@ def read(
     check_choice(section, find, page)
     if image is not None:
         if section is None or page is not None:
-            raise click.UsageError('Give --image with --section alone, such as --section "Figure 2".')
+            raise click.UsageError(
+                'Give --image with --section alone, such as --section "Figure 2" or "PDF page 4".'
+            )
         return _save_pictures(ref, section, Path(image))
     if pdf_page_named(section or "") is not None:
         raise click.UsageError("A PDF's page is a picture. Add --image FILE.png.")

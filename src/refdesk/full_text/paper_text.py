@@ -89,6 +89,12 @@ class PaperText:
         found = found or matching(self.outline, wanted)
         if found:
             return found
+        page = re.fullmatch(r"(?i)\s*(?:page|p\.?) ?(\d{1,9})\s*", wanted)
+        if page:
+            raise NotFoundError(
+                f'No section fits {shorten(wanted)!r}. For a picture of the printed page, ask for "PDF page '
+                f'{page[1]}". For a page of the text, give the page in place of the section.'
+            )
         if not self.outline:
             raise NotFoundError("This text has no headings. Read it by page, or search it for words.")
         names = "; ".join(shorten(section.heading, 60) for section in self.outline if section.level == 1)
@@ -178,6 +184,8 @@ class PaperText:
     def _outline_within(self, limit: int) -> str:
         pages = len(self.pages)
         unit = "page" if pages == 1 else "pages"
+        if self.source.endswith("-pdf"):
+            unit += " of text, not the PDF's pages"
         head = f"Outline ({len(self.markdown):,} characters on {pages} {unit}):"
         if not self.outline:
             return f"{head} no headings were found."
