@@ -16,7 +16,7 @@ from .lookup.resolver import Resolver
 from .net.client import Client
 from .papers.paper import Paper
 from .papers.query import make_query
-from .papers.refs import ArxivRef, parse_ref
+from .papers.refs import ArxivRef, parse_paper, parse_ref
 from .settings import load_settings
 from .sources.arxiv.source import Arxiv
 from .sources.context import Context
@@ -168,7 +168,7 @@ class Desk:
 
     async def resolve(self, ref: str) -> Paper:
         """The paper, with its abstract if it is on arXiv, checked for a retraction."""
-        paper = await self._resolver.resolve(parse_ref(ref), thorough=True)
+        paper = await self._resolver.resolve(parse_paper(ref), thorough=True)
         return await self._resolver.check_retraction(paper)
 
     async def resolve_many(self, refs: Sequence[str], *, timeout: float | None = None) -> Batch[Paper]:
@@ -188,9 +188,9 @@ class Desk:
         """The most authoritative entry, or with `preprint` the arXiv one."""
         Wishes(style, format, key).check()
         if preprint:
-            paper = await self._resolver.resolve(parse_ref(ref), thorough=True)
+            paper = await self._resolver.resolve(parse_paper(ref), thorough=True)
         else:
-            paper = await self._resolver.for_citing(parse_ref(ref))
+            paper = await self._resolver.for_citing(parse_paper(ref))
         return cite(paper, preprint=preprint, style=style, format=format, key=key)
 
     async def bibtex_many(
@@ -270,6 +270,7 @@ class Desk:
         pdf: bool = False,
         workspace: "Workspace | None" = None,
     ) -> "Batch[SavedText]":
+        """Like `fulltext` for each. One that fails does not stop the others."""
         save = partial(self.fulltext, out=out, pdf=pdf, workspace=workspace)
         return self._noticed(await self._runner.batch(refs, save, timeout=None))
 
@@ -330,7 +331,7 @@ class Desk:
 
         limit = self.settings.search_max_results if limit is None else limit
         found = await citing_papers(
-            self._resolver, parse_ref(ref), limit=limit, offset=offset, year=year, sort=sort
+            self._resolver, parse_paper(ref), limit=limit, offset=offset, year=year, sort=sort
         )
         return self._noticed(found)
 

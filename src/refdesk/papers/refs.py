@@ -142,6 +142,20 @@ def parse_ref(text: object) -> Ref:
     return CitationRef(title) if not is_marked and looks_like_citation(title) else TitleRef(title)
 
 
+def parse_paper(text: str) -> Ref:
+    """Like `parse_ref`, where no file will do. The name of one would be sent to the services as a title."""
+    ref = parse_ref(text)
+    if isinstance(ref, TitleRef) and "." in text and not text.strip().lower().startswith("title:"):
+        from ..workspace.kinds import reads_as_file_name
+
+        if reads_as_file_name(ref.text):
+            raise InvalidInputError(
+                f"{shorten(text)!r} looks like a file, and a paper's name is needed here. {FORMS} "
+                "On the command line, --from FILE reads a list of them. Put title: before such a title."
+            )
+    return ref
+
+
 def _bare(text: str) -> str:
     """Without the brackets and punctuation of the sentence that it was copied from, or full-width forms."""
     bare = unicodedata.normalize("NFKC", text).rstrip(".,;")

@@ -68,6 +68,16 @@ _TEX_DOCUMENT = re.compile(
     rb"\\(?:document(?:class|style)|begin *\{|section|title|input|magnification|bye\b|end\b)",
     re.MULTILINE,
 )
+PATH_START = r"[/\\]|\.\.?[/\\]|~[/\\]|[A-Za-z]:[/\\]"
+_DOCUMENT_SUFFIXES = (".pdf", ".tex", ".bib", ".ris", ".csv")
+_WORDS_IN_A_FILE_NAME = 3  # a missing "my final draft.pdf" is a slip, and no title to send to a service
+
+
+def reads_as_file_name(text: str) -> bool:
+    """Such as "my draft.pdf", but not the title "A Study of robots.txt"."""
+    is_document = PurePath(text).suffix.lower() in _DOCUMENT_SUFFIXES
+    is_short = len(text.split()) <= (_WORDS_IN_A_FILE_NAME if is_document else 1)
+    return (is_document or PAPER.includes(text)) and (is_short or bool(re.match(PATH_START, text)))
 
 
 def is_tex_document(data: bytes) -> bool:
