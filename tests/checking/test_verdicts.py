@@ -144,7 +144,7 @@ async def test_entries_share_requests_and_a_repeat_makes_none(desk, world):
 
 async def test_other_text_is_no_bibliography(desk):
     with pytest.raises(InvalidInputError, match="not BibTeX"):
-        await desk.check(text="TY  - JOUR\nTI  - Sparse Lanterns")
+        await desk.check(text="Buy oil for the lanterns")
 
 
 @pytest.mark.parametrize(

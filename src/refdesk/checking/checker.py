@@ -19,6 +19,7 @@ from ..formats.bibtex.database import Entry, read_entries
 from ..formats.bibtex.file import BibFile
 from ..formats.bibtex.references import read_reference
 from ..formats.bibtex.storage import BibStorage
+from ..formats.exports import refuse_export_or_table
 from ..lookup.batch import PendingError
 from ..lookup.jobs import Runner, time_left
 from ..lookup.resolver import Resolver
@@ -118,7 +119,9 @@ class Checker:
             raise InvalidInputError("Give a .bib file, or BibTeX text.")
         keys, warnings = None, list[str]()
         if cited:
-            keys, warnings = cited_keys(cited, workspace, limit)
+            document, passed_over = self._document(cited, workspace)
+            keys, warnings = cited_keys(document, workspace, limit)
+            warnings += passed_over
             if not keys:
                 warnings.append(f"{cited} cites nothing, so nothing was checked.")
         name = ("check", workspace, tuple(once), text, cited)
@@ -133,6 +136,15 @@ class Checker:
                 job.text = files[-1]
             self._loaded[state] = job
         return replace(job, started=started, loaded=job)
+
+    def _document(self, cited: StrPath, workspace: Workspace) -> tuple[StrPath, list[str]]:
+        """Of a folder, the main file, with a warning if there are other documents."""
+        located = workspace.locate(cited)  # a path that is out of bounds is refused as such
+        if not workspace.has_folder(cited):
+            return cited, []
+        from ..full_text.projects import main_file
+
+        return main_file(located, self._settings, otherwise="Give a .tex, .aux or .bcf file.")
 
     async def check(self, job: Job, timeout: float | None) -> Report:
         """`timeout` counts from when the job began to load."""
@@ -204,6 +216,7 @@ def _read_job(name: Hashable, files: list[BibFile], cited: list[str] | None, war
 
 def _no_entries(file: BibFile) -> str:
     """A file of other content must not pass as a bibliography without faults."""
+    refuse_export_or_table(file.text, file.name)
     has_text = any(line.strip("\ufeff \t")[:1] not in ("", "%") for line in file.text.splitlines())
     if has_text and "@" not in file.text:
         raise InvalidInputError(f"{file.name} is not BibTeX: it has no entry such as @article{{key, ...}}.")

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from ..errors import ExtractionError, InvalidInputError, RefdeskError
 from ..formats.bibtex.file import BibFile
 from ..formats.bibtex.storage import BibStorage
+from ..formats.exports import EXPORT_AS_BIBTEX
 from ..full_text.paper_text import PaperText
 from ..papers.refs import TitleRef, parse_ref
 from ..settings import Settings
@@ -112,5 +113,5 @@ def _refuse_mistyped_file(given: StrPath, workspace: Workspace) -> None:
 def _with_advice(error: RefdeskError, given: StrPath, workspace: Workspace) -> RefdeskError:
     """The reader of papers does not know what else `check` takes."""
     if isinstance(error, InvalidInputError) and workspace.has_file(given) and not PAPER.includes(given):
-        return InvalidInputError(f"{error} {_ACCEPTED}")
+        return InvalidInputError(f"{error} {_ACCEPTED} {EXPORT_AS_BIBTEX}")
     return error

@@ -26,7 +26,9 @@ _MANY_ENTRIES = 5000
 """Above this, the JSON of a whole report takes more memory than the check did."""
 
 _files = click.argument("files", metavar="FILE.bib...", nargs=-1, required=True)
-_cited = click.option("--cited", metavar="FILE", help="Only the keys cited in this .aux, .bcf or .tex file.")
+_cited = click.option(
+    "--cited", metavar="FILE", help="Only the keys cited in this .aux, .bcf, .tex or LaTeX folder."
+)
 
 
 @command
@@ -70,6 +72,8 @@ def check(files: tuple[str, ...], cited: str | None, everything: bool) -> int:
     print_warnings(report.warnings)
     if any(entry.text for entry in report.entries):
         note((PRIVACY, "dim"))
+        if report.has_errors:
+            note(("`refdesk references` shows the sentences that cite each.", "dim"))
     elif any(entry.likely and entry.verdict in ("mismatch", "upgradable") for entry in report.entries):
         note(("`refdesk fix` shows the edits that are certain, and suggests others.", "dim"))
     return _status(report)

@@ -40,6 +40,8 @@ def _print(work: "CitedWork") -> None:
     out((f"[{one_line(work.reference.label)}] ", "bold"), one_line(work.reference.text))
     if work.paper:
         out("    ", (one_line(str(work.paper)), "green"))
+        if work.paper.retraction:
+            out("    ", (one_line(work.paper.retraction), "red"))
     elif work.error:
         out("    ", (one_line(work.error.message), "yellow"))
         for candidate in work.error.candidates[:1]:

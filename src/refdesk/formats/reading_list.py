@@ -10,6 +10,7 @@ from ..errors import InvalidInputError
 from ..papers.links import arxiv_id_in, dois_in, spellings_of
 from ..papers.refs import MAX_LENGTH, DblpRef, TitleRef, UrlRef, identifier_in, parse_ref
 from ..text import one_line, shorten
+from .exports import refuse_export
 
 _DELIMITERS = "\t,;|"
 _ID_COLUMN = r"(doi|arxiv|dblp)( ?(id|key|link|url|number))?|eprint|(paper )?(id|identifier|url|link)s?|extra"
@@ -44,7 +45,8 @@ class _Header(Struct, frozen=True):
 def read_list(text: str) -> tuple[list[Item], list[str]]:
     """The references in order, and warnings."""
     lines = re.split(r"\r\n?|\n", text.replace("\ufeff", ""))
-    if re.search(r"(?m)^(@\w+[{(][^\s,]*,|TY  - )", text):
+    refuse_export(text)
+    if re.search(r"(?m)^@\w+[{(][^\s,]*,", text):
         raise InvalidInputError("This is a bibliography, not a list. `refdesk check` reads a .bib file.")
     header = _header_in(lines)
     items: list[Item] = []

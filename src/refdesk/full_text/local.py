@@ -10,11 +10,8 @@ from ..convert.conversion import Conversion, convert, format_of
 from ..errors import InvalidInputError
 from ..settings import Settings
 from ..workspace import Workspace
-from ..workspace.kinds import PAPER
+from ..workspace.kinds import PAPER, PATH_START, reads_as_file_name
 from .paper_text import PaperText
-
-_PATH = r"[/\\]|\.\.?[/\\]|~[/\\]|[A-Za-z]:[/\\]"
-_WORDS_IN_A_FILE_NAME = 3  # a missing "my final draft.pdf" is a slip, and no title to send to a service
 
 
 def local_file(ref: str | Path, workspace: Workspace) -> Path | None:
@@ -26,7 +23,7 @@ def local_file(ref: str | Path, workspace: Workspace) -> Path | None:
         return workspace.locate(ref)
     if not isinstance(ref, str) or "://" in ref:
         return None
-    if re.match(_PATH, ref):
+    if re.match(PATH_START, ref):
         return workspace.locate(ref)
     has_suffix, exists = PAPER.includes(ref), workspace.has_file(ref) or workspace.has_folder(ref)
     if has_suffix != exists:
@@ -45,8 +42,7 @@ def _reads_as_title(ref: str, workspace: Workspace) -> bool:
     with suppress(InvalidInputError, OSError):
         if path.parent.name and workspace.locate(path.parent).is_dir():
             return False
-    is_document = path.suffix.lower() in (".pdf", ".tex")
-    return len(ref.split()) > (_WORDS_IN_A_FILE_NAME if is_document else 1)
+    return not reads_as_file_name(ref)
 
 
 class LocalFile(Struct, frozen=True):
@@ -66,7 +62,9 @@ def open_file(path: Path, workspace: Workspace, settings: Settings) -> LocalFile
     if workspace.has_folder(path):
         from .projects import main_file
 
-        path, warnings = main_file(path, settings)
+        path, warnings = main_file(
+            path, settings, otherwise="Give a paper's file, or put title: before a title."
+        )
     data = workspace.read(path, PAPER, max_bytes=settings.download_max_bytes, setting="download_max_bytes")
     return LocalFile(path, data, warnings)
 

@@ -17,8 +17,11 @@ _MOST_ENTRIES = 10_000
 _NAMES_SHOWN = 300  # characters
 
 
-def main_file(folder: Path, settings: Settings) -> tuple[Path, list[str]]:
-    """The document nearest the top, and warnings. Raises `InvalidInputError` if there are none or several."""
+def main_file(folder: Path, settings: Settings, *, otherwise: str) -> tuple[Path, list[str]]:
+    """The document nearest the top, and warnings. Raises `InvalidInputError` if there are none or several.
+
+    `otherwise` is the advice for a folder without any.
+    """
     inside, texts = Workspace(folder), dict[str, bytes]()
     for level in _levels(folder):
         for path in filter(TEX_MAIN.includes, level):
@@ -38,7 +41,7 @@ def main_file(folder: Path, settings: Settings) -> tuple[Path, list[str]]:
             return _chosen(folder, documents)
     raise InvalidInputError(
         f"The folder {folder} holds no LaTeX document (a .tex file with \\begin{{document}}) in its first "
-        f"{_MOST_LEVELS} levels. Give a paper's file, or put title: before a title."
+        f"{_MOST_LEVELS} levels. {otherwise}"
     )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from ..errors import ExtractionError
+from ..formats.exports import refuse_export_or_table
 from ..papers.people import parse_name
 from ..papers.reference import Reference
 from ..papers.words import words
@@ -15,6 +16,10 @@ from .list_entries import entries_in_list, entries_under_heading, is_note
 from .paper_text import PaperText
 
 _AUTHOR_NOTE = r"[\\*∗†‡§¶+]+"  # the label of an address that is printed with the references
+_NO_LIST = (
+    "The paper has no reference list that could be read. "
+    "If it has one, copy it into a .txt file and give that, or check its .bib file."
+)
 _LONGEST_CAUSES = 400  # characters
 _FEWEST_SECTIONS = 3  # with fewer, and no abstract, it is a note
 _SHORTEST_PAPER = 3000  # characters: about a page
@@ -25,18 +30,23 @@ def references_in(text: PaperText) -> list[Reference]:
     entries = text.references or entries_under_heading(text.markdown)
     entries = [entry for entry in entries if not re.fullmatch(_AUTHOR_NOTE, entry.label)]
     if not entries and text.references is None:
+        refuse_export_or_table(text.markdown, "The file")
         entries = entries_in_list(text.markdown)
     if entries:
         return _completed(entries)
+    # A warning may give the cause, such as a .bib file that is out of reach.
+    if text.warnings:
+        warnings = shorten(" ".join(text.warnings), _LONGEST_CAUSES)
+        raise ExtractionError(f"{_NO_LIST} Reading the paper gave these warnings: {warnings}")
     if _is_like_a_paper(text):
-        causes = shorten(" ".join(text.warnings), _LONGEST_CAUSES)
-        raise ExtractionError(f"The paper has no reference list that could be read. {causes}".strip())
+        raise ExtractionError(_NO_LIST)
     raise ExtractionError("The file is neither a paper nor a list of references.")
 
 
 def references_in_list(text: str) -> list[Reference]:
     """From pasted text. Raises `ExtractionError` if there are none."""
     text = "\n".join(text.removeprefix("\ufeff").splitlines())
+    refuse_export_or_table(text, "The text")
     entries = entries_under_heading(text) or entries_in_list(text)
     if not entries:
         raise ExtractionError("The text is not a list of references.")

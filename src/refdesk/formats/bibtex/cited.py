@@ -17,7 +17,9 @@ def cited_keys(path: str | Path, workspace: Workspace, max_bytes: int) -> tuple[
     main = Path(path)
     suffix = main.suffix.lower()
     if suffix not in (".aux", ".bcf", ".tex"):
-        raise InvalidInputError(f"Cited keys are read from a .aux, .bcf or .tex file, and {path} is none.")
+        raise InvalidInputError(
+            f"Cited keys are read from a LaTeX folder or a .aux, .bcf or .tex file, and {path} is none."
+        )
     files = CitingFiles(main, workspace, max_bytes)
     text = files.text_of(main)
     if suffix == ".tex":

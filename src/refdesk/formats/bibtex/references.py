@@ -31,7 +31,9 @@ _INFORMAL = (
 )
 UNREGISTERED = r"10\.5555/\d+(\.\d+)?$"
 """ACM's library gives these to works that have no DOI."""
-_LOCATOR_WORD = "preprint|eprint|e|prints?|corr|url|href|https?|org|pdf|available|at|version"
+_LOCATOR_WORD = (
+    "preprint|eprint|e|prints?|corr|url|href|https?|org|pdf|available|at|version|number|type|article|par"
+)
 _OF_ANOTHER_VERSION = r"(?i)^comment:|version|\b(see|also|cf|talk|tutorial|slides|poster)\b|https?:|\\url"
 _SPELLED_SIGNS = {"underscore": "_", "less": "<", "greater": ">"}
 _LONGEST_PLACE = 200
@@ -48,6 +50,7 @@ def read_reference(entry: Entry) -> Reference:
     is_preprint = not venues and _points_to_arxiv(entry, places, ids)
     is_web_page = not places and kind == "article" and bool(entry.first(*LINK_FIELDS, "howpublished"))
     is_elsewhere = not venues and (bool(places) or is_web_page)
+    has_venue = _claims_a_venue(entry, venues) and not _is_on_a_site(entry, venues, ids)
     year = re.search(r"(?<!\d)[12]\d{3}(?!\d)", entry.first("year", "date"))
     title = ": ".join(entry.values[name] for name in ("title", "subtitle") if name in entry.values)
     if kind == "inbook" and words(entry.first("chapter"))[1:] and not venues:
@@ -65,7 +68,7 @@ def read_reference(entry: Entry) -> Reference:
         ids={str(ref): field for ref, field in ids.items()},
         bad_ids=dict(_bad_ids(entry, ids)),
         is_preprint=is_preprint,
-        is_paper=is_preprint or (kind in _PAPERS and not is_elsewhere) or _claims_a_venue(entry, venues),
+        is_paper=is_preprint or (kind in _PAPERS and not is_elsewhere) or has_venue,
     )
 
 
@@ -76,6 +79,13 @@ def _places(entry: Entry) -> list[str]:
     # A @misc says where it appeared in free text.
     said = (_text(entry.values[name]) for name in ("howpublished", "note") if name in entry.values)
     return [text for text in said if _is_a_place(text, entry.block.kind)][:1]
+
+
+def _is_on_a_site(entry: Entry, venues: tuple[str, ...], ids: dict[Id, str]) -> bool:
+    """Zotero and citation generators export a web page as a @misc whose journal is the name of the site."""
+    is_page = entry.block.kind in ("misc", "online") and bool(entry.first(*LINK_FIELDS))
+    is_published = ids or entry.first("volume", "pages", "booktitle") or any(map(looks_like_a_venue, venues))
+    return is_page and not is_published
 
 
 def _points_to_arxiv(entry: Entry, places: list[str], ids: dict[Id, str]) -> bool:
