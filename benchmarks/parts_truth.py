@@ -30,7 +30,6 @@ MOST_STAND_INS = 40  # packages that this machine lacks
 PATIENCE = 6  # seconds of CPU; without its packages, a source may loop
 # So that the numbers do not depend on packages that may be missing.
 PLAINER = {
-    r"(?s)\\begin\{tikzpicture\}.*?\\end\{tikzpicture\}": r"\\mbox{}",
     r"(?s)\\begin\{subfigure\}.*?\\end\{subfigure\}": r"\\mbox{}",
     r"(?s)\\begin\{comment\}.*?\\end\{comment\}": "",
     r"\\begin\{wrap(figure|table)\}(?:\[[^\]]*\]|\{[^{}]*\})*": r"\\begin{\1}",
@@ -38,6 +37,7 @@ PLAINER = {
     r"\\begin\{appendices\}": r"\\appendix",
     r"\\end\{appendices\}": "",
 }
+INNERMOST_DRAWING = r"(?s)\\begin\{tikzpicture\}(?:(?!\\begin\{tikzpicture\}).)*?\\end\{tikzpicture\}"
 STAND_INS = {
     "sty": r"\DeclareOption*{}\ProcessOptions",
     "cls": r"\DeclareOption*{}\ProcessOptions\LoadClass{article}\RequirePackage{amsmath}",
@@ -144,6 +144,9 @@ def from_latex(path, main):
 def without_comments(file):
     """And without labels, of which a formula may have only one."""
     source = re.sub(r"(?<!\\)%.*", "%", file.read_text(errors="surrogateescape"))
+    replaced = 1
+    while replaced:
+        source, replaced = re.subn(INNERMOST_DRAWING, r"\\mbox{}", source)
     for unusual, usual in PLAINER.items():
         source = re.sub(unusual, usual, source)
     return re.sub(r"\\label\s*\{[^{}#]*\}", r"\\relax ", source)

@@ -49,7 +49,7 @@ if TYPE_CHECKING:
     from .papers.query import Query
     from .papers.record import Record
     from .papers.reference import Reference
-    from .papers.refs import ArxivRef, DblpRef, DoiRef, Ref, TitleRef
+    from .papers.refs import ArxivRef, DblpRef, DoiRef, Ref, TitleRef, UrlRef
     from .sources.protocol import Answer, Citer, CiterQuery, Citers, Profile, Source
     from .workspace import Workspace
 
@@ -59,9 +59,9 @@ __all__ = [
     "FulltextUnavailableError", "InvalidInputError", "LandingPage", "Mention", "NotFoundError", "Note",
     "Outcome", "Paper", "PaperText", "Part", "Picture", "Pictures", "Problem", "Profile", "Query", "Record",
     "Ref", "RefdeskError", "Reference", "ReferenceList", "Report", "SavedText", "SearchResult",
-    "ServiceError", "Source", "SourceCount", "TitleRef", "Workspace", "bibtex", "bibtex_many", "check",
-    "citations", "fix", "fulltext", "fulltext_many", "landing_page", "pictures", "read", "references",
-    "resolve", "resolve_many", "search",
+    "ServiceError", "Source", "SourceCount", "TitleRef", "UrlRef", "Workspace", "bibtex", "bibtex_many",
+    "check", "citations", "fix", "fulltext", "fulltext_many", "landing_page", "pictures", "read",
+    "references", "resolve", "resolve_many", "search",
 ]  # fmt: skip
 
 _NAMES_BY_MODULE = {
@@ -89,7 +89,7 @@ _NAMES_BY_MODULE = {
     "papers.query": "Query",
     "papers.record": "Record",
     "papers.reference": "Reference",
-    "papers.refs": "ArxivRef DblpRef DoiRef Ref TitleRef",
+    "papers.refs": "ArxivRef DblpRef DoiRef Ref TitleRef UrlRef",
     "sources.protocol": "Answer Citer CiterQuery Citers Profile Source",
     "workspace": "Workspace",
 }

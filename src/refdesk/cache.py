@@ -12,6 +12,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
+from .notes import in_words
 from .settings import Settings, without_mark
 
 T = TypeVar("T")
@@ -56,6 +57,8 @@ class Cached(msgspec.Struct, Generic[T]):
 
     @property
     def age_in_words(self) -> str:
+        if self.age < 2 * 3600:
+            return in_words(self.age)
         count, unit = (self.age / DAY, "days") if self.age >= 2 * DAY else (self.age / 3600, "hours")
         return f"{count:.0f} {unit}"
 

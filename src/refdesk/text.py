@@ -23,6 +23,8 @@ def decode(data: bytes) -> str:
 
 def unescaped(text: str) -> str:
     """Bytes that "surrogateescape" has kept become the letters of Windows-1252."""
+    if text.isascii():
+        return text
     return ESCAPED_BYTES.sub(
         lambda run: run[0].encode("ascii", "surrogateescape").decode("cp1252", "replace"), text
     )

@@ -237,3 +237,8 @@ def test_a_link_goes_on_past_an_escaped_space():
         r"J. Roe. Moths at dusk: A survey. http://moths.example/Night\ and\ Day/a.pdf, 2024."
     )
     assert (reference.title, reference.is_paper) == ("Moths at dusk: A survey", True)
+
+
+@pytest.mark.parametrize("place", [f"{JOURNAL}, 12(3):45–67, 2021", "In CVPR, pages 45–67. IEEE, June 2021"])
+def test_a_year_in_a_closing_note_is_not_the_papers(place):
+    assert read_citation(f"J. Roe and M. Poe. {TITLE}. {place}. Special Issue: Moths 2019.").year == 2021

@@ -13,3 +13,9 @@ def test_an_unclear_line_fails_alone_and_in_its_place(served, tmp_path, capsys):
     assert (unclear["error"]["code"], "bibtex" in found) == ("LITERATURE_INVALID_REF", True)
     listing.write_text("12345", "utf-8")
     assert main(["bibtex", "--from", str(listing)]) == 2
+
+
+def test_a_hidden_file_is_no_list(served, tmp_path, capsys):
+    (tmp_path / ".env").write_text("TOKEN=a secret of ours", "utf-8")
+    assert main(["bibtex", "--from", str(tmp_path / ".env")]) == 2
+    assert "hidden file" in capsys.readouterr().err

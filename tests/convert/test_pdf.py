@@ -268,3 +268,9 @@ def test_no_arrangement_of_text_loses_any(seed):
         )
     markdown = to_markdown(read(page)).lower()
     assert [markdown.count(f"q{number}q") for number in range(30)] == [1] * 30
+
+
+def test_the_first_heading_is_not_taken_for_the_title():
+    document = read(text(72, 80, "Gadgets", 17) + text(72, 140, "1 Introduction", 14, "B") + column(72, 170))
+    assert document.title == "Gadgets"
+    assert "Introduction" in to_markdown(document).partition("\n")[2]

@@ -9,7 +9,7 @@ EXPORTS = """
     Desk DoiRef Edit ExtractionError Finding Fix FulltextUnavailableError InvalidInputError LandingPage
     Mention NotFoundError Note Outcome Paper PaperText Part Picture Pictures Problem Profile Query Record
     Ref RefdeskError Reference ReferenceList Report SavedText SearchResult ServiceError Source
-    SourceCount TitleRef Workspace bibtex bibtex_many check citations fix fulltext fulltext_many
+    SourceCount TitleRef UrlRef Workspace bibtex bibtex_many check citations fix fulltext fulltext_many
     landing_page pictures read references resolve resolve_many search
 """
 

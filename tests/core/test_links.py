@@ -116,7 +116,7 @@ async def test_a_link_that_names_no_paper_is_shown_to_nobody(desk, world):
     [
         *("PMID: 12345678", "PMC1234567", "ISBN 978-0-00-000000-2", "9780000000002", "CorpusID:1234567"),
         *("https://openreview.net/forum?id=none", "https://www.nature.com/articles/none"),
-        "Roe et al. (2021)",
+        "Zoe et al. (1990)",
     ],
 )
 async def test_what_cannot_be_read_is_not_called_absent(desk, text):

@@ -153,7 +153,7 @@ def test_a_long_sentence_is_cut_around_its_matches():
 @pytest.mark.parametrize("name", ["GusA", "the GusA paper", "Voe et al. 2022", "Voe and Toe (2022)"])
 @pytest.mark.parametrize("verb", ["bibtex", "resolve", "read"])
 async def test_a_named_paper_is_offered_first_and_never_taken(desk, kites, verb, name):
-    with pytest.raises((NotFoundError, InvalidInputError)) as caught:
+    with pytest.raises((NotFoundError, AmbiguousError)) as caught:
         await getattr(desk, verb)(name)
     assert caught.value.candidates[0].id == "arxiv:2201.00011"
 

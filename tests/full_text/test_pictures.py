@@ -156,7 +156,7 @@ async def test_a_page_of_the_pdf(desk, make, source, tmp_path):
     source([], {}, pdf=printed(make))
     (page,) = (await desk.pictures(ID, "PDF page 1")).pictures
     assert round(page.width / page.height, 2) == round(612 / 792, 2)
-    with pytest.raises(NotFoundError, match="from 1 to 1"):
+    with pytest.raises(NotFoundError, match="last is 1"):
         await desk.pictures(ID, "pdf page 2")
     (tmp_path / "a.tex").write_bytes(make.tex())
     with pytest.raises(FulltextUnavailableError, match="no PDF"):

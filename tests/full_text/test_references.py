@@ -185,7 +185,7 @@ def test_the_report_starts_with_what_was_found_nowhere(served, put, make, capsys
     out, err = capsys.readouterr()
     assert out.index(f"As printed: {INVENTED}") < out.index("2015")
     assert "dblp, arXiv or Crossref" in out
-    assert "Only the references were sent" in err
+    assert "Only references are sent" in err
 
 
 def test_one_unreadable_paper_of_several_is_no_clean_result(served, put, make, capsys):

@@ -4,7 +4,7 @@ from ..text import shorten
 from .report import GRAVEST_FIRST, Finding, Report
 
 _LONGEST_QUOTE = 600
-PRIVACY = "Only the references were sent to the services, not the text of any paper."
+PRIVACY = "Only references are sent to the services, never the text of a paper."
 _IS_REAL = {
     True: "The work exists; the entry has a slip.",
     False: "It may be invented, or be a work that these sources do not list.",

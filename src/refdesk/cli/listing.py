@@ -9,6 +9,7 @@ from ..errors import InvalidInputError
 from ..formats.reading_list import Item, read_list
 from ..lookup.batch import Batch, Outcome
 from ..text import decode
+from ..workspace import Workspace
 from .common import current_settings
 
 _COLOUR = r"\x1b\[[\d;]*m"
@@ -34,6 +35,8 @@ class Listing:
 
 
 def _text_of(file: BinaryIO) -> str:
+    # Refuses a hidden file, whose lines would be sent as titles.
+    Workspace.of_user().locate(getattr(file, "name", "-"))
     limit = current_settings().bib_max_bytes
     data = file.read(limit + 1)
     if len(data) > limit:

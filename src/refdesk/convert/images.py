@@ -110,7 +110,7 @@ def _rendered(data: bytes, address: str, max_pixels: int) -> Image.Image:
         try:
             with pdfium.PdfDocument(data) as pdf:
                 if not 1 <= number <= len(pdf):
-                    raise ExtractionError(f"There is no page {number}: the PDF's run from 1 to {len(pdf)}.")
+                    raise ExtractionError(f"There is no page {number}: the PDF's last is {len(pdf)}.")
                 page = pdf[number - 1]
                 if place and place[2]:
                     page.set_cropbox(*map(float, place.groups()[1:]))

@@ -13,10 +13,10 @@ from ..text import shorten
 from .outline import Section, headings, matching, section_number, sections_of
 from .paging import page_among, paginate
 from .part_names import headings_naming, is_heading_of, read_name
-from .parts import Part, Parts
 
 if TYPE_CHECKING:
     from ..papers.reference import Reference
+    from .parts import Part, Parts
     from .passages import Passage, Passages
     from .sentences import Mention
 
@@ -108,7 +108,7 @@ class PaperText:
         found = self.sections(wanted)[0]
         return self.markdown[found.start : found.end]
 
-    def parts(self, wanted: str) -> list[Part]:
+    def parts(self, wanted: str) -> "list[Part]":
         """By a name such as "Table 5", "Eq. (7)" or "[12]". Raises `NotFoundError`.
 
         There are several if the paper has the number twice, or only as 7a and 7b.
@@ -123,7 +123,7 @@ class PaperText:
             raise NotFoundError(f"The paper has no {shorten(wanted)!r}. {self._parts.listing(name)}")
         return self._parts.whole(places)
 
-    def parts_meant(self, wanted: str) -> list[Part]:
+    def parts_meant(self, wanted: str) -> "list[Part]":
         """None if a section is meant. Raises `NotFoundError` if surely a part is, and it is absent."""
         number = section_number(wanted)
         if number:
@@ -229,7 +229,9 @@ class PaperText:
         return list(accumulate(map(len, self.pages)))
 
     @cached_property
-    def _parts(self) -> Parts:
+    def _parts(self) -> "Parts":
+        from .parts import Parts
+
         return Parts(self.markdown, self.outline)
 
     @cached_property
@@ -239,11 +241,11 @@ class PaperText:
         return Passages(self.markdown, self.outline, self._parts)
 
 
-def text_of_parts(parts: list[Part]) -> str:
+def text_of_parts(parts: "list[Part]") -> str:
     return "\n\n".join(part.text for part in parts)
 
 
-def listed_mentions(parts: list[Part]) -> str:
+def listed_mentions(parts: "list[Part]") -> str:
     mentions = dict.fromkeys(mention for part in parts for mention in part.mentions)
     lines = [f"- [{shorten(each.section, 60) or 'Front matter'}] {each.sentence}" for each in mentions]
     if not lines:

@@ -41,22 +41,21 @@ NUMBER = (
     r"(?:(?<=\d)\.?[A-Za-z])?['′]?"
 )
 _WORDS = r"[^\W\d_]+(?:\.? [^\W\d_]+){0,3}?"
-_NAME = re.compile(
-    rf"(?P<kind>{_WORDS})(?:\.? |\.|(?=[\d(\[]))(?:#|no\. ?)?[(\[]?(?P<number>{NUMBER}(?:-\d+)?)[)\]]?"
-    r"(?: ?\((?P<panel>[a-z])\))?",
-    re.IGNORECASE,
+_NAME = (
+    rf"(?i)(?P<kind>{_WORDS})(?:\.? |\.|(?=[\d(\[]))(?:#|no\. ?)?[(\[]?(?P<number>{NUMBER}(?:-\d+)?)[)\]]?"
+    r"(?: ?\((?P<panel>[a-z])\))?"
 )
-_NUMBER_FIRST = re.compile(r"(?P<number>S\d{1,3}) (?P<kind>Table|Fig|Figure)(?P<panel>)", re.IGNORECASE)
+_NUMBER_FIRST = r"(?i)(?P<number>S\d{1,3}) (?P<kind>Table|Fig|Figure)(?P<panel>)"
 _BY_SIGNS = {
-    "footnote": re.compile(r"\[\^(\w{1,20})\]"),
-    "reference": re.compile(r"(?i)(?:(?:refs?|references?)\.? ?)?\[([^\[\]]{1,100})\]"),
-    "equation": re.compile(r"(?i)(?:(?:eqn?|equation)\.? ?)?\(([^()\s]{1,20})\)"),
+    "footnote": r"\[\^(\w{1,20})\]",
+    "reference": r"(?i)(?:(?:refs?|references?)\.? ?)?\[([^\[\]]{1,100})\]",
+    "equation": r"(?i)(?:(?:eqn?|equation)\.? ?)?\(([^()\s]{1,20})\)",
 }
 
 _DASH = r" ?(?:[-–—−‐‑]|--|to|through) ?"
 _ITEM = rf"[(\[]?{NUMBER}(?!\w|\.\d)[)\]]?(?: ?\([a-z]\))?"
 _LIST = rf"{_ITEM}(?:(?:{_DASH}|,? (?:and|or|&) |, ?){_ITEM}){{0,20}}"
-_RANGE_OR_NUMBER = re.compile(rf"(?<![a-z])({NUMBER})(?:[)\]]?{_DASH}[(\[]?({NUMBER}))?")
+_RANGE_OR_NUMBER = rf"(?<![a-z])({NUMBER})(?:[)\]]?{_DASH}[(\[]?({NUMBER}))?"
 # A bare "(2)" may as well count the items of a sentence.
 _BEFORE_BARE_EQUATION = (
     r"in|into|by|from|of|see|to|with|via|[a-z]+ing|inequality|identity|problem|condition|bound|objective|loss"
@@ -107,10 +106,10 @@ def read_name(text: str) -> Name | None:
     text = " ".join(text.replace("~", " ").split()).strip("*#.: ")
     text = re.sub(r"(?i)^the ", "", text)
     for kind, pattern in _BY_SIGNS.items():
-        found = pattern.fullmatch(text)
+        found = re.fullmatch(pattern, text)
         if found:
             return named(kind, found[1])
-    found = _NAME.fullmatch(text) or _NUMBER_FIRST.fullmatch(text)
+    found = re.fullmatch(_NAME, text) or re.fullmatch(_NUMBER_FIRST, text)
     return named(found["kind"], found["number"] + (found["panel"] or "")) if found else None
 
 
@@ -145,7 +144,7 @@ def places_naming(name: Name, prose: str) -> Iterator[int]:
         if _OF_ANOTHER_WORK.match(prose, found.end()) or _INSIDE_CITATION.search(before):
             continue
         kind = (found[1] or "") + name.noun
-        for first, last in _RANGE_OR_NUMBER.findall(found[2]):
+        for first, last in re.findall(_RANGE_OR_NUMBER, found[2]):
             if _covers(named(kind, first), named(kind, last or first), name):
                 yield found.start()
                 break

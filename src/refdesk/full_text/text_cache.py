@@ -51,7 +51,9 @@ class TextCache:
                 cached = cached or self._earlier(name)
                 if not cached:
                     raise
-                stale = stale_note(f"This copy was fetched {cached.age_in_words} ago.", problem)
+                stale = stale_note(
+                    f"This copy was fetched {cached.age_in_words} ago, and was not renewed.", problem
+                )
                 return replace(cached.value, warnings=(*cached.value.warnings, stale), provisional=True)
             self._put(name, copy)
             return copy

@@ -1,6 +1,6 @@
 """A nickname, or authors and a year, is no reference. A search can still offer the paper that is meant."""
 
-from ..errors import NotFoundError, RefdeskError, ServiceError
+from ..errors import AmbiguousError, NotFoundError, RefdeskError, ServiceError
 from ..matching.nicknames import Claim, claim_to
 from ..matching.ranking import Ranker
 from ..matching.titles import is_name_in
@@ -50,9 +50,7 @@ async def with_named_papers(resolver: Resolver, ref: Ref, problem: RefdeskError)
         # A catalogue's search gives its shortest titles, but the look-up has those that start with the name.
         titled = [paper for paper in others if is_name_in(intent.nickname, paper.title)]
         candidates = list(dict.fromkeys([*titled, *candidates]))
-    cause = (
-        problem.text
-        if isinstance(problem, NotFoundError)
-        else f"{shorten(ref.text)!r} is no exact reference."
-    )
-    return problem.reworded(" ".join([cause, _ADVICE, *found.warnings]), candidates)
+    advice = " ".join([_ADVICE, *found.warnings])
+    if isinstance(problem, NotFoundError):
+        return problem.reworded(f"{problem.text} {advice}", candidates)
+    return AmbiguousError(f"{shorten(ref.text)!r} is no exact reference. {advice}", candidates=candidates)

@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from .headings import letters
+from .headings import has_usual_name, letters
 from .model import LARGER, Body, Line, Page, Segment, same_size
 
 _ABSTRACT = re.compile(
@@ -46,7 +46,12 @@ def take_title(segments: list[Segment], stated: str, body: Body) -> tuple[Segmen
             break
         text = segment.text
         could_be_title = len(letters(text)) >= _SHORTEST_TITLE and len(text) < _LONGEST_TITLE
-        if segment.role == "text" and could_be_title and not segment.lines[0].turned:
+        if (
+            segment.role == "text"
+            and could_be_title
+            and not segment.lines[0].turned
+            and not has_usual_name(segment)
+        ):
             opening.append(index)
 
     def rank(index: int) -> tuple[bool, bool, int, int]:

@@ -99,6 +99,11 @@ def _style(segment: Segment) -> Style:
     return segment.lines[0].font, round(segment.lines[0].size * 2), _title(segment).isupper()
 
 
+def has_usual_name(segment: Segment) -> bool:
+    """Such as "1 Introduction"."""
+    return bool(_USUAL.fullmatch(_title(segment)))
+
+
 def _title(segment: Segment) -> str:
     text = " ".join(segment.texts)
     number = NUMBER.match(text)
@@ -307,7 +312,7 @@ def _mark_by_style(segments: list[Segment], candidates: list[int], body: Body) -
                 _make_heading(segment, 1)
         elif not _stands_out(segment, body) or not _opens_prose(segments, index, body):
             continue
-        elif _USUAL.fullmatch(_title(segment)) and (not is_outlined or not _INNER.match(segment.text)):
+        elif has_usual_name(segment) and (not is_outlined or not _INNER.match(segment.text)):
             _make_heading(segment, levels.get(_style(segment), 1))
         elif segment.opens_block and _is_whole_title(segment):
             loose.append(segment)

@@ -185,6 +185,9 @@ def _year(text: str, pages: str) -> int | None:
     enclosed = re.search(rf"\((?:{MONTH} )?({YEAR})[a-z]?\)", text)
     if enclosed:
         return int(enclosed[1])
+    before_a_note = re.search(rf", (?:{MONTH} )?({YEAR})[a-z]?\. [^,]*$", text)
+    if before_a_note and before_a_note[1] != pages:
+        return int(before_a_note[1])
     years = re.findall(rf"(?<![\w:–/-])(?<!\d\.)({YEAR})[a-z]?(?![\w–/-]|\.\d)", text)
     if pages in years:
         years.remove(pages)
