@@ -43,7 +43,7 @@ def calls(ids):
         "fulltext": ("literature_fulltext", {"query": "1009.5025"}),
         "read, a section": ("literature_read", {"query": "1009.5025", "section": "2"}),
         "read, a table": ("literature_read", {"query": "2403.16437", "section": "Table 2"}),
-        "read, a figure": ("literature_read", {"query": "2403.16437", "section": "Figure 1"}),
+        "read, a figure": ("literature_read", {"query": "2403.16414", "section": "Figure 1"}),
         "references, few": ("literature_links", {"query": "1206.5501", "direction": "references"}),
         "references, many": ("literature_links", {"query": "2403.16437", "direction": "references"}),
         "citing, 10": (

@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import PurePath
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -12,7 +13,6 @@ from ..errors import ExtractionError, InvalidInputError, RefdeskError
 from ..formats.bibtex.file import BibFile
 from ..formats.bibtex.storage import BibStorage
 from ..formats.exports import EXPORT_AS_BIBTEX
-from ..full_text.paper_text import PaperText
 from ..papers.refs import TitleRef, parse_ref
 from ..settings import Settings
 from ..text import decode, shorten
@@ -20,7 +20,10 @@ from ..workspace import Workspace
 from ..workspace.kinds import BIBLIOGRAPHY, PAPER
 from .checker import TEXT_NAME, Checker, Job, StrPath
 
-Reader = Callable[[Sequence[StrPath]], Awaitable[Mapping[StrPath, PaperText | RefdeskError]]]
+if TYPE_CHECKING:
+    from ..full_text.paper_text import PaperText
+
+Reader = Callable[[Sequence[StrPath]], Awaitable[Mapping[StrPath, "PaperText | RefdeskError"]]]
 
 _ENTRY = r"(?m)^\W*@\s*[A-Za-z]+\s*[{(]|@[A-Za-z]+\{[^\s,{}]*,"
 _ACCEPTED = (

@@ -1,6 +1,6 @@
 """What is shown of a paper, for the command line and the tool alike."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
@@ -8,7 +8,9 @@ from ..errors import InvalidInputError
 from ..text import shorten
 from .paging import page_among, paginate, part_pages
 from .paper_text import PaperText, listed_mentions, text_of_parts
-from .parts import Part
+
+if TYPE_CHECKING:
+    from .parts import Part
 
 _MOST_RIVALS = 5
 
@@ -59,7 +61,7 @@ def _section(paper: PaperText, wanted: str, page: int | None) -> Excerpt:
     return Excerpt(text, note if rivals else "", details)
 
 
-def _part(paper: PaperText, parts: list[Part], page: int | None) -> Excerpt:
+def _part(paper: PaperText, parts: "list[Part]", page: int | None) -> Excerpt:
     first = parts[0]
     notes = []
     if parts[1:]:

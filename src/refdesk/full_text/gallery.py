@@ -5,7 +5,7 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urljoin
 
 from msgspec import Struct
@@ -20,8 +20,10 @@ from ..text import shorten
 from .originals import Original, Originals
 from .paper_text import PaperText, text_of_parts
 from .part_names import pdf_page_named, read_name
-from .parts import Part
 from .saving import listed
+
+if TYPE_CHECKING:
+    from .parts import Part
 
 MOST_PICTURES = 8
 """Of one part. Each costs a model up to 1,600 tokens."""
@@ -125,7 +127,9 @@ class Gallery:
             raise NotFoundError(picture)
         return Pictures(f"PDF page {page}", [picture], [])
 
-    async def _from_pdf(self, pdf: Original, wanted: str, own: list[Part], max_bytes: int | None) -> Pictures:
+    async def _from_pdf(
+        self, pdf: Original, wanted: str, own: "list[Part]", max_bytes: int | None
+    ) -> Pictures:
         """The part of that name, if its caption shows that it is the same."""
         label = own[0].label
         markdown = await self._originals.markdown(pdf, self._converter)

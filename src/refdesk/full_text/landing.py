@@ -5,13 +5,15 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urldefrag, urljoin
 
 from msgspec import Struct
-from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from ..text import one_line, shorten
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborNode
 
 _MOST_BYTES = 5_000_000
 _RENAMED_TAGS = (
@@ -56,6 +58,8 @@ class LandingPage(Struct, frozen=True):
 
 class ParsedPage:
     def __init__(self, url: str, body: bytes) -> None:
+        from selectolax.lexbor import LexborHTMLParser
+
         self.url = url
         flat = body[:_MOST_BYTES]
         for tag, name in _RENAMED_TAGS:
@@ -165,16 +169,16 @@ def _joined(base: str, link: str) -> str:
     return ""
 
 
-def _text(node: LexborNode) -> str:
+def _text(node: "LexborNode") -> str:
     return shorten(node.text(separator=" ").strip()[:2000], 300)
 
 
-def _script_text(script: LexborNode) -> str:
+def _script_text(script: "LexborNode") -> str:
     text = script.text()
     return re.sub(r"\\/|\\u002[fF]", "/", text).replace("\\u0026", "&") if "pdf" in text.lower() else ""
 
 
-def _piece(node: LexborNode) -> str:
+def _piece(node: "LexborNode") -> str:
     if node.tag == "script":
         code = _script_text(node)
         found = islice(re.finditer(r"(?is)pdf.{0,200}", code), 3)

@@ -1,7 +1,6 @@
 """Tells a refusal from an answer, whatever the status claims."""
 
 import time
-from email.utils import parsedate_to_datetime
 
 from msgspec import Struct
 
@@ -45,6 +44,8 @@ def refusal_in(response: Response) -> Setback | None:
 
 
 def _retry_after(response: Response) -> float | None:
+    from email.utils import parsedate_to_datetime
+
     value = response.headers.get("retry-after", "").strip()
     try:
         seconds = (
