@@ -233,6 +233,15 @@ async def test_a_pages_images_are_fetched_only_when_needed_and_once(world, desk,
     assert len([call for call in world.calls if call.path.endswith(".png")]) == 2
 
 
+async def test_the_main_site_is_asked_for_one_figure_but_not_for_all(world, desk, make, offer, workspace):
+    offer(host="arxiv_web", html=page_with(make, "x1.png"))
+    world.pages["arxiv_web", f"/html/{ID}/x1.png"] = Reply(200, plain(RED))
+    saved = await desk.fulltext(ID, workspace=workspace)
+    assert any("x1.png" in warning and "main site" in warning for warning in saved.warnings)
+    assert not [call for call in world.calls if call.path.endswith(".png")]
+    assert middle((await desk.pictures(ID, "Figure 1")).pictures[0].data) == RED
+
+
 async def test_a_pages_image_passes_the_address_guard(world, make, offer, workspace):
     async def resolve(host):
         return ["127.0.0.1"]

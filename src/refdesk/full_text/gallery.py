@@ -104,6 +104,12 @@ class Gallery:
         except RefdeskError as problem:
             return dict.fromkeys(addresses, problem.text)
 
+    async def draw_to_save(self, original: Original, addresses: Sequence[str]) -> dict[str, Drawn]:
+        """From arXiv's main site, a paper's images would keep its text waiting for minutes."""
+        if self._originals.is_on_main_site(original):
+            return dict.fromkeys(addresses, "arXiv's main site is too slow for more than a figure at a time.")
+        return await self.draw(original, addresses)
+
     async def _from_web(self, base: str, addresses: Sequence[str], share: int | None) -> dict[str, Drawn]:
         """Each image waits for its host's pace, so together they get the time of one download."""
         drawn: dict[str, Drawn] = {}

@@ -82,6 +82,10 @@ class Originals:
         self.keep(original, data)
         return data
 
+    def is_on_main_site(self, original: Original) -> bool:
+        services = self._client.services
+        return services.configured_at(original.base) is services.arxiv_web
+
     async def image(self, url: str, *, may_ask: bool) -> bytes:
         """Raises `RefdeskError`."""
         key = f"{SPARE}image {url}"

@@ -35,7 +35,7 @@ async def gather_images(
     wanted = addresses[:_MOST_IMAGES]
     stamps = await asyncio.to_thread(_stamps, original, markdown, wanted)
     files = await asyncio.to_thread(images_saved, folder, stamps)
-    drawn = await gallery.draw(original, [address for address in wanted if address not in files])
+    drawn = await gallery.draw_to_save(original, [address for address in wanted if address not in files])
     for address, name in _names(wanted, drawn).items():
         picture = drawn[address]
         assert isinstance(picture, Picture)
