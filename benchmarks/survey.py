@@ -51,7 +51,8 @@ async def long_job(call, refs):
     await call("literature_bibtex", {"queries": refs, "addTo": "survey.bib"})
     for paper in WITH_TABLES:
         assert "|---|" in await call("literature_read", {"query": paper, "section": "Table 1"})
-    assert await call("literature_check", {"path": "submission.pdf"})
+    while "Not finished" in await call("literature_check", {"path": "submission.pdf"}):
+        pass  # a tool answers by its deadline, and a repeat collects the rest
 
 
 def show(front, case, start):

@@ -85,9 +85,13 @@ def with_desk(work: Callable[["Desk"], Awaitable[T]]) -> T:
     from ..desk import Desk
     from .waiting import showing_progress
 
-    async def session() -> T:
+    # Not returned by the task: as it ends, asyncio.run builds the repr of its result, however large.
+    results: list[T] = []
+
+    async def session() -> None:
         async with Desk(**given_settings()) as desk:
-            return await work(desk)
+            results.append(await work(desk))
 
     with showing_progress():
-        return asyncio.run(session())
+        asyncio.run(session())
+    return results[0]
