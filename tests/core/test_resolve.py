@@ -1,11 +1,14 @@
 """From a reference to the right paper, a list of candidates, or an error."""
 
 import asyncio
+import time
 
 import pytest
 from fakes import ROE_POE, Deposit, Listing, Preprint
 
 from refdesk.errors import AmbiguousError, InvalidInputError, NotFoundError
+from refdesk.papers.refs import ArxivRef
+from refdesk.sources.arxiv.api import ArxivApi
 
 LANTERNS = "Sparse Lanterns for Night Vision"
 
@@ -258,3 +261,17 @@ async def test_thirty_citations_share_three_requests_and_then_need_none(desk, wo
 async def test_separate_calls_share_requests_too(desk, world, thirty):
     await asyncio.gather(*map(desk.bibtex, thirty))
     assert len(world.calls) == 3
+
+
+async def test_dblp_waits_for_the_questions_that_arxivs_answer_raises(desk, world, monkeypatch):
+    """dblp's check for company is due just as arXiv's last answer has come."""
+    is_asking_arxiv = True
+    monkeypatch.setattr(ArxivApi, "has_lookups", lambda _: is_asking_arxiv)
+    (dblp,) = desk.sources.of_role("catalogue")
+    first = asyncio.create_task(dblp.lookup([ArxivRef("2101.00001")]))
+    await asyncio.sleep(0.05)
+    is_asking_arxiv = False
+    time.sleep(0.02)
+    await asyncio.sleep(0)
+    await asyncio.gather(first, dblp.lookup([ArxivRef("2202.00002")]))
+    assert len(world.calls) == 1

@@ -192,15 +192,17 @@ class BatchingSource(BaseSource, ABC):
         """Lets the rest of a burst arrive."""
         if self._client.settings.offline:  # no request will be made, and waiting tasks take memory
             return
-        started, waiting = time.monotonic(), -1
+        started, waiting, was_expecting = time.monotonic(), -1, False
         while self._waiting:
             if all(caller.crowd and caller.crowd.is_moving for caller in self._callers):
                 started, waiting = time.monotonic(), -1
             waited = time.monotonic() - started
             is_growing = waiting != len(self._waiting) and waited < _LONGEST_BURST
-            if not (is_growing or self._expects_company(waited)):
+            is_expecting = self._expects_company(waited)
+            if not (is_growing or is_expecting or was_expecting):
                 return
-            waiting = len(self._waiting)
+            # One more turn after the last of the company is due, as its questions take a moment to arrive.
+            waiting, was_expecting = len(self._waiting), is_expecting
             await asyncio.sleep(0.005)
 
     def _tell_waiters(self, update: progress.Update) -> None:
