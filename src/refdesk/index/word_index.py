@@ -29,9 +29,11 @@ _CORES_FOR_TWO_THREADS = 4  # with fewer, a second thread of tantivy's only take
 def created(folder: Path, schema: tantivy.SchemaBuilder) -> tantivy.Index:
     folder.mkdir()
     try:
-        return tantivy.Index(schema.build(), str(folder))
+        index = tantivy.Index(schema.build(), str(folder))
+        index.config_reader("manual")  # or a watcher may write its lock into a folder that is being deleted
     except ValueError as problem:  # how tantivy reports a full disk
         raise OSError(str(problem)) from None
+    return index
 
 
 @contextmanager
