@@ -131,3 +131,9 @@ def test_a_suggestion_stays_out_of_the_diff_until_it_is_accepted(served, folder,
     assert "no suggestion to accept for old" in capsys.readouterr().err
     assert main(["fix", "a.bib", "--skip", "roe", "--accept", "old"]) == 0
     assert "+@inproceedings{old," in capsys.readouterr().out
+
+
+def test_a_link_without_a_suffix_may_lead_to_a_bibliography(served, folder, capsys):
+    (folder / "stdin").symlink_to("a.bib")
+    assert main(["check", "stdin"]) == 1
+    assert "stdin:7: mismatch late" in capsys.readouterr().out

@@ -167,6 +167,11 @@ def test_a_theorem_ends_where_the_text_takes_over():
     assert read(page).blocks == [Paragraph(PROSE), theorem, Paragraph(PROSE)]
 
 
+def test_a_theorem_with_an_inline_formula_points_to_its_page():
+    page = column(72, 100) + text(72, 170, "Theorem 3.", font="B") + text(138, 170, "Gadgets obey x = 2y.")
+    assert read(page).blocks[1].blocks[-1] == Paragraph("(Formula may be garbled: see PDF page 1.)")
+
+
 def test_an_algorithm_keeps_its_lines_and_indents():
     rules = "".join(block(72, y, 290, y + 0.5) for y in (158, 175, 220))
     steps = column(72, 190, ["for each gadget do"]) + column(92, 202, ["count it"])

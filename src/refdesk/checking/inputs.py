@@ -43,7 +43,7 @@ async def load(
     """Of several papers, one that cannot be read is a warning, and leaves the report partial."""
     started = time.monotonic()
     text_files = await asyncio.to_thread(_bibtex_in_text_files, given, workspace, settings)
-    bibliographies = [each for each in given if each in text_files or _is_named_as_bibliography(each)]
+    bibliographies = [each for each in given if each in text_files or _is_bibliography(each, workspace)]
     papers = [each for each in dict.fromkeys(given) if each not in bibliographies]
     for paper in papers:
         _refuse_mistyped_file(paper, workspace)
@@ -87,7 +87,10 @@ def _is_text_file(given: StrPath) -> bool:
     return PurePath(given).suffix.lower() == ".txt"
 
 
-def _is_named_as_bibliography(given: StrPath) -> bool:
+def _is_bibliography(given: StrPath, workspace: Workspace) -> bool:
+    """By its suffix. A link without one, such as `/dev/stdin`, has that of the file that it leads to."""
+    if not PurePath(given).suffix and workspace.has_file(given):
+        given = workspace.locate(given)
     return BIBLIOGRAPHY.includes(given) and not _is_text_file(given)
 
 

@@ -18,7 +18,7 @@ from .regions import holds_middle, hull, line_box, lines_box
 _NUMBER = r"((?:[A-Z]\.?)?\d{1,3}(?:\.\d{1,3}){0,2}[a-z]?)"
 _NUMBER_AT_END = re.compile(rf"\((?<![^ .,]\(){_NUMBER}\)$")
 _NUMBER_AT_START = re.compile(rf"\({_NUMBER}\)(?: |$)")
-_RELATION = re.compile("[=≤≥≈≡∝∼≜⩽⩾∈⊆⊂←→⇒∑∏∫]")
+RELATION = re.compile("[=≤≥≈≡∝∼≜⩽⩾∈⊆⊂←→⇒∑∏∫]")
 _WORD = re.compile(r"(?<!\S)(?!(?:log|exp|max|min|arg|sin|cos|sup|inf|lim)\b)[^\W\d_][a-z]{2,}[,.:]?(?!\S)")
 _TYPEWRITER = re.compile(r"tt\d|mono|courier|consol|typewriter|nimbusmon|txtt", re.IGNORECASE)
 _TEX_SPECIAL = re.compile(r"[{}%#&$_]")
@@ -84,7 +84,7 @@ def _is_sentence(line: Line) -> bool:
 def _could_be_displayed(line: Line, body: Body) -> bool:
     if line.text[-1] == ")" and _NUMBER_AT_END.search(line.text):
         return not _is_sentence(line) or bool(line.cells)
-    if not _RELATION.search(line.text) or _is_sentence(line):
+    if not RELATION.search(line.text) or _is_sentence(line):
         return False
     return line.font == body.font or not _TYPEWRITER.search(line.font.name)
 
@@ -121,7 +121,7 @@ def _number(line: Line, column: Box, body: Body) -> tuple[str, str]:
     first = _NUMBER_AT_START.match(line.text)
     if first and line.left < column.left + _AT_MARGIN * body.size:
         rest = line.text[first.end() :]
-        if not rest or (line.cells and _RELATION.search(rest) and not WORDY.search(rest)):
+        if not rest or (line.cells and RELATION.search(rest) and not WORDY.search(rest)):
             return first[1], rest
     return "", line.text
 
@@ -156,7 +156,7 @@ def _reads_as_prose(line: Line, prose_before: Line | None, column: Box, body: Bo
         return False
     if prose_before and 0 < line.y - prose_before.y < _NEXT_LINE * body.leading * body.size:
         return True
-    return line.font == body.font and not _RELATION.search(line.text)
+    return line.font == body.font and not RELATION.search(line.text)
 
 
 def _display(seed: Line, pieces: list[Line], walls: list[Line], column: Box, body: Body) -> _Display | None:
@@ -173,7 +173,7 @@ def _display(seed: Line, pieces: list[Line], walls: list[Line], column: Box, bod
         if piece.gap_to(box) < _WIDEST_GAP * size:
             box = hull([box, piece])
     lines = [line for line in between if holds_middle(box, line_box(line))]
-    if not any(_RELATION.search(line.text) or _number(line, column, body)[0] for line in lines):
+    if not any(RELATION.search(line.text) or _number(line, column, body)[0] for line in lines):
         return None
     top = min(box.top, max(box.top - _OVERHANG * size, over + size / 2))
     bottom = max(box.bottom, min(box.bottom + _OVERHANG * size, under - size))
@@ -197,9 +197,12 @@ def _with_displays(segments: list[Segment], displays: list[_Display], page: Page
     return found
 
 
+def warning_for_page(number: int) -> str:
+    return f"(Formula may be garbled: see PDF page {number + 1}.)"
+
+
 def _written(display: _Display, number: int, page: Page) -> list[Segment]:
-    warning = f"(Formula may be garbled: see PDF page {number + 1}.)"
-    picture = Picture(regions.address(display.region, number, page), warning)
+    picture = Picture(regions.address(display.region, number, page), warning_for_page(number))
     # Each numbered row may be asked for by itself.
     blocks: list[Block] = []
     for formula in display.formulas:

@@ -4,8 +4,9 @@ import re
 
 from msgspec.structs import replace
 
-from ..document import Formula, Statement
+from ..document import Formula, Paragraph, Statement
 from .blocks import BlockWriter
+from .formulas import RELATION, warning_for_page
 from .layout import SENTENCE_END
 from .model import Body, Segment
 
@@ -34,7 +35,11 @@ def take_statements(segments: list[Segment], body: Body, writer: BlockWriter) ->
         parts = [replace(segment, lines=opening), *segments[index + 1 : end]]
         inside = [part for part in parts if part.lines and part.role in ("text", "display")]
         title = writer.prose([label[3] or ""])
-        statement = Statement(f"{label[1].capitalize()} {label[2]}", title, writer.blocks(inside))
+        blocks = writer.blocks(inside)
+        # It will be quoted by itself, and its inline fractions and scripts come flat.
+        if all(part.role == "text" for part in inside) and any(RELATION.search(part.text) for part in inside):
+            blocks.append(Paragraph(warning_for_page(segment.page)))
+        statement = Statement(f"{label[1].capitalize()} {label[2]}", title, blocks)
         found.append(replace(segment, role="display", block=statement))
         found += [part for part in parts if part.role not in ("text", "display")]
         index = end
