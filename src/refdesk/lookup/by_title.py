@@ -26,7 +26,7 @@ _PIECES_TRIED = 3  # of a citation: its authors, title and venue
 class TitleLookup:
     """Asks more, and dearer, questions only while no paper fits."""
 
-    def __init__(self, asker: Asker, ref: TitleRef, *, thorough: bool, year: int | None = None) -> None:
+    def __init__(self, asker: Asker, ref: TitleRef, *, thorough: bool, year: int | None) -> None:
         """`year` is the one that a citation gives."""
         self._year = year
         self._asker = asker

@@ -14,11 +14,15 @@ _MAX_RANGE = 200  # Longer loops draw; they do not define macros.
 _NUMBER = r"-?(?:\d{1,9}(?:\.\d{0,9})?|\.\d{1,9})"
 
 
+def _list_meant(tex: Engine, tokens: Tokens) -> Tokens:
+    """A list may be given as the macro that holds it."""
+    return tex.macros[tokens[0]].body if len(tokens) == 1 and tokens[0] in tex.macros else tokens
+
+
 def _entries(tex: Engine, tokens: Tokens) -> list[Tokens]:
-    """Of a comma-separated list, or of the macro that holds one."""
-    if len(tokens) == 1 and tokens[0] in tex.macros:
-        tokens = tex.macros[tokens[0]].body
-    return [unbrace(tokenize(untokenize(part).strip())) for part in split(tokens, ",") if part]
+    """Of a comma-separated list."""
+    parts = split(_list_meant(tex, tokens), ",")
+    return [unbrace(tokenize(untokenize(part).strip())) for part in parts if part]
 
 
 def _definition(name: str, value: Tokens) -> Tokens:
@@ -40,7 +44,7 @@ def _for(tex: Engine, token: str) -> None:
         values = _entries(tex, items)
     else:
         values = []
-        with tex.reading(tex.macros[items[0]].body if len(items) == 1 and items[0] in tex.macros else items):
+        with tex.reading(_list_meant(tex, items)):
             while tex.skip_spaces() not in ("", "}"):
                 values.append(tex.argument())
     _repeat(tex, token, [_definition(variable, value) for value in values], tex.argument())

@@ -31,6 +31,8 @@ class Continuations:
         """The ids of the segments that have gone into an earlier table."""
 
     def read(self, segments: list[Segment], number: int, page: Page) -> None:
+        if number - 1 not in self._cut_off and self._floats.keys().isdisjoint(map(id, segments)):
+            return
         segments = [one for one in segments if one.role != "footnote" and not _CONTINUED.fullmatch(one.text)]
         if not segments:
             return
